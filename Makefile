@@ -1,0 +1,56 @@
+# lrtrain. `make help` lists the targets.
+
+VERSION := $(shell sed -n 's/^.define LRTRAIN_VERSION "\(.*\)"/\1/p' include/lrtrain.h)
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2
+
+# Contraction is off because compensated sums need every rounding where it is written.
+REQUIRED_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -Iinclude -Isrc $(THREADS)
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+           -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings
+ifeq ($(ISO),1)
+SYSTEM = src/base/system_iso.c
+else
+SYSTEM = src/base/system_posix.c
+THREADS = -pthread
+endif
+
+COMPILE = $(CC) $(REQUIRED_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(THREADS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lm
+objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(1)))
+
+LIBRARY_SOURCES = $(SYSTEM) $(filter-out src/base/system_%, \
+    $(wildcard $(patsubst %,src/%/*.c,base kernel csv linalg table design fit model train)))
+COMMAND_SOURCES = $(wildcard src/plot/*.c src/cli/*.c)
+LIBRARY = $(BUILD)/liblrtrain.a
+LRTRAIN = $(BUILD)/lrtrain
+
+.PHONY: all help clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(LRTRAIN) $(LIBRARY) ## build build/lrtrain and the library; ISO=1 leaves out POSIX
+
+$(LRTRAIN): $(call objects,$(COMMAND_SOURCES)) $(LIBRARY)
+	$(LINK)
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+# Changes only when the compiler or its flags do, and then everything is rebuilt.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-12s %s\n", $$1, $$2}'
+
+-include $(wildcard $(BUILD)/*/*/*.d)

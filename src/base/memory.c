@@ -1,0 +1,146 @@
+#include "base/memory.h"
+
+#include "base/bounds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64, SHARED_BLOCK = 8192 };
+
+struct ArenaBlock {
+    struct ArenaBlock *next;
+};
+
+static size_t gap_to(const char *address, size_t alignment) {
+    return (alignment - (uintptr_t)address % alignment) % alignment;
+}
+
+static char *add_block(Arena *arena, size_t size) {
+    struct ArenaBlock *block = calloc(1, sizeof *block + CACHE_LINE + size);
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    block->next = arena->blocks;
+    arena->blocks = block;
+    char *start = (char *)(block + 1);
+    return start + gap_to(start, CACHE_LINE);
+}
+
+void *lr_arena_array(Arena *arena, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 2 / size)
+        arena->failed = true;
+    if (arena->failed)
+        return NULL;
+    const size_t bytes = count * size;
+#ifdef __SANITIZE_ADDRESS__
+    return add_block(arena, bytes); /* apart, so that an overrun is seen */
+#else
+    if (bytes > SHARED_BLOCK / 4)
+        return add_block(arena, bytes);
+    size_t gap = gap_to(arena->spare, bytes < CACHE_LINE ? _Alignof(max_align_t) : CACHE_LINE);
+    if (gap + bytes >= arena->spare_size) {
+        char *block = add_block(arena, SHARED_BLOCK);
+        if (!block)
+            return NULL;
+        arena->spare = block;
+        arena->spare_size = SHARED_BLOCK;
+        gap = 0;
+    }
+    char *start = arena->spare + gap;
+    arena->spare = start + bytes;
+    arena->spare_size -= gap + bytes;
+    return start;
+#endif
+}
+
+char *lr_arena_text(Arena *arena, const char *text, size_t size) {
+    char *copy = NEW(arena, char, size + 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+char *lr_arena_string(Arena *arena, const char *string) {
+    return lr_arena_text(arena, string, strlen(string));
+}
+
+PRINTF_LIST(1) static size_t formatted_size(const char *format, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    const int size = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    return size < 0 ? 0 : (size_t)size;
+}
+
+char *lr_arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t size = formatted_size(format, arguments);
+    char *text = NEW(arena, char, size + 1);
+    if (text)
+        vsnprintf(text, size + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void lr_arena_free(Arena *arena) {
+    /* The arena may lie in one of its own blocks, so it is cleared first. */
+    struct ArenaBlock *block = arena->blocks;
+    *arena = (Arena){0};
+    while (block) {
+        struct ArenaBlock *next = block->next;
+        free(block);
+        block = next;
+    }
+}
+
+void *lr_buffer_room(Buffer *buffer, size_t size) {
+    if (buffer->failed)
+        return NULL;
+    if (size >= buffer->capacity - buffer->size) {
+        const size_t capacity = larger(buffer->size + size + CACHE_LINE, buffer->capacity / 2 * 3);
+        char *data = size < SIZE_MAX / 2 ? realloc(buffer->data, capacity) : NULL;
+        if (!data) {
+            buffer->failed = true;
+            return NULL;
+        }
+        buffer->data = data;
+        buffer->capacity = capacity;
+    }
+    return buffer->data + buffer->size;
+}
+
+void lr_buffer_add(Buffer *buffer, const void *bytes, size_t size) {
+    char *end = lr_buffer_room(buffer, size);
+    if (!end)
+        return;
+    if (size)
+        memcpy(end, bytes, size);
+    end[size] = '\0';
+    buffer->size += size;
+}
+
+void lr_buffer_put(Buffer *buffer, const char *string) {
+    lr_buffer_add(buffer, string, strlen(string));
+}
+
+void lr_buffer_repeat(Buffer *buffer, const char *string, size_t times) {
+    for (size_t i = 0; i < times; i++)
+        lr_buffer_put(buffer, string);
+}
+
+void lr_buffer_format(Buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t size = formatted_size(format, arguments);
+    char *end = lr_buffer_room(buffer, size);
+    if (end) {
+        vsnprintf(end, size + 1, format, arguments);
+        buffer->size += size;
+    }
+    va_end(arguments);
+}
+
+void lr_buffer_free(Buffer *buffer) {
+    free(buffer->data);
+    *buffer = (Buffer){0};
+}

@@ -1,0 +1,50 @@
+/* Arenas and growing buffers. Both remember a failed allocation, so that a caller can make several
+ * requests and check once. */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include "base/context.h"
+
+#include <stdarg.h>
+
+/* Allocations that are freed together. Zero is an empty arena. */
+typedef struct {
+    struct ArenaBlock *blocks;
+    char *spare;
+    size_t spare_size;
+    bool failed;
+} Arena;
+
+/* Zeroed memory, or NULL. Arrays of a cache line or more start on one. */
+void *lr_arena_array(Arena *arena, size_t count, size_t size);
+#define NEW(arena, type, count) ((type *)lr_arena_array(arena, count, sizeof(type)))
+
+char *lr_arena_text(Arena *arena, const char *text, size_t size);
+char *lr_arena_string(Arena *arena, const char *string);
+PRINTF_LIKE(2) char *lr_arena_format(Arena *arena, const char *format, ...);
+void lr_arena_free(Arena *arena);
+
+static inline bool arena_ok(const Arena *arena, lrtrain_error *error) {
+    return !arena->failed || out_of_memory(error);
+}
+
+/* Zero is an empty buffer. What is appended is always followed by a NUL. */
+typedef struct {
+    char *data;
+    size_t size, capacity;
+    bool failed;
+} Buffer;
+
+/* Room for `size` more bytes, which the buffer does not count as its own yet; or NULL. */
+void *lr_buffer_room(Buffer *buffer, size_t size);
+void lr_buffer_add(Buffer *buffer, const void *bytes, size_t size);
+void lr_buffer_put(Buffer *buffer, const char *string);
+void lr_buffer_repeat(Buffer *buffer, const char *string, size_t times);
+PRINTF_LIKE(2) void lr_buffer_format(Buffer *buffer, const char *format, ...);
+void lr_buffer_free(Buffer *buffer);
+
+static inline bool buffer_ok(const Buffer *buffer, lrtrain_error *error) {
+    return !buffer->failed || out_of_memory(error);
+}
+
+#endif

@@ -1,0 +1,9 @@
+#include "lrtrain.h"
+
+const char *const lrtrain_model_names[] = {"auto", "logistic", "linear", "perceptron", NULL};
+const char *const lrtrain_loss_names[] = {"auto", "cross-entropy", "mse", NULL};
+const char *const lrtrain_mode_names[] = {"auto",  "batch",  "stochastic", "minibatch", "newton",
+                                          "lbfgs", "direct", "hebb",       NULL};
+const char *const lrtrain_schedule_names[] = {"auto", "constant", "decay", NULL};
+const char *const lrtrain_status_names[] = {"converged", "max-epochs", "separated", "diverged",
+                                            NULL};

@@ -1,0 +1,119 @@
+/* system.h from the C library alone: one thread, no other encodings, no terminal. */
+#include "base/system.h"
+
+#include "base/bounds.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+
+size_t lr_system_processors(void) {
+    return 1;
+}
+
+size_t lr_system_memory(void) {
+    return 2047 * MIB;
+}
+
+void lr_system_prefer_huge_pages(void *memory, size_t size) {
+    (void)memory, (void)size;
+}
+
+void lr_system_in_parallel(unsigned count, void (*body)(void *), void *state) {
+    (void)count;
+    body(state);
+}
+
+void lr_system_pause(unsigned attempts) {
+    (void)attempts;
+}
+
+bool lr_system_file_state(FILE *file, FileState *state) {
+    if (file == stdin || fseek(file, 0, SEEK_END) != 0)
+        return false;
+    const long size = ftell(file);
+    *state = (FileState){.size = (uint64_t)size};
+    return fseek(file, 0, SEEK_SET) == 0 && size >= 0 && size < LONG_MAX;
+}
+
+FILE *lr_system_temporary_file(void) {
+    return tmpfile();
+}
+
+static bool seek(FILE *file, uint64_t offset) {
+    errno = offset > LONG_MAX ? ERANGE : 0;
+    return !errno && fseek(file, (long)offset, SEEK_SET) == 0;
+}
+
+bool lr_system_read_at(FILE *file, uint64_t offset, void *into, size_t size) {
+    return seek(file, offset) && fread(into, 1, size, file) == size;
+}
+
+bool lr_system_write_at(FILE *file, uint64_t offset, const void *bytes, size_t size) {
+    return seek(file, offset) && fwrite(bytes, 1, size, file) == size && fflush(file) == 0;
+}
+
+Converter *lr_system_converter(const char *encoding) {
+    (void)encoding;
+    return NULL;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): the signature is shared with the POSIX twin */
+Conversion lr_system_convert(Converter *converter, char **input, size_t *input_size, char **output,
+                             size_t *output_size) {
+    (void)converter, (void)input, (void)input_size, (void)output, (void)output_size;
+    return CONVERSION_INVALID;
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+void lr_system_converter_free(Converter *converter) {
+    (void)converter;
+}
+
+/* ISO C cannot tell which file a name leads to, so two files with the same bytes count as one:
+ * that may refuse a copy, but never overwrites an input. */
+bool lr_system_same_file(const char *first, const char *second) {
+    FileState a_state, b_state;
+    FILE *a = strncmp(first, "/dev/", 5) ? fopen(first, "rb") : NULL;
+    FILE *b = strncmp(second, "/dev/", 5) ? fopen(second, "rb") : NULL;
+    bool same = a && b && lr_system_file_state(a, &a_state) && lr_system_file_state(b, &b_state) &&
+                a_state.size == b_state.size && a_state.size > 0;
+    for (uint64_t i = 0; same && i < a_state.size; i++) {
+        const int byte = getc(a);
+        same = byte == getc(b);
+    }
+    if (a)
+        fclose(a);
+    if (b)
+        fclose(b);
+    return same;
+}
+
+bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]) {
+    snprintf(target, PATH_CAPACITY, "%s", path);
+    return strncmp(path, "/dev/", 5) != 0;
+}
+
+FILE *lr_system_create_like(const char *path, const char *original) {
+    (void)original;
+    return fopen(path, "wbx");
+}
+
+void lr_system_report_write_signals(void) {
+}
+
+/* Signals cannot be held here, so the write is allowed to finish. */
+void lr_system_hold_interrupts(bool hold) {
+    signal(SIGINT, hold ? SIG_IGN : SIG_DFL);
+    signal(SIGTERM, hold ? SIG_IGN : SIG_DFL);
+}
+
+bool lr_system_interrupted(void) {
+    return false;
+}
+
+size_t lr_system_terminal_width(FILE *stream) {
+    (void)stream;
+    return 0;
+}

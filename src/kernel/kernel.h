@@ -1,0 +1,134 @@
+/* The inner loops, as a table of functions chosen for the processor at run time. */
+#ifndef KERNEL_KERNEL_H
+#define KERNEL_KERNEL_H
+
+#include "base/twofold.h"
+#include "lrtrain.h"
+
+#ifdef __GNUC__
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) (void)(address)
+#endif
+
+enum {
+    VECTOR_WIDTH = 4,   /* widths are multiples of this, and arrays of rows are padded to one */
+    TEXT_SLACK = 64,    /* text kernels may read this far before and after their text */
+    GRAM_MAX_ROWS = 128 /* in one call */
+};
+
+typedef struct {
+    uint32_t start, end;
+} Span;
+
+/* One column of a run of CSV rows. Both strides count items. */
+typedef struct {
+    const char *text;
+    const Span *cells;
+    double *values;
+    size_t count, cell_stride, value_stride;
+    char mark; /* the decimal mark, or '0' to take only whole numbers */
+} NumberColumn;
+
+/* Rows of `width` numbers, `stride` apart. */
+typedef struct {
+    double *x;
+    size_t count, width, stride;
+} Matrix;
+
+/* A number x becomes (x - center) × factor or, where that is NaN, `blank`. That one rule fills
+ * missing cells, and with a NaN center it also zeroes unused slots and makes x₀ = 1. */
+typedef struct {
+    double *center, *factor, *blank;
+} Scaling;
+
+/* Weighted sums for each slot of a record, of d = x - shift where x is not missing. */
+typedef struct {
+    const double *shift;
+    double *weight, *sum, *squares, *missing, *least, *greatest;
+} Moments;
+
+/* What a loss is given and gives back. z, h and slope have one run of `stride` for each output. */
+typedef struct {
+    size_t count, outputs, stride;
+    const double *y, *weight;
+    double threshold;
+    double *z;
+    double *h;
+    double *slope;     /* weight × d loss / dz */
+    double *curvature; /* weight × d² loss / dz², for one output */
+} Scores;
+
+/* Weighted sums over rows. */
+typedef struct {
+    double weight, cross_entropy, squared_error, absolute_error, residual, wrong;
+} LossSums;
+
+typedef enum {
+    LOSS_CROSS_ENTROPY,
+    LOSS_SIGMOID_MSE,
+    LOSS_SQUARES,
+    LOSS_PERCEPTRON,
+    LOSS_SOFTMAX,
+    LOSS_MULTICLASS_PERCEPTRON
+} LossKind;
+
+/* Stochastic descent on one output: for each row, θ ← keep × θ - rate × weight × slope × x. */
+typedef struct {
+    LossKind loss;
+    Matrix rows;
+    const uint32_t *levels; /* each row's 0/1 terms that are 1, as indices into θ */
+    size_t categories;
+    const double *y, *weight;
+    const double *free; /* 1 where θ may move, else 0 */
+    const double *keep; /* or NULL for 1 */
+    size_t size;        /* of θ */
+    double rate;
+} RowDescent;
+
+typedef struct {
+    const char *name;
+
+    /* Lists where the delimiter, quotes and line ends are, and a tab too if the delimiter is a
+     * space. Needs room for size + TEXT_SLACK. Returns whether all bytes are ASCII and not NUL. */
+    bool (*find_marks)(const char *text, size_t size, char delimiter, uint32_t *marks);
+    /* Converts the cells that are plain decimal numbers. Returns how many it left as NaN. */
+    size_t (*parse_numbers)(const NumberColumn *column);
+
+    void (*standardise)(const double *const *records, const Scaling *scaling, const Matrix *out);
+    void (*add_moments)(const double *const *records, const double *weight, size_t count,
+                        size_t width, const Moments *moments);
+
+    /* z = Xθ. `upcoming` is memory that the caller will want next, of the rows' size; or NULL. */
+    void (*multiply)(const Matrix *rows, const double *theta, double *z, const char *upcoming);
+    /* sum += Xᵀ factors */
+    void (*add_rows)(const Matrix *rows, const double *factors, double *sum);
+    /* The upper triangle of `gram` += sign × Xᵀ diag(weight) X. Cells just below the diagonal
+     * change too. `scratch` holds GRAM_MAX_ROWS × (width + VECTOR_WIDTH). */
+    void (*add_gram)(const Matrix *rows, const double *weight, double sign, const Matrix *gram,
+                     double *scratch);
+
+    /* These take any size. */
+    double (*dot)(const double *a, const double *b, size_t size);
+    void (*add_scaled)(double *sum, double factor, const double *x, size_t size);
+
+    Twofold (*exact_dot)(const double *a, const double *b, size_t width);
+    void (*exact_add_scaled)(double *high, double *low, Twofold factor, const double *x,
+                             size_t width);
+
+    /* `sums` may be NULL. */
+    void (*apply_loss)(LossKind loss, const Scores *scores, LossSums *sums);
+    /* θ ← keep × θ - rate × free × sum, and then sum ← 0. */
+    void (*take_step)(double *theta, const double *keep, double rate, const double *free,
+                      double *sum, size_t width);
+    void (*descend_rows)(const RowDescent *descent, double *theta);
+} Kernels;
+
+const Kernels *lr_kernels(const lrtrain_context *context);
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define HAVE_AVX2_KERNELS
+extern const Kernels lr_avx2_kernels;
+#endif
+
+#endif

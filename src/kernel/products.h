@@ -1,0 +1,132 @@
+/* Products of vectors and matrices. */
+#ifndef KERNEL_PRODUCTS_H
+#define KERNEL_PRODUCTS_H
+
+#include "kernel/vector.h"
+
+static void multiply(const Matrix *rows, const double *theta, double *z, const char *upcoming) {
+    const Matrix m = *rows;
+    for (size_t i = 0; i < m.count; i += 4) {
+        const double *x = m.x + i * m.stride;
+        const char *next = upcoming ? upcoming + i * m.width * sizeof *x : (const char *)x;
+        Vec sums[4] = {splat(0), splat(0), splat(0), splat(0)};
+        for (size_t j = 0; j < m.width; j += LANES) {
+            PREFETCH(next + 4 * j * sizeof *x);
+            PREFETCH(next + 4 * j * sizeof *x + 64);
+            const Vec factor = load(theta + j);
+            UNROLLED for (size_t r = 0; r < 4; r++) sums[r] =
+                mul_add(load(x + r * m.stride + j), factor, sums[r]);
+        }
+        store_totals(z + i, sums);
+    }
+}
+
+/* add_rows for `vectors` vectors' worth of columns, whose sums stay in registers. */
+INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t first, size_t vectors) {
+    Vec sums[8];
+    UNROLLED for (size_t v = 0; v < vectors; v++) sums[v] = splat(0);
+    for (size_t i = 0; i < m.count; i++) {
+        const double *x = m.x + i * m.stride + first;
+        UNROLLED for (size_t v = 0; v < vectors; v++) sums[v] =
+            mul_add(splat(factors[i]), load(x + v * LANES), sums[v]);
+    }
+    UNROLLED for (size_t v = 0; v < vectors; v++)
+        store(sum + first + v * LANES, load(sum + first + v * LANES) + sums[v]);
+}
+
+static void add_rows(const Matrix *rows, const double *factors, double *sum) {
+    size_t j = 0;
+    UNROLLED for (size_t halvings = 0; halvings < 4; halvings++) {
+        const size_t vectors = (size_t)8 >> halvings;
+        for (; j + vectors * LANES <= rows->width; j += vectors * LANES)
+            add_strip(*rows, factors, sum, j, vectors);
+    }
+}
+
+#define PANEL (LANES == 1 ? 4 : 2 * LANES) /* columns that are packed side by side */
+#define PANEL_VECTORS (PANEL / LANES)
+
+/* Copies √weight × X into panels, each of which the products then read as one run. */
+INLINE void pack_panels(Matrix m, const double *weight, double *panels) {
+    for (size_t i = 0; i < m.count; i++) {
+        const double root = weight ? sqrt(weight[i]) : 1;
+        for (size_t j = 0; j < m.width; j += PANEL) {
+            double *to = panels + j * m.count + i * PANEL;
+            UNROLLED for (size_t c = 0; c < PANEL; c += LANES)
+                store(to + c, j + c < m.width ? load(m.x + i * m.stride + j + c) * root : splat(0));
+        }
+    }
+}
+
+static void add_gram(const Matrix *rows, const double *weight, double sign, const Matrix *gram,
+                     double *scratch) {
+    const Matrix m = *rows, out = *gram;
+    pack_panels(m, weight, scratch);
+    for (size_t row = 0; row < m.width; row += 4) {
+        const double *left = scratch + (row - row % PANEL) * m.count + row % PANEL;
+        for (size_t column = row - row % PANEL; column < m.width; column += PANEL) {
+            const double *right = scratch + column * m.count;
+            Vec sums[4][PANEL_VECTORS];
+            UNROLLED for (size_t r = 0; r < 4; r++)
+                UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) sums[r][v] = splat(0);
+            for (size_t at = 0; at < m.count * PANEL; at += PANEL)
+                UNROLLED for (size_t r = 0; r < 4; r++)
+                    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) sums[r][v] =
+                        mul_add(splat(left[at + r]), load(right + at + v * LANES), sums[r][v]);
+            UNROLLED for (size_t r = 0; r < 4; r++) {
+                double *to = out.x + (row + r) * out.stride + column;
+                UNROLLED for (size_t v = 0; v < PANEL_VECTORS;
+                              v++) if (column + v * LANES < m.width)
+                    store(to + v * LANES, mul_add(splat(sign), sums[r][v], load(to + v * LANES)));
+            }
+        }
+    }
+}
+
+static double dot(const double *a, const double *b, size_t size) {
+    Vec sums[4] = {splat(0), splat(0), splat(0), splat(0)};
+    size_t j = 0;
+    for (; j + 4 * LANES <= size; j += 4 * LANES)
+        UNROLLED for (size_t v = 0; v < 4; v++) sums[v] =
+            mul_add(load(a + j + v * LANES), load(b + j + v * LANES), sums[v]);
+    double sum = total((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    for (; j < size; j++)
+        sum += a[j] * b[j];
+    return sum;
+}
+
+static void add_scaled(double *sum, double factor, const double *x, size_t size) {
+    size_t j = 0;
+    for (; j + LANES <= size; j += LANES)
+        store(sum + j, mul_add(splat(factor), load(x + j), load(sum + j)));
+    for (; j < size; j++)
+        sum[j] += factor * x[j];
+}
+
+/* (high, low) += a × b, keeping what each rounding takes. */
+INLINE void add_exact_product(Vec *high, Vec *low, Vec a, Vec b) {
+    const Vec product = a * b, sum = *high + product, taken = sum - *high;
+    *low += ((*high - (sum - taken)) + (product - taken)) + product_error(a, b, product);
+    *high = sum;
+}
+
+static Twofold exact_dot(const double *a, const double *b, size_t width) {
+    Vec high = splat(0), low = splat(0);
+    for (size_t j = 0; j < width; j += LANES)
+        add_exact_product(&high, &low, load(a + j), load(b + j));
+    Twofold sum = {0, total(low)};
+    UNROLLED for (size_t i = 0; i < LANES; i++) sum = twofold_add(sum, lane(high, i));
+    return sum;
+}
+
+static void exact_add_scaled(double *high, double *low, Twofold factor, const double *x,
+                             size_t width) {
+    for (size_t j = 0; j < width; j += LANES) {
+        Vec sum = load(high + j), rest = mul_add(splat(factor.low), load(x + j), load(low + j));
+        add_exact_product(&sum, &rest, splat(factor.high), load(x + j));
+        store(high + j, sum);
+        store(low + j, rest);
+    }
+}
+
+#endif
