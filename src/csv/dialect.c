@@ -1,0 +1,163 @@
+#include "csv/dialect.h"
+
+#include "base/bounds.h"
+#include "csv/cell.h"
+#include "csv/header.h"
+
+static bool refuse_other_formats(const Source *source, Text opening, lrtrain_error *error) {
+    static const struct {
+        const char *magic, *advice;
+    } formats[] = {
+        {"\xff\xfe", "is UTF-16 text; pass --encoding utf-16"},
+        {"\xfe\xff", "is UTF-16 text; pass --encoding utf-16"},
+        {"\x1f\x8b", "is compressed; pipe it through `gzip -dc` into `lrtrain -`"},
+        {"PK\x03\x04", "is a zip archive or a workbook; save the table as CSV"},
+        {"\xd0\xcf\x11\xe0", "is a workbook; save the table as CSV"},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (lr_text_take(&opening, formats[i].magic))
+            return BAD_DATA(error, "%s: the file %s", source->name, formats[i].advice);
+    return true;
+}
+
+static bool skip_lines(Lexer *lexer, const Source *source, size_t count, uint64_t *start,
+                       lrtrain_error *error) {
+    lexer->delimiter = ',';
+    while (count && *start < source->size) {
+        if (!lr_lexer_load(lexer, source, *start, 64 * KIB, source->size, error))
+            return false;
+        while (count && lr_lexer_skip_line(lexer))
+            count--;
+        *start += lexer->position ? lexer->position : lexer->size - 1; /* a CR may end the window */
+    }
+    return true;
+}
+
+/* Moves `start` past a byte-order mark, the lines to skip and a spreadsheet's "sep=" line. */
+static bool read_preamble(Lexer *lexer, const Source *source, size_t skip, uint64_t *start,
+                          char *delimiter, lrtrain_error *error) {
+    char bytes[8];
+    Text opening = {bytes, source->size < sizeof bytes ? (size_t)source->size : sizeof bytes};
+    if (!lr_source_read(source, 0, bytes, opening.size, error) ||
+        !refuse_other_formats(source, opening, error))
+        return false;
+    *start = lr_text_take(&opening, "\xef\xbb\xbf") ? 3 : 0;
+    if (lr_text_take(&opening, "sep=") && opening.size && *opening.data &&
+        strchr(",;\t|", *opening.data)) {
+        *delimiter = (char)(*delimiter ? *delimiter : *opening.data);
+        skip = larger(skip, 1);
+    }
+    return skip_lines(lexer, source, skip, start, error);
+}
+
+/* R's write.table gives no name to its column of row names, which it quotes or numbers. */
+static bool lacks_name_for_row_names(const Sample *sample, Heading heading) {
+    for (size_t i = heading.body; i < sample->count; i++) {
+        const SampleRow *row = &sample->rows[i];
+        const Text name = lr_sample_cell(sample, row, 0);
+        const bool is_quoted = sample->lexer.text[row->start - sample->lexer.offset] == '"';
+        const Cell cell = lr_classify(name);
+        const bool is_name = is_quoted || cell.kind == CELL_WORD ||
+                             cell.with_point == (double)(i - heading.body + 1);
+        if (row->count != sample->rows[heading.first].count + 1 || row->width != row->count ||
+            !is_name)
+            return false;
+        for (size_t earlier = heading.body; earlier < i; earlier++)
+            if (text_equals(name, lr_sample_cell(sample, &sample->rows[earlier], 0)))
+                return false;
+    }
+    return heading.body + 1 < sample->count;
+}
+
+/* Blank fields that trail every row are not columns. */
+static size_t find_width(const Sample *sample, Heading heading) {
+    const SampleRow *first = &sample->rows[heading.first];
+    const size_t most = heading.has_header ? first->count : lr_sample_usual_count(sample);
+    size_t width = heading.has_header ? first->width : 1;
+    for (size_t i = heading.body; i < sample->count; i++)
+        if (sample->rows[i].width <= most)
+            width = larger(width, sample->rows[i].width);
+    /* A last column may be sparse. If it stays blank and has no name, it is dropped later. */
+    const bool sampled_all = sample->status == ROW_NONE_LEFT;
+    return !sampled_all && width + 1 == most && !heading.has_header && sample->count > 1 ? most
+                                                                                         : width;
+}
+
+static bool copy_names(const Sample *sample, const SampleRow *header, size_t unnamed, Arena *arena,
+                       Dialect *dialect) {
+    dialect->names = NEW(arena, const char *, dialect->width);
+    for (size_t i = 0; dialect->names && i < dialect->width; i++) {
+        Text name = i < unnamed ? text_of("") : lr_sample_cell(sample, header, i - unnamed);
+        if (i == 0)
+            lr_text_take(&name, "# "); /* as NumPy writes a header */
+        dialect->names[i] = lr_arena_text(arena, name.data, name.size);
+    }
+    return !arena->failed;
+}
+
+static void note_heading(const lrtrain_context *context, const Source *source, const Sample *sample,
+                         Heading heading) {
+    const SampleRow *first = &sample->rows[heading.first];
+    if (heading.first)
+        lr_note(context, "skipped %zu title row%s above line %zu (--skip chooses the start)",
+                heading.first, plural(heading.first), lr_source_line(source, first->start));
+    if (heading.body > heading.first + 1)
+        lr_note(context,
+                "skipped line %zu as a row of units: it has no number where the rows below do",
+                lr_source_line(source, first[1].start));
+}
+
+static bool describe(lrtrain_context *context, const Source *source, const Sample *sample,
+                     Heading heading, Arena *arena, Dialect *dialect) {
+    const SampleRow *first = &sample->rows[heading.first];
+    const Lexer *lexer = &sample->lexer;
+    const size_t unnamed = heading.has_header && lacks_name_for_row_names(sample, heading);
+    *dialect = (Dialect){
+        .delimiter = lexer->delimiter,
+        .has_header = heading.has_header,
+        .width = unnamed ? first->count + 1 : find_width(sample, heading),
+        .start = heading.has_header ? sample->rows[heading.body - 1].end : first->start,
+        .end = source->size,
+        .skipped_lines = lr_source_line(source, first->start) - 1,
+        .row_bytes = divide_up((size_t)(sample->rows[sample->count - 1].end - first->start),
+                               sample->count - heading.first)};
+    if (larger(dialect->width, first->count) > MAX_COLUMNS)
+        return BAD_DATA(&context->error, "%s, line %zu: the row passes the limit of %d columns",
+                        source->name, dialect->skipped_lines + 1, MAX_COLUMNS);
+    const Span heading_text = {(uint32_t)(first->start - lexer->offset),
+                               (uint32_t)(first->end - lexer->offset)};
+    if (!lr_lexer_check_text(lexer, source, heading_text, &context->error))
+        return false;
+    note_heading(context, source, sample, heading);
+    return !heading.has_header || copy_names(sample, first, unnamed, arena, dialect) ||
+           out_of_memory(&context->error);
+}
+
+static bool take_sample(Sample *sample, const Source *source, const lrtrain_read_options *options,
+                        lrtrain_error *error) {
+    uint64_t start;
+    char delimiter = options->delimiter;
+    if (!read_preamble(&sample->lexer, source, options->skip, &start, &delimiter, error) ||
+        !(delimiter ? lr_sample_take(sample, source, start, delimiter, error)
+                    : lr_sample_best(sample, source, start, error)))
+        return false;
+    const Lexer *lexer = &sample->lexer;
+    if (!lr_lexer_check_text(lexer, source, (Span){0, lexer->position}, error))
+        return false;
+    if (sample->status != ROW_READ && sample->status != ROW_NONE_LEFT && sample->count < 2)
+        return lr_lexer_fail(lexer, source, sample->status, error);
+    return sample->count || BAD_DATA(error, "%s: the file is empty%s", source->name,
+                                     options->skip ? " after --skip" : "");
+}
+
+bool lr_find_dialect(lrtrain_context *context, const Source *source,
+                     const lrtrain_read_options *options, const char *known_name, Arena *arena,
+                     Dialect *dialect) {
+    Sample sample = {.lexer.kernels = lr_kernels(context)};
+    const bool found =
+        take_sample(&sample, source, options, &context->error) &&
+        describe(context, source, &sample, lr_find_heading(&sample, options->header, known_name),
+                 arena, dialect);
+    lr_sample_free(&sample);
+    return found;
+}

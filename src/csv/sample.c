@@ -1,0 +1,125 @@
+#include "csv/sample.h"
+
+#include "base/bounds.h"
+#include "csv/cell.h"
+
+enum { FEWEST_ROWS = 8, MOST_ROWS = 100, FIRST_WINDOW = 8192, JUDGED_COLUMNS = 16 };
+
+Text lr_sample_cell(const Sample *sample, const SampleRow *row, size_t column) {
+    const Span *fields = (const Span *)(const void *)sample->fields.data + row->first;
+    return column < row->count ? field_text(sample->lexer.text, fields[column]) : (Text){"", 0};
+}
+
+static bool lex_window(Sample *sample, lrtrain_error *error) {
+    Lexer *lexer = &sample->lexer;
+    sample->count = sample->row_list.size = sample->fields.size = 0;
+    while (sample->count < MOST_ROWS) {
+        Row row = {.capacity = smaller(lexer->size - lexer->position, MAX_COLUMNS) + 1};
+        row.fields = lr_buffer_room(&sample->fields, row.capacity * sizeof(Span));
+        if (!row.fields)
+            return out_of_memory(error);
+        SampleRow found = {.start = lexer->offset + lexer->position,
+                           .first = sample->fields.size / sizeof(Span)};
+        sample->status = lr_lex_row(lexer, &row);
+        if (sample->status != ROW_READ)
+            break;
+        found.end = lexer->offset + lexer->position;
+        found.count = smaller(row.count, row.capacity);
+        for (size_t column = 0; column < found.count; column++)
+            if (lr_sample_cell(sample, &found, column).size)
+                found.filled++, found.width = column + 1;
+        if (!found.filled)
+            continue;
+        sample->fields.size += found.count * sizeof(Span);
+        lr_buffer_add(&sample->row_list, &found, sizeof found);
+        sample->count++;
+    }
+    sample->rows = (const SampleRow *)(const void *)sample->row_list.data;
+    return buffer_ok(&sample->row_list, error);
+}
+
+bool lr_sample_take(Sample *sample, const Source *source, uint64_t start, char delimiter,
+                    lrtrain_error *error) {
+    sample->lexer.delimiter = delimiter;
+    for (size_t window = FIRST_WINDOW;; window = smaller(window * 4, MAX_ROW_MIB * MIB)) {
+        if (!lr_lexer_load(&sample->lexer, source, start, window, source->size, error) ||
+            !lex_window(sample, error))
+            return false;
+        /* Long rows are dear, so fewer of them will do. */
+        const size_t enough = window < 64 * KIB ? 4 * FEWEST_ROWS : window < MIB ? FEWEST_ROWS : 3;
+        if (sample->status != ROW_CUT_SHORT || sample->count >= enough ||
+            window == MAX_ROW_MIB * MIB)
+            return true;
+    }
+}
+
+static size_t rows_with_count(const Sample *sample, size_t count) {
+    size_t rows = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        rows += sample->rows[i].count == count;
+    return rows;
+}
+
+size_t lr_sample_usual_count(const Sample *sample) {
+    size_t usual = 0, most = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        const size_t count = sample->rows[i].count;
+        const size_t rows = count == usual ? most : rows_with_count(sample, count);
+        if (rows > most || (rows == most && count > usual))
+            usual = count, most = rows;
+    }
+    return usual;
+}
+
+/* A good delimiter gives rows of one length, and numbers where there are any. */
+static double merit(const Sample *sample) {
+    const size_t usual = lr_sample_usual_count(sample);
+    if (usual < 2)
+        return 0;
+    const size_t first_judged = sample->count - smaller(sample->count, FEWEST_ROWS);
+    double numbers = 0, cells = 1e-9;
+    for (const SampleRow *row = sample->rows + first_judged; row < sample->rows + sample->count;
+         row++) {
+        for (size_t column = 0; column < smaller(row->width, JUDGED_COLUMNS); column++) {
+            const CellKind kind = lr_classify(lr_sample_cell(sample, row, column)).kind;
+            numbers += is_number(kind);
+            cells += kind != CELL_BLANK;
+        }
+    }
+    const bool failed =
+        sample->status == ROW_UNCLOSED_QUOTE || sample->status == ROW_TEXT_AFTER_QUOTE;
+    const double agreement =
+        (double)rows_with_count(sample, usual) / (double)(sample->count + failed);
+    /* Prose has spaces too, so they must do clearly better than a real delimiter. */
+    return agreement * (1 + numbers / cells) * (sample->lexer.delimiter == ' ' ? 0.8 : 1);
+}
+
+/* "New York" under the heading "city" is one column, and 1,5 is still two. */
+static bool splits_only_the_body(const Sample *sample) {
+    return sample->lexer.delimiter == ' ' && sample->count && sample->rows[0].count == 1 &&
+           !is_number(
+               lr_classify(lr_sample_cell(sample, &sample->rows[sample->count - 1], 0)).kind);
+}
+
+bool lr_sample_best(Sample *sample, const Source *source, uint64_t start, lrtrain_error *error) {
+    if (!lr_sample_take(sample, source, start, ',', error))
+        return false;
+    char best = ',';
+    double best_merit = merit(sample) * 0.999; /* in a tie, the rarer character is the delimiter */
+    for (const char *candidate = "\t;| "; *candidate; candidate++) {
+        if (!memchr(sample->lexer.text, *candidate, sample->lexer.size))
+            continue;
+        if (!lr_sample_take(sample, source, start, *candidate, error))
+            return false;
+        const double candidate_merit = splits_only_the_body(sample) ? 0 : merit(sample);
+        if (candidate_merit > best_merit)
+            best = *candidate, best_merit = candidate_merit;
+    }
+    return sample->lexer.delimiter == best || lr_sample_take(sample, source, start, best, error);
+}
+
+void lr_sample_free(Sample *sample) {
+    lr_lexer_free(&sample->lexer);
+    lr_buffer_free(&sample->row_list);
+    lr_buffer_free(&sample->fields);
+}

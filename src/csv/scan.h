@@ -1,0 +1,48 @@
+/* Reads the rows of a file in chunks, on several threads. */
+#ifndef CSV_SCAN_H
+#define CSV_SCAN_H
+
+#include "csv/dialect.h"
+
+/* How often something was seen, and where first. */
+typedef struct {
+    size_t count;
+    uint64_t offset;
+    uint32_t size;
+} Sighting;
+
+static inline void add_sighting(Sighting *total, Sighting more) {
+    if (more.count && (!total->count || more.offset < total->offset))
+        total->offset = more.offset, total->size = more.size;
+    total->count += more.count;
+}
+
+typedef struct {
+    Sighting empty_rows, repeated_headers;
+} Skipped;
+
+typedef struct {
+    const char *text;
+    uint64_t offset; /* of the text in the source */
+    Span *cells;     /* row after row, the dialect's width each */
+    size_t rows;
+} Chunk;
+
+typedef bool ChunkStep(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error);
+
+/* A chunk's first row is a guess until the chunk before has been read, so `digest` may be called
+ * again for the same chunk and must change only its worker's own state. `accept` is called in the
+ * file's order, one at a time, and `finish` beside others again. Only `accept` is required. */
+typedef struct {
+    const Source *source;
+    const Dialect *dialect;
+    uint64_t limit;   /* rows that start here or later are left unread */
+    unsigned workers; /* from lr_scan_workers */
+    void *state;
+    ChunkStep *digest, *accept, *finish;
+} Scan;
+
+unsigned lr_scan_workers(const lrtrain_context *context, const Dialect *dialect, uint64_t limit);
+bool lr_scan(lrtrain_context *context, const Scan *scan, Skipped *skipped);
+
+#endif

@@ -1,0 +1,49 @@
+#include "table/distinct.h"
+
+#include "base/random.h"
+
+#include <stdlib.h>
+
+enum { FULL_CAPACITY = 1 << 17 };
+
+static bool is_sampled(const Distinct *distinct, uint64_t hash) {
+    return hash && (hash & (((uint64_t)1 << distinct->zeros) - 1)) == 0;
+}
+
+static void insert(Distinct *distinct, uint64_t hash) {
+    size_t slot = (size_t)(hash >> 40) & (distinct->capacity - 1);
+    while (distinct->hashes[slot] && distinct->hashes[slot] != hash)
+        slot = (slot + 1) & (distinct->capacity - 1);
+    distinct->count += !distinct->hashes[slot];
+    distinct->hashes[slot] = hash;
+}
+
+/* Doubles the table or, once it is full size, halves the sample. */
+static bool make_room(Distinct *distinct) {
+    const bool can_grow = distinct->capacity < FULL_CAPACITY;
+    Distinct next = {.capacity = !distinct->capacity ? 64 : distinct->capacity << can_grow,
+                     .zeros = distinct->zeros + !can_grow};
+    next.hashes = calloc(next.capacity, sizeof *next.hashes);
+    if (!next.hashes)
+        return false;
+    for (size_t slot = 0; slot < distinct->capacity; slot++)
+        if (is_sampled(&next, distinct->hashes[slot]))
+            insert(&next, distinct->hashes[slot]);
+    free(distinct->hashes);
+    *distinct = next;
+    return true;
+}
+
+bool lr_distinct_add(Distinct *distinct, uint64_t hash) {
+    hash = scramble(hash + 1);
+    if (distinct->count >= distinct->capacity / 32 * 25 && !make_room(distinct))
+        return false;
+    if (is_sampled(distinct, hash))
+        insert(distinct, hash);
+    return true;
+}
+
+void lr_distinct_free(Distinct *distinct) {
+    free(distinct->hashes);
+    *distinct = (Distinct){0};
+}

@@ -1,0 +1,208 @@
+/* The names of a file's columns, and which ones the options or a model mean. */
+#include "table/reading.h"
+
+static bool is_separator(char c) {
+    return c == '_' || c == ' ' || c == '.' || c == '-';
+}
+
+static bool is_named_like_id(Text name) {
+    static const char *const names[] = {
+        "id",         "uid",        "uuid",     "guid",      "rowid",      "userid",
+        "customerid", "identifier", "row",      "rownames",  "rowname",    "row.names",
+        "row_names",  "row names",  "row_name", "rownumber", "row number", "row_number",
+        "...1",       "#",          NULL};
+    Text rest = name;
+    if (!name.size || lr_find_word(name, names) || lr_text_take(&rest, "Unnamed: "))
+        return true;
+    if (name.size < 3)
+        return false;
+    const Text id = text_of("id");
+    const char *last = name.data + name.size - 2;
+    const bool starts_word =
+        is_separator(last[-1]) || (*last == 'I' && last[-1] == lower_case(last[-1]));
+    return (lr_compare_folded((Text){last, 2}, id) == 0 && starts_word) ||
+           (lr_compare_folded((Text){name.data, 2}, id) == 0 && is_separator(name.data[2]));
+}
+
+/* Gives the field a name that is not taken yet, and takes it. */
+static bool name_uniquely(Reading *reading, Dictionary *taken, size_t index, Phrase *renamed) {
+    Field *field = &reading->fields[index];
+    const char *written = reading->dialect.has_header ? reading->dialect.names[index] : "";
+    field->is_unnamed = !*written;
+    field->is_named_like_id = reading->dialect.has_header && is_named_like_id(text_of(written));
+    const char *base = *written ? written : lr_arena_format(&reading->arena, "col%zu", index + 1);
+    for (field->name = base; field->name;) {
+        const Text name = text_of(field->name);
+        if (dictionary_find(taken, name, hash_text(name)) == NOT_FOUND) {
+            if (field->name != base)
+                lr_phrase_list(renamed, "%s", field->name);
+            return lr_dictionary_add(taken, name, hash_text(name)) != NOT_FOUND;
+        }
+        field->name = lr_arena_format(&reading->arena, "%s.%zu", field->name, index + 1);
+    }
+    return false;
+}
+
+bool lr_name_fields(Reading *reading) {
+    const size_t width = reading->dialect.width;
+    reading->fields = NEW(&reading->arena, Field, width);
+    reading->order = NEW(&reading->arena, size_t, width);
+    Phrase renamed = {0};
+    bool named = !reading->arena.failed;
+    for (size_t i = 0; named && i < width; i++)
+        named = name_uniquely(reading, &reading->names, i, &renamed);
+    if (renamed.size)
+        lr_note(reading->context, "columns that repeat a name also take their number: %s",
+                renamed.text);
+    return named || out_of_memory(&reading->context->error);
+}
+
+static size_t find_by_name(const Reading *reading, Text name) {
+    const size_t exact = dictionary_find(&reading->names, name, hash_text(name));
+    for (size_t i = 0; exact == NOT_FOUND && i < reading->dialect.width; i++)
+        if (lr_compare_folded(name, text_of(reading->fields[i].name)) == 0)
+            return i;
+    return exact;
+}
+
+static size_t find_by_name_or_number(const Reading *reading, Text name) {
+    name = lr_text_trim(name);
+    const size_t index = find_by_name(reading, name);
+    size_t number = 0;
+    for (size_t i = 0; i < name.size && number <= MAX_COLUMNS; i++)
+        number = is_digit(name.data[i]) ? number * 10 + (size_t)(name.data[i] - '0') : NOT_FOUND;
+    return index == NOT_FOUND && number >= 1 && number <= reading->dialect.width ? number - 1
+                                                                                 : index;
+}
+
+static const char *nearest_name(const Reading *reading, Text name) {
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < reading->dialect.width; i++)
+        lr_suggest(&suggestion, reading->fields[i].name);
+    return suggestion.best;
+}
+
+static bool no_such_column(const Reading *reading, const char *option, Text name) {
+    return BAD_USAGE(&reading->context->error,
+                     "%s: %s has no column \"%s\"; the nearest of its %zu is \"%s\"", option,
+                     reading->source.name, lr_excerpt(name).text, reading->dialect.width,
+                     lr_excerpt(text_of(nearest_name(reading, name))).text);
+}
+
+static bool find_field(const Reading *reading, const char *option, const char *name,
+                       Field **field) {
+    const size_t index = find_by_name_or_number(reading, text_of(name));
+    *field = index == NOT_FOUND ? NULL : &reading->fields[index];
+    return *field || no_such_column(reading, option, text_of(name));
+}
+
+bool lr_find_fields(const Reading *reading, const char *option, lrtrain_list list,
+                    Buffer *indices) {
+    for (size_t item = 0; item < list.count; item++) {
+        for (const char *rest = list.items[item]; *rest;) {
+            /* A name may hold commas, so one that is not found takes in the next piece. */
+            const size_t first_piece = strcspn(rest, ",");
+            size_t size = first_piece, index;
+            while ((index = find_by_name_or_number(reading, (Text){rest, size})) == NOT_FOUND &&
+                   rest[size])
+                size += 1 + strcspn(rest + size + 1, ",");
+            if (index == NOT_FOUND)
+                return no_such_column(reading, option, (Text){rest, first_piece});
+            lr_buffer_add(indices, &index, sizeof index);
+            rest += size + (rest[size] == ',');
+        }
+    }
+    return buffer_ok(indices, &reading->context->error);
+}
+
+static bool contradiction(const Reading *reading, const Field *field, const char *option) {
+    static const char *const uses[] = {"in --drop", "in --features", "the target", "the weights"};
+    return BAD_USAGE(&reading->context->error, "%s: \"%s\" is already %s", option,
+                     lr_excerpt(text_of(field->name)).text, uses[field->asked]);
+}
+
+static bool assign_role(Reading *reading, const char *option, const char *name, Role role) {
+    Field *field;
+    if (!name)
+        return true;
+    if (!find_field(reading, option, name, &field))
+        return false;
+    if (field->asked)
+        return contradiction(reading, field, option);
+    field->asked = role;
+    return true;
+}
+
+typedef enum { LIST_DROP, LIST_FEATURES, LIST_CATEGORICAL } ListKind;
+
+static bool assign_list(Reading *reading, ListKind kind, lrtrain_list list, size_t *ordered) {
+    static const char *const options[] = {"--drop", "--features", "--categorical"};
+    Buffer found = {0};
+    bool ok = lr_find_fields(reading, options[kind], list, &found);
+    const size_t *indices = (const size_t *)(const void *)found.data;
+    for (size_t i = 0; ok && i < found.size / sizeof *indices; i++) {
+        Field *field = &reading->fields[indices[i]];
+        if (kind == LIST_CATEGORICAL) {
+            field->is_categorical = true;
+            ok = field->asked != ROLE_WEIGHTS || contradiction(reading, field, options[kind]);
+        } else if (field->asked > ROLE_FEATURE || (kind == LIST_FEATURES && field->is_dropped)) {
+            ok = contradiction(reading, field, options[kind]);
+        } else if (kind == LIST_DROP) {
+            field->is_dropped = true;
+        } else if (!field->asked) {
+            field->asked = ROLE_FEATURE;
+            reading->order[(*ordered)++] = indices[i];
+        }
+    }
+    lr_buffer_free(&found);
+    return ok;
+}
+
+static bool match_column(Reading *reading, const Column *column, Role role) {
+    const Text name = text_of(column->name);
+    const size_t index = find_by_name(reading, name);
+    if (index == NOT_FOUND || reading->fields[index].asked)
+        return BAD_DATA(&reading->context->error,
+                        "%s: there is no column \"%s\", which %s; the nearest is \"%s\"",
+                        reading->source.name, lr_excerpt(name).text,
+                        role == ROLE_TARGET ? "is the target (--target names another)"
+                                            : "the model needs",
+                        lr_excerpt(text_of(nearest_name(reading, name))).text);
+    reading->fields[index].asked = role;
+    reading->fields[index].known = column;
+    return true;
+}
+
+static bool match_schema(Reading *reading) {
+    const Schema *schema = reading->known;
+    for (size_t i = 0; i < schema->feature_count; i++)
+        if (!match_column(reading, &schema->features[i], ROLE_FEATURE))
+            return false;
+    if (reading->purpose == FOR_PREDICTION)
+        return true;
+    if (!reading->options.target && !match_column(reading, &schema->target, ROLE_TARGET))
+        return false;
+    if (!assign_role(reading, "--target", reading->options.target, ROLE_TARGET))
+        return false;
+    for (size_t i = 0; i < reading->dialect.width; i++)
+        if (reading->fields[i].asked == ROLE_TARGET)
+            reading->fields[i].known = &schema->target;
+    return assign_role(reading, "--weights", reading->options.weights, ROLE_WEIGHTS);
+}
+
+bool lr_assign_fields(Reading *reading) {
+    const lrtrain_read_options *options = &reading->options;
+    size_t ordered = 0;
+    const bool assigned =
+        reading->known ? match_schema(reading)
+                       : assign_role(reading, "--target", options->target, ROLE_TARGET) &&
+                             assign_role(reading, "--weights", options->weights, ROLE_WEIGHTS) &&
+                             assign_list(reading, LIST_DROP, options->drop, &ordered) &&
+                             assign_list(reading, LIST_FEATURES, options->features, &ordered) &&
+                             assign_list(reading, LIST_CATEGORICAL, options->categorical, &ordered);
+    reading->lists_features = ordered > 0;
+    for (size_t i = 0; assigned && i < reading->dialect.width; i++)
+        if (!reading->lists_features || reading->fields[i].asked != ROLE_FEATURE)
+            reading->order[ordered++] = i;
+    return assigned;
+}

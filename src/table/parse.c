@@ -1,0 +1,393 @@
+/* One pass over the file: cells become records, and are tallied on the way. */
+#include "table/reading.h"
+
+/* What one worker has found of one column in its current chunk. */
+typedef struct {
+    Tally tally;
+    Dictionary texts;
+    Buffer values; /* a Value for each of the texts */
+} Findings;
+
+typedef struct {
+    double number; /* NaN if it is none */
+    uint32_t code;
+    bool is_missing;
+} Value;
+
+typedef struct {
+    Findings *findings;
+    Buffer records, scratch;
+    Batch batch;
+    size_t without_target, incomplete;
+    char apart[64]; /* from the next worker's cache lines */
+} Parser;
+
+typedef struct {
+    Reading *reading;
+    const Sink *sink;
+    const Kernels *kernels;
+    Parser *parsers;
+} Pass;
+
+static bool is_declared_number(const Reading *reading, double value, char mark) {
+    for (size_t i = 0; i < reading->marker_count; i++) {
+        const Cell *marker = &reading->markers[i].cell;
+        const double own = cell_value(marker, mark),
+                     other = cell_value(marker, mark == ',' ? '.' : ',');
+        if (value == (isnan(own) ? other : own))
+            return true;
+    }
+    return false;
+}
+
+static bool is_declared(const Reading *reading, Text text, double value, char mark) {
+    for (size_t i = 0; i < reading->marker_count; i++)
+        if (text_equals(text, reading->markers[i].text))
+            return true;
+    return is_declared_number(reading, value, mark);
+}
+
+static Sighting sighting_of(const Chunk *chunk, Text text, size_t count) {
+    return (Sighting){count, chunk->offset + (uint64_t)(text.data - chunk->text),
+                      (uint32_t)text.size};
+}
+
+/* Reads and tallies a text that `count` cells of the column hold. */
+static Value read_value(const Reading *reading, const Plan *plan, const Chunk *chunk, Text text,
+                        size_t count, Tally *tally) {
+    const Cell cell = lr_classify(text);
+    const Sighting here = sighting_of(chunk, text, count);
+    const double number = cell_value(&cell, plan->mark);
+    const CellKind kind =
+        text.size && is_declared(reading, text, number, plan->mark) ? CELL_DECLARED : cell.kind;
+    add_sighting(&tally->kinds[kind], here);
+    if (is_number(kind) && cell.unit) {
+        add_sighting(&tally->with_unit, here);
+        tally->units |= 1U << cell.unit;
+    }
+    tally->compact_dates +=
+        is_number(kind) && cell.is_compact_date && plan->method == READ_BY_VALUE ? count : 0;
+    return (Value){.number = is_number(kind) ? number : (double)NAN,
+                   .is_missing =
+                       kind < CELL_MARKER || (kind == CELL_MARKER && plan->marks_are_missing)};
+}
+
+/* Where a column's numbers go: their slot in the records, or scratch space. */
+static NumberColumn number_column(const Pass *pass, const Parser *parser, size_t column,
+                                  size_t first, size_t count) {
+    const Reading *reading = pass->reading;
+    const Plan *plan = &reading->fields[column].plan;
+    const Chunk *chunk = parser->batch.chunk;
+    const size_t width = reading->dialect.width;
+    const size_t stride = plan->storage ? reading->layout.size / sizeof(double) : 1;
+    double *values =
+        (double *)(void *)(plan->storage ? parser->batch.records : parser->scratch.data);
+    return (NumberColumn){chunk->text,
+                          chunk->cells + first * width + column,
+                          values + first * stride + plan->slot * (plan->storage != 0),
+                          count,
+                          width,
+                          stride,
+                          plan->mark};
+}
+
+static size_t trim_cells(const Chunk *chunk, Span *cells, size_t count, size_t stride) {
+    size_t trimmed = 0;
+    for (Span *cell = cells; count--; cell += stride) {
+        const Text text = field_text(chunk->text, *cell);
+        trimmed += text.size != cell->end - cell->start;
+        cell->start = (uint32_t)(text.data - chunk->text);
+        cell->end = cell->start + (uint32_t)text.size;
+    }
+    return trimmed;
+}
+
+static void read_directly(const Pass *pass, Parser *parser, size_t column, size_t first,
+                          size_t count) {
+    const Reading *reading = pass->reading;
+    const Chunk *chunk = parser->batch.chunk;
+    const NumberColumn numbers = number_column(pass, parser, column, first, count);
+    Tally *tally = &parser->findings[column].tally;
+    size_t failures = pass->kernels->parse_numbers(&numbers);
+    if (2 * failures > count &&
+        trim_cells(chunk, chunk->cells + first * numbers.cell_stride + column, count,
+                   numbers.cell_stride))
+        failures = pass->kernels->parse_numbers(&numbers);
+    size_t plain = count;
+    for (size_t i = 0; (failures || reading->marker_count) && i < count; i++) {
+        double *value = &numbers.values[i * numbers.value_stride];
+        if (isnan(*value) || is_declared_number(reading, *value, numbers.mark)) {
+            const Text text = field_text(chunk->text, numbers.cells[i * numbers.cell_stride]);
+            *value =
+                read_value(reading, &reading->fields[column].plan, chunk, text, 1, tally).number;
+            plain--;
+        }
+    }
+    add_sighting(&tally->kinds[CELL_WHOLE], (Sighting){plain, chunk->offset, 0});
+}
+
+/* Gives each row the index of its text among the chunk's distinct ones. */
+static bool index_texts(const Chunk *chunk, size_t column, size_t width, Dictionary *texts,
+                        uint32_t *indices) {
+    lr_dictionary_clear(texts);
+    for (size_t row = 0; row < chunk->rows; row++) {
+        const Text text = field_text(chunk->text, chunk->cells[row * width + column]);
+        const uint64_t hash = hash_text(text);
+        size_t index = dictionary_find(texts, text, hash);
+        if (index == NOT_FOUND && (index = lr_dictionary_add(texts, text, hash)) == NOT_FOUND)
+            return false;
+        texts->entries[index].count++;
+        indices[row] = (uint32_t)index;
+    }
+    return true;
+}
+
+static Value *values_of(const Findings *findings) {
+    return (Value *)(void *)findings->values.data;
+}
+
+static uint32_t *code_in(char *records, size_t row, const Layout *layout, size_t slot) {
+    return (uint32_t *)(void *)(records + row * layout->size + layout->code_offset) + slot;
+}
+
+static double *number_in(char *records, size_t row, const Layout *layout, size_t slot) {
+    return (double *)(void *)(records + row * layout->size) + slot;
+}
+
+/* Until the chunk is accepted, a level that no schema fixes has a code of the chunk's own. */
+static bool read_by_value(const Pass *pass, Parser *parser, size_t column) {
+    const Reading *reading = pass->reading;
+    const Field *field = &reading->fields[column];
+    const Plan plan = field->plan;
+    const Layout layout = reading->layout;
+    const Chunk *chunk = parser->batch.chunk;
+    Findings *findings = &parser->findings[column];
+    uint32_t *indices = (uint32_t *)(void *)parser->scratch.data;
+    if (!index_texts(chunk, column, reading->dialect.width, &findings->texts, indices) ||
+        !lr_buffer_room(&findings->values, findings->texts.count * sizeof(Value)))
+        return false;
+    Value *values = values_of(findings);
+    for (size_t i = 0; i < findings->texts.count; i++) {
+        const Entry *entry = &findings->texts.entries[i];
+        values[i] = read_value(reading, &plan, chunk, entry->text, entry->count, &findings->tally);
+        findings->tally.text_bytes += entry->text.size;
+        if (plan.storage == STORE_CODE && !values[i].is_missing)
+            values[i].code =
+                field->known ? lr_level_find(&field->known->levels, entry->text, values[i].number)
+                             : (uint32_t)(FIRST_CODE + i);
+        if (values[i].code == CODE_UNSEEN)
+            add_sighting(&findings->tally.unseen, sighting_of(chunk, entry->text, entry->count));
+    }
+    char *records = parser->batch.records;
+    for (size_t row = 0; plan.storage && row < chunk->rows; row++) {
+        const Value *value = &values[indices[row]];
+        if (plan.storage == STORE_NUMBER)
+            *number_in(records, row, &layout, plan.slot) = value->number;
+        else if (plan.role == ROLE_TARGET)
+            *number_in(records, row, &layout, 0) = value->is_missing ? (double)NAN : value->code;
+        else
+            *code_in(records, row, &layout, plan.slot) = value->code;
+    }
+    return true;
+}
+
+static void tally_negative_weights(const Reading *reading, Parser *parser, size_t column) {
+    const Chunk *chunk = parser->batch.chunk;
+    for (size_t row = 0; row < chunk->rows; row++)
+        if (*number_in(parser->batch.records, row, &reading->layout, reading->layout.weight_slot) <
+            0)
+            add_sighting(
+                &parser->findings[column].tally.negative,
+                sighting_of(
+                    chunk,
+                    field_text(chunk->text, chunk->cells[row * reading->dialect.width + column]),
+                    1));
+}
+
+static bool is_complete(const Reading *reading, const double *record) {
+    for (size_t i = 0; i < reading->dialect.width; i++) {
+        const Plan *plan = &reading->fields[i].plan;
+        if (plan->role == ROLE_FEATURE &&
+            (plan->storage == STORE_CODE
+                 ? codes_of(record, &reading->layout)[plan->slot] == CODE_MISSING
+                 : isnan(record[plan->slot])))
+            return false;
+    }
+    return true;
+}
+
+static void drop_rows(const Reading *reading, Parser *parser) {
+    const size_t size = reading->layout.size;
+    Batch *batch = &parser->batch;
+    size_t kept = 0;
+    for (size_t row = 0; row < batch->rows; row++) {
+        const double *record = record_at(batch->records, row, &reading->layout);
+        if (isnan(*record))
+            parser->without_target++;
+        else if (reading->options.missing == LRTRAIN_MISSING_DROP && !is_complete(reading, record))
+            parser->incomplete++;
+        else if (kept++ < row)
+            memcpy(batch->records + (kept - 1) * size, record, size);
+    }
+    batch->rows = kept;
+}
+
+static bool digest(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error) {
+    const Pass *pass = state;
+    const Reading *reading = pass->reading;
+    const size_t width = reading->dialect.width, size = chunk->rows * reading->layout.size;
+    Parser *parser = &pass->parsers[worker];
+    parser->batch =
+        (Batch){chunk, lr_buffer_room(&parser->records, size + STORE_SLACK), chunk->rows};
+    parser->without_target = parser->incomplete = 0;
+    if (!parser->batch.records || !lr_buffer_room(&parser->scratch, chunk->rows * sizeof(double)))
+        return out_of_memory(error);
+    memset(parser->batch.records + size, 0, STORE_SLACK);
+    bool has_target = false;
+    for (size_t column = 0; column < width; column++) {
+        const Plan *plan = &reading->fields[column].plan;
+        has_target |= plan->role == ROLE_TARGET;
+        if (plan->method)
+            parser->findings[column].tally = (Tally){0};
+        if (plan->method == READ_BY_VALUE && !read_by_value(pass, parser, column))
+            return out_of_memory(error);
+    }
+    /* Column by column, for steady branches, but over few enough rows to stay in the cache. */
+    enum { RUN = 64 };
+    for (size_t first = 0; first < chunk->rows; first += RUN)
+        for (size_t column = 0; column < width; column++)
+            if (reading->fields[column].plan.method == READ_DIRECTLY)
+                read_directly(pass, parser, column, first, smaller(RUN, chunk->rows - first));
+    for (size_t column = 0; reading->layout.weight_slot && column < width; column++)
+        if (reading->fields[column].plan.role == ROLE_WEIGHTS)
+            tally_negative_weights(reading, parser, column);
+    if (has_target)
+        drop_rows(reading, parser);
+    else
+        for (size_t row = 0; row < chunk->rows; row++)
+            *number_in(parser->batch.records, row, &reading->layout, 0) = 0;
+    return !pass->sink->prepare ||
+           pass->sink->prepare(pass->sink->state, worker, &parser->batch, error);
+}
+
+static void add_tally(Tally *total, const Tally *more) {
+    for (size_t kind = 0; kind < CELL_KINDS; kind++)
+        add_sighting(&total->kinds[kind], more->kinds[kind]);
+    add_sighting(&total->with_unit, more->with_unit);
+    add_sighting(&total->unseen, more->unseen);
+    add_sighting(&total->negative, more->negative);
+    total->units |= more->units;
+    total->compact_dates += more->compact_dates;
+    total->text_bytes += more->text_bytes;
+}
+
+/* Counts the chunk's texts among the column's, and finds each level's lasting code. */
+static bool merge_texts(Field *field, const Findings *findings) {
+    Value *values = values_of(findings);
+    for (size_t i = 0; i < findings->texts.count; i++) {
+        const Entry *entry = &findings->texts.entries[i];
+        if (values[i].is_missing)
+            continue;
+        if (!lr_distinct_add(&field->distinct, entry->hash))
+            return false;
+        if (field->plan.storage != STORE_CODE || field->has_too_many_levels)
+            continue;
+        values[i].code = lr_level_add(&field->levels, entry->text, values[i].number, entry->count);
+        if (values[i].code == CODE_UNSEEN)
+            return false;
+        field->has_too_many_levels = field->levels.keys.count > MAX_LEVELS;
+    }
+    return true;
+}
+
+static void recode(const Reading *reading, const Plan *plan, const Value *values,
+                   const Batch *batch) {
+    const Layout layout = reading->layout;
+    const size_t slot = plan->slot;
+    for (size_t row = 0; row < batch->rows; row++) {
+        if (plan->role == ROLE_TARGET) {
+            double *label = number_in(batch->records, row, &layout, 0);
+            *label = values[(size_t)*label - FIRST_CODE].code;
+        } else {
+            uint32_t *code = code_in(batch->records, row, &layout, slot);
+            *code = *code == CODE_MISSING ? CODE_MISSING : values[*code - FIRST_CODE].code;
+        }
+    }
+}
+
+static bool accept(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error) {
+    const Pass *pass = state;
+    Reading *reading = pass->reading;
+    const Parser *parser = &pass->parsers[worker];
+    reading->rows += chunk->rows;
+    reading->rows_without_target += parser->without_target;
+    reading->incomplete_rows += parser->incomplete;
+    for (size_t column = 0; column < reading->dialect.width; column++) {
+        Field *field = &reading->fields[column];
+        const Findings *findings = &parser->findings[column];
+        if (field->plan.method)
+            add_tally(&field->tally, &findings->tally);
+        if (field->plan.method != READ_BY_VALUE || field->known)
+            continue;
+        if (!merge_texts(field, findings))
+            return out_of_memory(error);
+        /* Unless the column was asked for, the rest of it may yet show it to be free text. */
+        if (field->has_too_many_levels && (field->asked || field->is_categorical))
+            return lr_too_many_levels(reading, field, error);
+        if (field->plan.storage == STORE_CODE)
+            recode(reading, &field->plan, values_of(findings), &parser->batch);
+    }
+    return !pass->sink->accept ||
+           pass->sink->accept(pass->sink->state, worker, &parser->batch, error);
+}
+
+static bool finish(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error) {
+    const Pass *pass = state;
+    (void)chunk;
+    return !pass->sink->finish ||
+           pass->sink->finish(pass->sink->state, worker, &pass->parsers[worker].batch, error);
+}
+
+static void forget_last_pass(Reading *reading) {
+    reading->rows = reading->rows_without_target = reading->incomplete_rows = 0;
+    for (Field *field = reading->fields; field < reading->fields + reading->dialect.width;
+         field++) {
+        if (!field->plan.method)
+            continue;
+        field->tally = (Tally){0};
+        field->has_too_many_levels = false;
+        lr_distinct_free(&field->distinct);
+        lr_levels_free(&field->levels);
+        field->levels.are_numbers =
+            field->plan.marks_are_missing && field->plan.role == ROLE_FEATURE;
+    }
+}
+
+static void free_parser(Parser *parser, size_t width) {
+    for (size_t column = 0; parser->findings && column < width; column++) {
+        lr_dictionary_free(&parser->findings[column].texts);
+        lr_buffer_free(&parser->findings[column].values);
+    }
+    lr_buffer_free(&parser->records);
+    lr_buffer_free(&parser->scratch);
+}
+
+bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink) {
+    lrtrain_context *context = reading->context;
+    const unsigned workers = lr_scan_workers(context, &reading->dialect, limit);
+    Arena arena = {0};
+    Pass pass = {reading, sink, lr_kernels(context), NEW(&arena, Parser, workers)};
+    for (unsigned i = 0; pass.parsers && i < workers; i++)
+        pass.parsers[i].findings = NEW(&arena, Findings, reading->dialect.width);
+    forget_last_pass(reading);
+    const Scan scan = {
+        &reading->source, &reading->dialect, limit, workers, &pass, digest, accept, finish};
+    const bool done =
+        arena_ok(&arena, &context->error) &&
+        (!sink->begin || sink->begin(sink->state, reading, workers, &context->error)) &&
+        lr_scan(context, &scan, &reading->skipped);
+    for (unsigned i = 0; pass.parsers && i < workers; i++)
+        free_parser(&pass.parsers[i], reading->dialect.width);
+    lr_arena_free(&arena);
+    return done;
+}

@@ -1,0 +1,147 @@
+/* Turns a CSV file into records.
+ *
+ * A column's type may show itself on the last row, so reading is a loop: make a plan from what has
+ * been seen, parse the file by it while tallying what the cells are, and go round again if the
+ * tallies call for another plan. The first plan comes from the first rows, and usually holds. */
+#ifndef TABLE_READING_H
+#define TABLE_READING_H
+
+#include "csv/cell.h"
+#include "csv/scan.h"
+#include "table/distinct.h"
+#include "table/table.h"
+
+typedef struct {
+    Sighting kinds[CELL_KINDS]; /* numbers that the kernel converts count as CELL_WHOLE */
+    Sighting with_unit, unseen, negative;
+    unsigned units; /* a bit for each that was seen */
+    size_t compact_dates;
+    size_t text_bytes;
+} Tally;
+
+typedef enum { TYPE_EMPTY, TYPE_NUMERIC, TYPE_DATE, TYPE_TEXT } FieldType;
+typedef enum { ROLE_NONE, ROLE_FEATURE, ROLE_TARGET, ROLE_WEIGHTS } Role;
+typedef enum { STORE_NOTHING, STORE_NUMBER, STORE_CODE } Storage;
+
+/* How a cell is looked at: not at all, by the number kernel, or once for each distinct text. */
+typedef enum { READ_NOT, READ_DIRECTLY, READ_BY_VALUE } Method;
+
+enum { MARK_UNKNOWN = '0' };
+
+typedef struct {
+    Role role;
+    Storage storage;
+    Method method;
+    size_t slot;
+    char mark;
+    bool marks_are_missing; /* NA and the like, which in a text feature are values */
+} Plan;
+
+/* A column of the file. */
+typedef struct {
+    const char *name;
+    bool is_unnamed, is_named_like_id;
+
+    /* What the user, or the schema that is being matched, asks of it. */
+    Role asked;
+    bool is_dropped, is_categorical;
+    const Column *known;
+
+    /* What has been seen. */
+    Tally tally;
+    unsigned kinds_seen; /* a bit for each, over all passes */
+    Distinct distinct;
+    Levels levels;
+    bool has_too_many_levels;
+
+    /* What follows from that. */
+    FieldType type;
+    bool is_ambiguous;
+    const char *left_out;
+    Plan plan;
+} Field;
+
+typedef struct Reading Reading;
+
+/* The records made of one chunk, less the rows that were dropped. */
+typedef struct {
+    const Chunk *chunk;
+    char *records;
+    size_t rows;
+} Batch;
+
+typedef bool BatchStep(void *state, unsigned worker, const Batch *batch, lrtrain_error *error);
+
+/* Where records go. `begin` starts each pass afresh. The steps are those of a Scan, and any may be
+ * NULL; in `prepare`, codes are final only if a schema is being matched. */
+typedef struct {
+    void *state;
+    bool (*begin)(void *state, const Reading *reading, unsigned workers, lrtrain_error *error);
+    BatchStep *prepare, *accept, *finish;
+} Sink;
+
+typedef enum { FOR_TRAINING, FOR_INSPECTION, FOR_SCORING, FOR_PREDICTION } Purpose;
+
+typedef struct {
+    Text text;
+    Cell cell;
+} Marker;
+
+struct Reading {
+    lrtrain_context *context;
+    lrtrain_read_options options;
+    Purpose purpose;
+    const Schema *known; /* for scoring and prediction */
+    Arena arena;
+    Source source;
+    Dialect dialect;
+    LastRow last_row;
+    Marker *markers;
+    size_t marker_count;
+
+    Field *fields;
+    Dictionary names; /* of the fields, by index */
+    size_t *order;    /* the fields that --features lists, and then the rest */
+    bool lists_features;
+    size_t numbers, codes;
+    Layout layout;
+
+    size_t rows, rows_without_target, incomplete_rows;
+    Skipped skipped;
+};
+
+/* Start with `context`, `purpose` and `known` set. Close it even after a failure. */
+bool lr_reading_open(Reading *reading, const char *path, const lrtrain_read_options *options);
+/* Parses the file into the sink, as often as it takes. */
+bool lr_reading_run(Reading *reading, const Sink *sink);
+void lr_reading_close(Reading *reading);
+
+/* names.c: finding columns. */
+bool lr_name_fields(Reading *reading);
+/* Applies the options that name columns, or matches the known schema. */
+bool lr_assign_fields(Reading *reading);
+/* Appends the index of each column in the list, as a size_t. */
+bool lr_find_fields(const Reading *reading, const char *option, lrtrain_list list, Buffer *indices);
+
+/* plan.c. Returns whether records made by the old plan would do for the new one. */
+bool lr_make_plan(Reading *reading, bool is_first);
+size_t lr_count_numbers(const Tally *tally);
+Sighting lr_missing_cells(const Field *field);
+
+/* parse.c: one pass by the current plan, over the rows that start before `limit`. */
+bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink);
+
+/* checks.c: once the plan stands, refuses what is wrong. */
+bool lr_check_cells(const Reading *reading, lrtrain_error *error);
+bool lr_too_many_levels(const Reading *reading, const Field *field, lrtrain_error *error);
+/* "FILE, line N, column NAME: "VALUE"" */
+Phrase lr_cite(const Reading *reading, const Field *field, Sighting sighting);
+
+/* notes.c: tells what was decided for the user. */
+bool lr_note_decisions(const Reading *reading);
+
+/* load.c: reads rows for scoring into a table that borrows the schema. */
+lrtrain_table *lr_read_with_schema(lrtrain_context *context, const char *path,
+                                   const lrtrain_read_options *options, const Schema *schema);
+
+#endif

@@ -1,0 +1,76 @@
+#include "table/table.h"
+
+void lr_schema_free(Schema *schema) {
+    lr_levels_free(&schema->target.levels);
+    for (size_t i = 0; i < schema->feature_count; i++)
+        lr_levels_free(&schema->features[i].levels);
+}
+
+lrtrain_table *lr_table_new(const char *name, lrtrain_error *error) {
+    Arena arena = {0};
+    lrtrain_table *table = NEW(&arena, lrtrain_table, 1);
+    name = lr_arena_string(&arena, name);
+    if (!arena_ok(&arena, error)) {
+        lr_arena_free(&arena);
+        return NULL;
+    }
+    table->arena = arena;
+    table->schema = &table->own_schema;
+    table->info.name = name;
+    return table;
+}
+
+bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout layout,
+                    uint64_t likely_rows, uint64_t most_rows, lrtrain_error *error) {
+    lr_store_close(&table->store);
+    if (table->labels.count)
+        memset(&table->labels, 0, sizeof table->labels);
+    table->layout = layout;
+    table->rows = 0;
+    /* Shuffling takes a 32-bit index for each row that is in memory. */
+    const size_t affordable =
+        smaller(context->memory / (layout.size + sizeof(uint32_t)), UINT32_MAX);
+    const size_t resident = likely_rows / 5 * 4 > affordable ? 0
+                            : most_rows < affordable         ? (size_t)most_rows
+                                                             : affordable;
+    return lr_store_open(&table->store, resident * layout.size, error);
+}
+
+static void add_label(Labels *labels, double value) {
+    uint64_t bits;
+    value += 0.0; /* -0 becomes 0 */
+    memcpy(&bits, &value, sizeof bits);
+    size_t slot = (size_t)((bits ^ bits >> 32) * HASH_FACTOR >> 52);
+    for (; labels->slots[slot]; slot = (slot + 1) % COUNT_OF(labels->slots))
+        if (labels->values[labels->slots[slot] - 1] == value)
+            return;
+    labels->values[labels->count++] = value;
+    labels->slots[slot] = (uint16_t)labels->count;
+}
+
+bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, uint64_t *offset,
+                    lrtrain_error *error) {
+    for (size_t i = 0; i < count && table->labels.count <= MAX_CLASSES; i++)
+        add_label(&table->labels, *record_at(records, i, &table->layout));
+    *offset = table->store.size;
+    table->rows += count;
+    return lr_store_extend(&table->store, (uint64_t)count * table->layout.size, error);
+}
+
+const char *lr_table_records(const lrtrain_table *table, size_t first, size_t count, Buffer *room,
+                             lrtrain_error *error) {
+    return lr_store_view(&table->store, (uint64_t)first * table->layout.size,
+                         count * table->layout.size, room, error);
+}
+
+const lrtrain_table_info *lrtrain_table_describe(const lrtrain_table *table) {
+    return &table->info;
+}
+
+void lrtrain_table_free(lrtrain_table *table) {
+    if (!table)
+        return;
+    lr_schema_free(&table->own_schema);
+    lr_store_close(&table->store);
+    lr_arena_free(&table->arena);
+}

@@ -1,0 +1,99 @@
+/* A table: what its columns are, and its rows as fixed-size records of the numbers as read. */
+#ifndef TABLE_TABLE_H
+#define TABLE_TABLE_H
+
+#include "base/bounds.h"
+#include "base/store.h"
+#include "table/levels.h"
+
+typedef struct {
+    const char *name;
+    bool is_category;
+    size_t slot; /* among a record's numbers or, for a category, its codes */
+    Levels levels;
+} Column;
+
+/* What a model and the tables that it is applied to have in common. */
+typedef struct {
+    Column target; /* always in number slot 0, a text label as its code */
+    Column *features;
+    size_t feature_count;
+    size_t numbers, codes; /* slots in a record */
+    lrtrain_list na;
+} Schema;
+
+void lr_schema_free(Schema *schema);
+
+/* A record is `numbers` doubles, with NaN for a missing one; a weight if the table has them; and
+ * then 32-bit codes. */
+typedef struct {
+    size_t size;
+    size_t weight_slot; /* or 0 */
+    size_t code_offset; /* in bytes */
+} Layout;
+
+static inline Layout layout_of(size_t numbers, size_t codes, bool has_weights) {
+    const size_t code_offset = (numbers + has_weights) * sizeof(double);
+    return (Layout){code_offset + round_up(codes * sizeof(uint32_t), sizeof(double)),
+                    has_weights ? numbers : 0, code_offset};
+}
+
+static inline const uint32_t *codes_of(const double *record, const Layout *layout) {
+    return (const uint32_t *)(const void *)((const char *)record + layout->code_offset);
+}
+
+static inline const double *record_at(const char *records, size_t index, const Layout *layout) {
+    return (const double *)(const void *)(records + index * layout->size);
+}
+
+/* The distinct values of the target, until there are too many for classes. */
+typedef struct {
+    double values[MAX_CLASSES + 1];
+    size_t count;
+    uint16_t slots[4096];
+} Labels;
+
+static inline bool is_zero_and_one(const Labels *labels) {
+    const double *values = labels->values;
+    return labels->count == 2 &&
+           ((values[0] == 0 && values[1] == 1) || (values[0] == 1 && values[1] == 0));
+}
+
+struct lrtrain_table {
+    Arena arena;
+    const Schema *schema; /* `own_schema`, or that of the table or model that it was read like */
+    Schema own_schema;
+    Layout layout;
+    Store store;
+    size_t rows;
+    Labels labels;
+    bool target_is_categorical; /* a numeric target that was declared to be classes */
+    const char *unseen_label;   /* where a text label first came that the schema lacks, or NULL */
+    lrtrain_table_info info;
+};
+
+lrtrain_table *lr_table_new(const char *name, lrtrain_error *error);
+/* Empties the table and makes room for what the memory allows of `likely_rows` to `most_rows`. */
+bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout layout,
+                    uint64_t likely_rows, uint64_t most_rows, lrtrain_error *error);
+/* Counts the records in. They are then written to the store at `*offset`, on any thread. */
+bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, uint64_t *offset,
+                    lrtrain_error *error);
+
+static inline bool is_in_memory(const lrtrain_table *table) {
+    return !table->store.overflow;
+}
+
+/* How many records to take at a time so that they stay in the cache. */
+static inline size_t window_rows(const lrtrain_table *table) {
+    return round_up(divide_up(256 * KIB, table->layout.size), 128);
+}
+
+/* A run of records, in place or read into `room`; or NULL. */
+const char *lr_table_records(const lrtrain_table *table, size_t first, size_t count, Buffer *room,
+                             lrtrain_error *error);
+
+/* Whether the last row holds the sums of the others. */
+bool lr_ends_with_sums(const lrtrain_table *table, bool *has_sums, lrtrain_error *error);
+
+#endif

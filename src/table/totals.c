@@ -1,0 +1,45 @@
+/* Finds a totals row that has no label, by its numbers. */
+#include "table/table.h"
+
+#include <math.h>
+
+enum { FEWEST_ROWS = 10, FEWEST_SUMS = 2 };
+
+/* A sum outgrows all its terms, so an ordinary last row is ruled out within a few rows. */
+static size_t add_record(const double *record, const double *last, double *sums, size_t count) {
+    size_t candidates = 0;
+    for (size_t slot = 0; slot < count; slot++) {
+        if (!isnan(record[slot]))
+            sums[slot] += fabs(record[slot]) < fabs(last[slot]) ? record[slot] : (double)NAN;
+        candidates += isnan(sums[slot]) ? 0 : 1;
+    }
+    return candidates;
+}
+
+bool lr_ends_with_sums(const lrtrain_table *table, bool *has_sums, lrtrain_error *error) {
+    *has_sums = false;
+    if (table->rows < FEWEST_ROWS)
+        return true;
+    const size_t count = table->layout.code_offset / sizeof(double), others = table->rows - 1;
+    Arena arena = {0};
+    Buffer room = {0};
+    double *last = NEW(&arena, double, count), *sums = NEW(&arena, double, count);
+    bool ok = arena_ok(&arena, error) &&
+              lr_store_read(&table->store, (uint64_t)others * table->layout.size, last,
+                            count * sizeof *last, error);
+    size_t candidates = count, matches = 0;
+    for (size_t first = 0; ok && first < others && candidates >= FEWEST_SUMS;
+         first += window_rows(table)) {
+        const size_t rows = smaller(window_rows(table), others - first);
+        const char *records = lr_table_records(table, first, rows, &room, error);
+        ok = records != NULL;
+        for (size_t i = 0; ok && i < rows && candidates >= FEWEST_SUMS; i++)
+            candidates = add_record(record_at(records, i, &table->layout), last, sums, count);
+    }
+    for (size_t slot = 0; ok && slot < count; slot++)
+        matches += fabs(sums[slot] - last[slot]) < 1e-6 * fabs(last[slot]);
+    *has_sums = matches >= FEWEST_SUMS && 2 * matches >= candidates;
+    lr_buffer_free(&room);
+    lr_arena_free(&arena);
+    return ok;
+}
