@@ -1,0 +1,73 @@
+#include "design/block.h"
+
+void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
+                       Arena *arena) {
+    const size_t width = round_up(schema->numbers, VECTOR_WIDTH);
+    /* Kernels work in whole vectors of rows, wherever a slice starts. */
+    const size_t padded = round_up(capacity, VECTOR_WIDTH) + VECTOR_WIDTH;
+    *block = (Block){.capacity = capacity,
+                     .records = NEW(arena, const double *, padded),
+                     .y = NEW(arena, double, padded),
+                     .weight = NEW(arena, double, padded),
+                     .x = {NEW(arena, double, padded *width), 0, width, width},
+                     .levels = NEW(arena, uint32_t, padded * schema->codes),
+                     .z = NEW(arena, double, padded *outputs),
+                     .h = NEW(arena, double, padded *outputs),
+                     .slope = NEW(arena, double, padded *outputs),
+                     .curvature = NEW(arena, double, padded),
+                     .stride = padded};
+}
+
+void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
+                     const Kernels *kernels) {
+    const size_t count = block->count, categories = design->category_count;
+    const Layout layout = *block->layout;
+    block->x.count = count;
+    block->categories = categories;
+    kernels->standardise(block->records, scaling, &block->x);
+    for (size_t c = 0; c < categories; c++) {
+        const uint32_t *parameter_of = design->categories[c]->parameter_of;
+        const size_t slot = design->categories[c]->column->slot;
+        for (size_t i = 0; i < count; i++)
+            block->levels[i * categories + c] =
+                parameter_of[codes_of(block->records[i], &layout)[slot]];
+    }
+}
+
+Block lr_block_slice(const Block *block, size_t first, size_t count) {
+    Block slice = *block;
+    slice.count = slice.x.count = count;
+    slice.records += first;
+    slice.y += first;
+    slice.weight += first;
+    slice.x.x += first * block->x.stride;
+    slice.levels += first * block->categories;
+    slice.upcoming = NULL;
+    return slice;
+}
+
+void lr_block_score(const Block *block, const Design *design, const double *theta,
+                    const Kernels *kernels) {
+    const size_t categories = block->categories;
+    for (size_t k = 0; k < design->response->outputs; k++, theta += design->parameters) {
+        double *z = block->z + k * block->stride;
+        kernels->multiply(&block->x, theta, z, k ? NULL : block->upcoming);
+        for (size_t i = 0; categories && i < block->count; i++) {
+            double sum = z[i];
+            for (size_t c = 0; c < categories; c++)
+                sum += theta[block->levels[i * categories + c]];
+            z[i] = sum;
+        }
+    }
+}
+
+void lr_block_add_rows(const Block *block, const double *factors, double *sum,
+                       const Kernels *kernels) {
+    const size_t categories = block->categories;
+    kernels->add_rows(&block->x, factors, sum);
+    for (size_t i = 0; categories && i < block->count; i++) {
+        const double factor = factors[i];
+        for (size_t c = 0; c < categories; c++)
+            sum[block->levels[i * categories + c]] += factor;
+    }
+}

@@ -1,0 +1,63 @@
+/* A few rows made ready for arithmetic, small enough to stay in the cache. Every method sees the
+ * data only as blocks, whether they come from memory, a fold, a shuffle or a file. */
+#ifndef DESIGN_BLOCK_H
+#define DESIGN_BLOCK_H
+
+#include "design/design.h"
+#include "design/rows.h"
+
+typedef struct {
+    size_t count, capacity;
+    const double **records;
+    double *y, *weight;
+    const Layout *layout;
+    size_t first_row;     /* in a sweep; no other block starts within `count` rows after it */
+    const char *upcoming; /* the records likely to be wanted next, or NULL */
+
+    /* Set by lr_block_encode. */
+    Matrix x;
+    uint32_t *levels; /* for each row, the parameter of its level in each category */
+    size_t categories;
+
+    /* Room for a loss. Each has a run of `stride` for each output. */
+    double *z, *h, *slope, *curvature;
+    size_t stride;
+} Block;
+
+void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
+                       Arena *arena);
+void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
+                     const Kernels *kernels);
+/* Some of an encoded block's rows, sharing its memory. */
+Block lr_block_slice(const Block *block, size_t first, size_t count);
+
+/* z = θᵀx for each output. */
+void lr_block_score(const Block *block, const Design *design, const double *theta,
+                    const Kernels *kernels);
+/* sum += Σ factor × x, for one output. */
+void lr_block_add_rows(const Block *block, const double *factors, double *sum,
+                       const Kernels *kernels);
+
+static inline Scores scores_of(const Block *block, size_t outputs, double threshold) {
+    return (Scores){block->count, outputs,  block->stride, block->y,     block->weight,
+                    threshold,    block->z, block->h,      block->slope, block->curvature};
+}
+
+/* Asks for the start of a record that will soon be wanted; the processor foresees any more. */
+static inline void prefetch_record(const double *record, const Layout *layout) {
+    for (size_t at = 0; at < smaller(layout->size + 56, 512); at += 64)
+        PREFETCH((const char *)record + at);
+}
+
+/* A row of weight 0 is no row. */
+static inline void block_add(Block *block, const Rows *rows, const double *record) {
+    const size_t weight_slot = rows->table->layout.weight_slot;
+    const double y = response_of(rows->response, *record);
+    const double weight = weight_slot ? record[weight_slot] : 1;
+    block->records[block->count] = record;
+    block->y[block->count] = y;
+    block->weight[block->count] = rows->class_weight ? weight * rows->class_weight[(int)y] : weight;
+    block->count += weight > 0;
+}
+
+#endif

@@ -1,0 +1,255 @@
+#include "design/survey.h"
+
+#include "base/decimal.h"
+
+/* A survey's sums lie in one array: six runs of Moments, a row count, a count of missing cells for
+ * each category, and the weight of each code of each category. */
+enum { SUMMED_RUNS = 4, RUNS = 6 };
+
+typedef struct {
+    const Schema *schema;
+    const Kernels *kernels;
+    size_t width, size;
+    size_t *first_code; /* for each feature, where its weights start */
+    double *shift, *sums;
+} Survey;
+
+static Moments moments_in(const Survey *survey, double *sums) {
+    const size_t width = survey->width;
+    return (Moments){
+        survey->shift,   sums, sums + width, sums + 2 * width, sums + 3 * width, sums + 4 * width,
+        sums + 5 * width};
+}
+
+static double *row_count_in(const Survey *survey, double *sums) {
+    return sums + RUNS * survey->width;
+}
+
+static void start_range(const Survey *survey, const Moments *moments) {
+    for (size_t slot = 0; slot < survey->width; slot++) {
+        moments->least[slot] = INFINITY;
+        moments->greatest[slot] = -INFINITY;
+    }
+}
+
+static void survey_block(const void *state, const Block *block, double *partial, double *scratch) {
+    const Survey *survey = state;
+    const Moments moments = moments_in(survey, partial);
+    double *rows = row_count_in(survey, partial);
+    (void)scratch;
+    if (*rows == 0)
+        start_range(survey, &moments);
+    *rows += (double)block->count;
+    survey->kernels->add_moments(block->records, block->weight, block->count, survey->width,
+                                 &moments);
+    for (size_t f = 0; survey->schema->codes && f < survey->schema->feature_count; f++) {
+        const Column *column = &survey->schema->features[f];
+        if (!column->is_category)
+            continue;
+        double *weights = partial + survey->first_code[f];
+        size_t missing = 0;
+        for (size_t i = 0; i < block->count; i++) {
+            const uint32_t code = codes_of(block->records[i], block->layout)[column->slot];
+            weights[code] += block->weight[i];
+            missing += code == CODE_MISSING;
+        }
+        rows[1 + column->slot] += (double)missing;
+    }
+}
+
+static void merge_survey(void *state, double *partial) {
+    const Survey *survey = state;
+    const Moments total = moments_in(survey, survey->sums), more = moments_in(survey, partial);
+    if (*row_count_in(survey, partial) == 0)
+        return;
+    survey->kernels->add_scaled(survey->sums, 1, partial, SUMMED_RUNS * survey->width);
+    survey->kernels->add_scaled(row_count_in(survey, survey->sums), 1,
+                                row_count_in(survey, partial), survey->size - RUNS * survey->width);
+    for (size_t slot = 0; slot < survey->schema->numbers; slot++) {
+        total.least[slot] =
+            more.least[slot] < total.least[slot] ? more.least[slot] : total.least[slot];
+        total.greatest[slot] =
+            more.greatest[slot] > total.greatest[slot] ? more.greatest[slot] : total.greatest[slot];
+    }
+}
+
+/* Moves each shift to its mean. Returns whether any was so far off that the variance lost digits.
+ */
+static bool recentre(const Survey *survey) {
+    const Moments moments = moments_in(survey, survey->sums);
+    bool was_far = false;
+    for (size_t slot = 0; slot < survey->schema->numbers; slot++) {
+        const double offset =
+            moments.weight[slot] > 0 ? moments.sum[slot] / moments.weight[slot] : 0;
+        was_far |= offset * moments.sum[slot] > 0.999 * moments.squares[slot] &&
+                   moments.least[slot] < moments.greatest[slot];
+        moments.squares[slot] -= offset * moments.sum[slot];
+        survey->shift[slot] += offset;
+    }
+    return was_far;
+}
+
+/* Sums are taken about the first row, which is seldom far from the mean. */
+static bool take_sums(Survey *survey, Sweeper *sweeper, const Rows *rows) {
+    const size_t numbers = survey->schema->numbers;
+    if (!lr_store_read(&rows->table->store, 0, survey->shift, numbers * sizeof(double),
+                       &sweeper->context->error))
+        return false;
+    for (size_t slot = 0; slot < survey->width; slot++)
+        survey->shift[slot] = slot >= numbers              ? (double)NAN
+                              : isnan(survey->shift[slot]) ? 0
+                                                           : survey->shift[slot];
+    const Sweep sweep = {.state = survey,
+                         .partial_size = survey->size,
+                         .visit = survey_block,
+                         .merge = merge_survey};
+    int attempts = 0;
+    do {
+        const Moments moments = moments_in(survey, survey->sums);
+        memset(survey->sums, 0, survey->size * sizeof(double));
+        start_range(survey, &moments);
+        if (!lr_sweep(sweeper, rows, &sweep))
+            return false;
+    } while (recentre(survey) && ++attempts < 3);
+    return true;
+}
+
+static bool is_within_range(const Moments *moments, size_t slot) {
+    const double spread = moments->greatest[slot] - moments->least[slot];
+    const double largest = fmax(moments->greatest[slot], -moments->least[slot]);
+    return largest < 1e140 && (spread <= 0 || spread > 1e-140) &&
+           (largest <= 0 || largest > 1e-140);
+}
+
+static void describe_number(Feature *feature, const Design *design, const Moments *moments,
+                            bool standardise) {
+    const size_t slot = feature->column->slot;
+    const bool has_values = moments->weight[slot] > 0;
+    feature->least = has_values ? moments->least[slot] : 0;
+    feature->greatest = has_values ? moments->greatest[slot] : 0;
+    feature->missing = (size_t)moments->missing[slot];
+    const bool varies = feature->least < feature->greatest;
+    feature->fill = varies ? moments->shift[slot] : feature->least;
+    feature->is_constant = !varies && ((design->has_bias && standardise) || feature->fill == 0);
+    /* Filled cells lie at the mean: they add to m, and nothing to the squares. */
+    const double deviation = feature->deviation =
+        varies ? sqrt(moments->squares[slot] / design->weight) : 0;
+    feature->center = standardise && design->has_bias ? feature->fill : 0;
+    feature->scale = !standardise       ? 1
+                     : design->has_bias ? deviation
+                                        : hypot(deviation, feature->fill);
+}
+
+static void describe_category(Feature *feature, double *weights, double total_weight,
+                              Arena *arena) {
+    const Levels *levels = &feature->column->levels;
+    const size_t codes = code_count(levels);
+    Arena scratch = {0};
+    SortKey *keys = NEW(&scratch, SortKey, codes);
+    feature->levels = NEW(arena, uint32_t, codes);
+    feature->shares = NEW(arena, double, codes);
+    arena->failed |= scratch.failed;
+    const bool missing_is_level = weights[CODE_MISSING] * 100 >= total_weight;
+    for (uint32_t code = missing_is_level ? CODE_MISSING : FIRST_CODE;
+         !arena->failed && code < codes; code++) {
+        if (weights[code] == 0)
+            continue;
+        const char *key = lr_level_key(levels, code);
+        const double number = !levels->are_numbers ? (double)NAN
+                              : *key               ? lr_parse_double(text_of(key))
+                                                   : -(double)INFINITY;
+        keys[feature->level_count++] = (SortKey){key, number, code};
+    }
+    if (feature->level_count)
+        lr_sort_keys(keys, feature->level_count, false);
+    for (size_t level = 0; level < feature->level_count; level++) {
+        feature->levels[level] = keys[level].code;
+        feature->shares[level] = weights[keys[level].code] / total_weight;
+        if (!missing_is_level && feature->shares[level] > feature->shares[feature->fallback])
+            feature->fallback = level;
+    }
+    feature->is_constant = feature->level_count < 2;
+    lr_arena_free(&scratch);
+}
+
+static bool describe_features(Design *design, const Survey *survey, const char *file,
+                              bool standardise, Arena *arena, lrtrain_error *error) {
+    const Schema *schema = design->schema;
+    const Moments moments = moments_in(survey, survey->sums);
+    const double *counts = row_count_in(survey, survey->sums);
+    design->rows = (size_t)counts[0];
+    design->weight = moments.weight[0];
+    design->target_mean = moments.shift[0];
+    design->target_variance = moments.squares[0] / design->weight;
+    if (!design->rows || !(design->weight < 1e100 && design->weight > 1e-100))
+        return BAD_DATA(error, "%s: the weights of the training rows add up to %s", file,
+                        lr_numeral(design->weight).text);
+    const Column *out_of_range =
+        design->response->kind == RESPONSE_NUMBER && !is_within_range(&moments, 0) ? &schema->target
+                                                                                   : NULL;
+    for (size_t f = 0; f < schema->feature_count; f++) {
+        Feature *feature = &design->features[f];
+        feature->column = &schema->features[f];
+        if (feature->column->is_category) {
+            feature->missing = (size_t)counts[1 + feature->column->slot];
+            describe_category(feature, survey->sums + survey->first_code[f], design->weight, arena);
+        } else {
+            describe_number(feature, design, &moments, standardise);
+            out_of_range =
+                is_within_range(&moments, feature->column->slot) ? out_of_range : feature->column;
+        }
+    }
+    if (out_of_range)
+        return BAD_DATA(error,
+                        "%s: column %s passes the limits of 1e-140 to 1e140 for its scale; change "
+                        "its unit, or mark a stand-in value with --na",
+                        file, lr_excerpt(text_of(out_of_range->name)).text);
+    return arena_ok(arena, error);
+}
+
+bool lr_survey(Design *design, Sweeper *sweeper, const Rows *rows, bool standardise, Arena *arena) {
+    const Schema *schema = design->schema;
+    lrtrain_error *error = &sweeper->context->error;
+    Arena scratch = {0};
+    Survey survey = {.schema = schema,
+                     .kernels = sweeper->kernels,
+                     .width = round_up(schema->numbers, VECTOR_WIDTH)};
+    survey.size = RUNS * survey.width + 1 + schema->codes;
+    survey.first_code = NEW(&scratch, size_t, schema->feature_count);
+    for (size_t f = 0; survey.first_code && f < schema->feature_count; f++) {
+        survey.first_code[f] = survey.size;
+        survey.size +=
+            schema->features[f].is_category ? code_count(&schema->features[f].levels) : 0;
+    }
+    survey.shift = NEW(&scratch, double, survey.width);
+    survey.sums = NEW(&scratch, double, survey.size);
+    design->features = NEW(arena, Feature, schema->feature_count);
+    const bool done =
+        arena_ok(&scratch, error) && arena_ok(arena, error) && take_sums(&survey, sweeper, rows) &&
+        describe_features(design, &survey, rows->table->info.name, standardise, arena, error);
+    lr_arena_free(&scratch);
+    return done && lr_design_lay_out(design, arena, error);
+}
+
+static void weigh_classes(const void *state, const Block *block, double *partial, double *scratch) {
+    (void)state, (void)scratch;
+    for (size_t i = 0; i < block->count; i++)
+        partial[(int)block->y[i]] += block->weight[i];
+}
+
+const double *lr_balancing_weights(Sweeper *sweeper, const Rows *rows, Arena *arena) {
+    const size_t classes = rows->response->class_count;
+    double *weights = NEW(arena, double, classes);
+    if (!arena_ok(arena, &sweeper->context->error) ||
+        !lr_sweep(sweeper, rows,
+                  &(Sweep){.partial_size = classes, .visit = weigh_classes, .sums = weights}))
+        return NULL;
+    double total = 0, present = 0;
+    for (size_t c = 0; c < classes; c++) {
+        total += weights[c];
+        present += weights[c] > 0;
+    }
+    for (size_t c = 0; c < classes; c++)
+        weights[c] = weights[c] > 0 ? total / (present * weights[c]) : 0;
+    return weights;
+}

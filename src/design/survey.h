@@ -1,0 +1,13 @@
+/* Learns a design from training rows: means, scales, levels and what is constant. */
+#ifndef DESIGN_SURVEY_H
+#define DESIGN_SURVEY_H
+
+#include "design/sweep.h"
+
+/* Start with the design's schema, response and `has_bias` set. */
+bool lr_survey(Design *design, Sweeper *sweeper, const Rows *rows, bool standardise, Arena *arena);
+
+/* Weights that give every class the same total and leave the sum of all unchanged; or NULL. */
+const double *lr_balancing_weights(Sweeper *sweeper, const Rows *rows, Arena *arena);
+
+#endif

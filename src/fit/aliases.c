@@ -1,0 +1,169 @@
+/* Finds the terms that are exact combinations of earlier ones, and says of which. */
+#include "fit/separation.h"
+
+#include "base/decimal.h"
+
+/* Least squares on the fit's design, with one output, whose Hessian is XᵀX / m. */
+typedef struct {
+    Fit *fit;
+    Response response;
+    Design design;
+    Objective objective;
+    Curvature gram;
+    double *direction;
+} Ranking;
+
+static double spread_of(const Term *term) {
+    return term->feature && !is_numeric_term(term) ? sqrt(term->feature->shares[term->level]) : 1;
+}
+
+/* Sets `direction` to term t less its regression on the earlier ones. Returns how much of that the
+ * rounding of the data as doubles could account for. */
+static double find_relation(const Ranking *ranking, size_t t) {
+    const Matrix *factor = &ranking->gram.matrix;
+    double *coefficients = ranking->gram.work,
+           rounding = 1e-12 * spread_of(&ranking->design.terms[t]);
+    for (size_t k = 0; k < t; k++)
+        coefficients[k] = -row_of(factor, k)[t];
+    lr_solve_upper(&(Matrix){factor->x, t, t, factor->stride}, coefficients,
+                   ranking->objective.sweeper->kernels);
+    coefficients[t] = 1;
+    memset(ranking->direction, 0, ranking->design.parameters * sizeof(double));
+    for (size_t k = 0; k <= t; k++) {
+        const Term *term = &ranking->design.terms[k];
+        const double size = is_numeric_term(term)
+                                ? 1 + fabs(term->feature->center) / term->feature->scale
+                                : spread_of(term);
+        ranking->direction[term->parameter] = coefficients[k];
+        rounding += 4e-15 * fabs(coefficients[k]) * size;
+    }
+    return rounding;
+}
+
+/* "months = 6 + 12*age" if the terms are few, else the names of their columns. */
+static Phrase describe_relation(const Ranking *ranking, size_t t, Arena *arena) {
+    enum { MOST_SPELLED = 4 };
+    const Design *design = &ranking->design;
+    double *raw = ranking->fit->trial.theta;
+    lr_theta_to_file_units(design, ranking->direction, raw);
+    const Term *own = &design->terms[t];
+    const double unit = raw[own->parameter];
+    Phrase sum = {0}, columns = {0};
+    const Feature *listed = NULL;
+    size_t count = 0;
+    for (const Term *term = design->terms; term < own; term++) {
+        const double size =
+            term->feature ? ranking->direction[term->parameter] * spread_of(term) : raw[0];
+        const double value = -raw[term->parameter] / unit;
+        if (fabs(size) < 1e-7 * spread_of(own))
+            continue;
+        if (count++ < MOST_SPELLED)
+            lr_phrase_add(&sum, "%s%s%s%s",
+                          value < 0  ? (sum.size ? " - " : "-")
+                          : sum.size ? " + "
+                                     : "",
+                          lr_rounded_numeral(fabs(value), 6).text, term->feature ? "*" : "",
+                          term->feature ? lr_excerpt(text_of(lr_term_name(term, arena))).text : "");
+        if (term->feature && term->feature != listed)
+            lr_phrase_list(&columns, "%s",
+                           lr_excerpt(text_of((listed = term->feature)->column->name)).text);
+    }
+    Phrase reason = {0};
+    lr_phrase_add(&reason, "%s ", count > MOST_SPELLED ? "a combination of" : "equal to");
+    lr_phrase_add(&reason, "%.400s",
+                  count > MOST_SPELLED ? columns.text
+                  : sum.size           ? sum.text
+                                       : "0");
+    return reason;
+}
+
+static void drop_term(const Ranking *ranking, size_t t, bool explain) {
+    Fit *fit = ranking->fit;
+    fit->aliases[t] =
+        explain ? lr_arena_string(&fit->arena, describe_relation(ranking, t, &fit->arena).text)
+                : "a combination of earlier columns";
+}
+
+/* Cholesky can only suspect. A pass over the rows confirms a suspect, and is far cheaper than
+ * factoring them, so long as the suspects are few. */
+static bool confirm_suspects(Ranking *ranking, bool *confirmed) {
+    const Matrix *factor = &ranking->gram.matrix;
+    size_t suspects = 0;
+    for (size_t t = 0; t < factor->count; t++)
+        suspects += row_of(factor, t)[t] == 0;
+    *confirmed =
+        suspects * plain_row_cost(ranking->design.schema, 1) < factor->count * factor->count;
+    for (size_t t = 0; *confirmed && t < factor->count; t++) {
+        if (row_of(factor, t)[t] != 0)
+            continue;
+        const double rounding = find_relation(ranking, t);
+        double residual;
+        if (!lr_reach(&ranking->objective, ranking->direction, 0, &residual))
+            return false;
+        *confirmed = residual <= 10 * rounding;
+        drop_term(ranking, t, true);
+    }
+    return true;
+}
+
+static void drop_by_factor(const Ranking *ranking) {
+    enum { MOST_EXPLAINED = 64 };
+    const Matrix *factor = &ranking->gram.matrix;
+    const Kernels *kernels = ranking->objective.sweeper->kernels;
+    size_t kept = 0;
+    for (size_t t = 0; t < factor->count; t++) {
+        double *row = row_of(factor, t);
+        const size_t later = factor->count - t - 1;
+        const bool is_full = kept == ranking->design.rows;
+        ranking->fit->aliases[t] = NULL;
+        if (!is_full && (fabs(row[t]) > 1e-4 * spread_of(&ranking->design.terms[t]) ||
+                         fabs(row[t]) > find_relation(ranking, t))) {
+            kept++;
+            continue;
+        }
+        drop_term(ranking, t, !is_full && t - kept < MOST_EXPLAINED);
+        /* What this row holds of the later columns is still theirs. */
+        if (!is_full && kernels->dot(row + t + 1, row + t + 1, later) > 1e-28)
+            lr_reflect_rows(&(Matrix){row_of(factor, t + 1) + t + 1, later, later, factor->stride},
+                            &(Matrix){row + t + 1, later, 1, 1}, kernels);
+        memset(row + t, 0, (later + 1) * sizeof *row);
+    }
+}
+
+static bool find_aliases(Ranking *ranking) {
+    Fit *fit = ranking->fit;
+    Point origin = {.theta = fit->step, .gradient = fit->trial.gradient};
+    bool confirmed;
+    memset(origin.theta, 0, ranking->design.parameters * sizeof(double));
+    if (!lr_curvature_open(&ranking->gram, &ranking->objective) ||
+        !lr_evaluate(&ranking->objective, &origin, WANT_CURVATURE, ranking->gram.grams))
+        return false;
+    lr_curvature_assemble(&ranking->gram, &ranking->objective, &origin);
+    lr_curvature_factor(&ranking->gram, &ranking->objective, SKIP_WEAK_PIVOTS);
+    if (!confirm_suspects(ranking, &confirmed) ||
+        (!confirmed &&
+         !lr_curvature_factor_rows(&ranking->gram, &ranking->objective, origin.theta)))
+        return false;
+    if (!confirmed)
+        drop_by_factor(ranking);
+    return arena_ok(&fit->arena, error_of(&fit->objective));
+}
+
+bool lr_drop_aliases(Fit *fit) {
+    const Design *design = fit->objective.design;
+    Ranking ranking = {
+        .fit = fit, .response = *design->response, .design = *design, .objective = fit->objective};
+    ranking.response.outputs = 1;
+    ranking.design.response = &ranking.response;
+    ranking.objective.design = &ranking.design;
+    ranking.objective.loss = lr_loss(LRTRAIN_LINEAR, LRTRAIN_MSE, 1);
+    ranking.objective.free = NEW(&fit->arena, double, design->parameters);
+    ranking.direction = NEW(&fit->arena, double, design->parameters);
+    if (!arena_ok(&fit->arena, error_of(&fit->objective)))
+        return false;
+    for (size_t t = 0; t < design->term_count; t++)
+        ranking.objective.free[design->terms[t].parameter] = 1;
+    const bool found = find_aliases(&ranking);
+    lr_curvature_close(&ranking.gram);
+    return found;
+}

@@ -1,0 +1,97 @@
+#include "fit/culprits.h"
+
+enum { FEW = 4, MOST_NAMED = 8 };
+
+/* The feature, not yet a culprit, that does most in a direction. */
+static size_t next_suspect(const Fit *fit, const double *direction) {
+    const Design *design = fit->objective.design;
+    size_t suspect = NOT_FOUND;
+    double greatest = 0;
+    for (const Term *term = design->terms + design->has_bias;
+         term < design->terms + design->term_count; term++) {
+        const size_t f = (size_t)(term->feature - design->features);
+        for (size_t j = term->parameter; !fit->culprits[f] && j < theta_size(design);
+             j += design->parameters)
+            if (fabs(direction[j]) > greatest)
+                greatest = fabs(direction[j]), suspect = f;
+    }
+    return suspect;
+}
+
+/* Whether the culprits so far are enough: a fit on them alone ends on separation too. */
+static Ending fit_culprits(const Fit *fit) {
+    const Design *design = fit->objective.design;
+    Fit trial = {.objective = fit->objective,
+                 .settings = fit->settings,
+                 .is_quiet = true,
+                 .is_rank_checked = true,
+                 .are_columns_checked = true};
+    trial.settings.mode = LRTRAIN_NEWTON;
+    trial.settings.tol = LRTRAIN_UNSET;
+    trial.settings.epochs = LRTRAIN_UNSET;
+    const bool opened = lr_fit_open(&trial);
+    for (const Term *term = design->terms; opened && term < design->terms + design->term_count;
+         term++)
+        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters)
+            trial.objective.free[j] =
+                !term->feature || fit->culprits[term->feature - design->features]
+                    ? fit->objective.free[j]
+                    : 0;
+    const Ending ending = opened && lr_curvature_open(&trial.curvature, &trial.objective)
+                              ? lr_newton(&trial)
+                              : ENDED_IN_ERROR;
+    lr_fit_close(&trial);
+    return ending;
+}
+
+/* Adds suspects in turn until they suffice. Leaves no culprits if a few do not. */
+static bool find_combination(Fit *fit) {
+    const Design *design = fit->objective.design;
+    const double *direction = fit->at.sums.wrong > 0 ? fit->step : fit->at.theta;
+    const bool is_affordable =
+        hessian_fits(design) && (double)design->rows * (double)gram_row_cost(design) < 2e8;
+    for (size_t count = 1, suspect;
+         is_affordable && count <= FEW && (suspect = next_suspect(fit, direction)) != NOT_FOUND;
+         count++) {
+        fit->culprits[suspect] = true;
+        const Ending ending = count > 1 ? fit_culprits(fit) : ENDED;
+        if (ending != ENDED)
+            return ending != ENDED_IN_ERROR;
+    }
+    memset(fit->culprits, 0, design->schema->feature_count * sizeof *fit->culprits);
+    return true;
+}
+
+static size_t list_culprits(const Fit *fit, Phrase *names) {
+    const Schema *schema = fit->objective.design->schema;
+    size_t count = 0;
+    for (size_t f = 0; f < schema->feature_count; f++)
+        if (fit->culprits[f] && count++ < MOST_NAMED)
+            lr_phrase_list(names, "%s", lr_excerpt(text_of(schema->features[f].name)).text);
+    if (count > MOST_NAMED)
+        lr_phrase_add(names, " and %zu more", count - MOST_NAMED);
+    return count;
+}
+
+bool lr_explain_separation(Fit *fit, Phrase *cause) {
+    const Design *design = fit->objective.design;
+    Phrase names = {0};
+    bool found;
+    if (design->term_count >= design->rows) {
+        lr_phrase_add(cause,
+                      "with %zu terms for %zu rows, more columns than rows can pin down, the "
+                      "classes are separated",
+                      design->term_count, design->rows);
+        return true;
+    }
+    if (!lr_find_separating_columns(fit, &found))
+        return false;
+    const size_t singles = list_culprits(fit, &names);
+    if (!singles && !find_combination(fit))
+        return false;
+    const bool is_named = singles || list_culprits(fit, &names);
+    lr_phrase_add(cause, "the classes are separated, wholly or in part, by %s%s%s",
+                  singles > 1 ? "each of " : "", is_named ? names.text : "many columns",
+                  singles ? "" : " together");
+    return true;
+}

@@ -1,0 +1,83 @@
+/* The cost J(θ) and its derivatives: all that a method knows of the data. */
+#ifndef FIT_OBJECTIVE_H
+#define FIT_OBJECTIVE_H
+
+#include "design/sweep.h"
+
+typedef enum { COST_CROSS_ENTROPY, COST_HALF_MSE, COST_ERROR_RATE } CostKind;
+
+typedef struct {
+    LossKind kind; /* picks its formulas in kernel/losses.h */
+    CostKind cost;
+    bool gives_probabilities;
+    double curvature_bound; /* for choosing a rate */
+} Loss;
+
+const Loss *lr_loss(lrtrain_model_kind model, lrtrain_loss loss, size_t outputs);
+
+typedef struct {
+    Sweeper *sweeper;
+    const Design *design;
+    Rows rows;
+    const Loss *loss;
+    double threshold;
+    double l2, l1;
+    /* One for each of θ's parameters, or NULL where there is only measuring to do. */
+    double *penalised; /* the penalties apply to θ times this */
+    double *free;      /* 1 where θ may move, else 0 */
+} Objective;
+
+/* θ, and what has been measured there. */
+typedef struct {
+    double *theta;
+    double *gradient; /* without the L1 penalty's part */
+    double cost;
+    LossSums sums;
+} Point;
+
+typedef enum { WANT_COST, WANT_GRADIENT, WANT_CURVATURE } Want;
+
+/* With WANT_CURVATURE, the weighted Gram matrices that curvature.h assembles go to `grams`. */
+bool lr_evaluate(const Objective *objective, Point *point, Want want, double *grams);
+/* Scores an encoded block and applies the loss to it. */
+void lr_score_block(const Objective *objective, const Block *block, const double *theta,
+                    LossSums *sums);
+lrtrain_measures lr_measures(const Objective *objective, const LossSums *sums);
+double lr_l1_penalty(const Objective *objective, const double *theta);
+
+static inline void add_loss_sums(LossSums *total, const LossSums *more) {
+    total->weight += more->weight;
+    total->cross_entropy += more->cross_entropy;
+    total->squared_error += more->squared_error;
+    total->absolute_error += more->absolute_error;
+    total->residual += more->residual;
+    total->wrong += more->wrong;
+}
+
+/* Softmax has a Gram matrix for each pair of classes; other losses have one. */
+static inline size_t grams_size(const Design *design) {
+    const size_t outputs = design->response->outputs;
+    return larger(outputs * (outputs - 1) / 2, 1) * design->parameters * design->parameters;
+}
+
+/* Roughly the cycles that one row adds to them. */
+static inline size_t gram_row_cost(const Design *design) {
+    const size_t outputs = design->response->outputs, categories = design->category_count;
+    return larger(outputs * (outputs - 1) / 2, 1) *
+           (design->width * (design->width + 16) / 16 + categories * (categories + design->width));
+}
+
+static inline bool is_penalised(const Objective *objective) {
+    return objective->l2 > 0 || objective->l1 > 0;
+}
+
+static inline lrtrain_error *error_of(const Objective *objective) {
+    return &objective->sweeper->context->error;
+}
+
+/* Moves a value towards 0, and stops there. */
+static inline double shrink(double value, double amount) {
+    return value > amount ? value - amount : value < -amount ? value + amount : 0;
+}
+
+#endif

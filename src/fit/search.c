@@ -1,0 +1,39 @@
+/* The line search and the stopping rule that Newton's method and L-BFGS share. */
+#include "fit/fit.h"
+
+Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
+    enum { MOST_TRIES = 40 };
+    const Objective *objective = &fit->objective;
+    const double rounding = 1e-14 * fit->at.cost;
+    double length = 1;
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        copy_theta(fit, fit->trial.theta, fit->at.theta);
+        theta_add(fit, fit->trial.theta, length, fit->step);
+        for (size_t j = 0; keep_signs && j < theta_size(objective->design); j++)
+            if (objective->penalised[j] > 0 && fit->trial.theta[j] * fit->at.theta[j] < 0)
+                fit->trial.theta[j] = 0;
+        if (!lr_evaluate(objective, &fit->trial, want, fit->curvature.grams))
+            return SEARCH_FAILED;
+        const double rise = fit->trial.cost - fit->at.cost;
+        if (rise <= 1e-4 * length * slope + rounding) { /* Armijo's condition */
+            swap_points(fit);
+            return SEARCH_MOVED;
+        }
+        /* To the least of the parabola through what is known, within reason. */
+        length *= fmin(0.5, fmax(0.1, -slope * length / (2 * (rise - slope * length))));
+    }
+    return SEARCH_STUCK;
+}
+
+bool lr_is_last_step(const Fit *fit, double fall) {
+    const Design *design = fit->objective.design;
+    const double tolerance = fit->settings.tol >= 0                 ? fit->settings.tol
+                             : fit->settings.mode == LRTRAIN_NEWTON ? 1e-13
+                                                                    : 1e-14;
+    /* An exact fit has no cost to be relative to, only the rounding of y. */
+    const double rounding =
+        1e-28 * (design->response->kind == RESPONSE_NUMBER
+                     ? design->target_variance + design->target_mean * design->target_mean
+                     : 1);
+    return fall <= tolerance * fit->at.cost + rounding;
+}

@@ -1,0 +1,40 @@
+/* Upper triangular factors R, with RᵀR = A. A row of zeros marks a column that was skipped, for
+ * which the solves give 0. */
+#ifndef LINALG_TRIANGLE_H
+#define LINALG_TRIANGLE_H
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "kernel/kernel.h"
+
+static inline double *row_of(const Matrix *matrix, size_t row) {
+    return matrix->x + row * matrix->stride;
+}
+
+/* Zeroed, and padded to whole vectors in both directions. */
+Matrix lr_new_square(size_t size, Arena *arena);
+
+/* A pivot is the share of a diagonal cell that the earlier columns leave unexplained. Below
+ * WEAK_PIVOT, a factor from Cholesky has lost over half its digits; below NOISE_PIVOT, all. */
+#define WEAK_PIVOT 1e-7
+#define NOISE_PIVOT 1e-13
+
+typedef enum { SKIP_WEAK_PIVOTS, RAISE_NOISE_PIVOTS } PivotRule;
+
+static inline size_t cholesky_scratch_size(size_t size) {
+    return (GRAM_MAX_ROWS + 1) * (round_up(size, VECTOR_WIDTH) + VECTOR_WIDTH);
+}
+
+/* Replaces A's upper triangle with R, and returns the least pivot. */
+double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const Kernels *kernels);
+
+/* Updates R for more rows of a matrix, by Householder reflections, which keep the digits that
+ * forming A would lose. `columns` has one row for each of R's, and is destroyed. */
+void lr_reflect_rows(const Matrix *factor, const Matrix *columns, const Kernels *kernels);
+
+/* x ← R⁻ᵀx */
+void lr_solve_transposed(const Matrix *factor, double *x, const Kernels *kernels);
+/* x ← R⁻¹x */
+void lr_solve_upper(const Matrix *factor, double *x, const Kernels *kernels);
+
+#endif

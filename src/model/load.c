@@ -1,0 +1,315 @@
+/* Reads a model file, trusting none of it. */
+#include "model/model.h"
+
+#include "base/decimal.h"
+#include "base/json_read.h"
+#include "csv/source.h"
+
+typedef struct {
+    lrtrain_model *model;
+    const char *name;
+    lrtrain_error *error;
+} Loader;
+
+static bool damaged(const Loader *loader, const char *part) {
+    return BAD_DATA(loader->error, "%s: the model is damaged: \"%s\" is missing or wrong",
+                    loader->name, part);
+}
+
+static bool get(const Loader *loader, const Json *object, const char *key, JsonType type,
+                const Json **member) {
+    *member = lr_json_member(object, key, type);
+    return *member || damaged(loader, key);
+}
+
+static bool get_number(const Loader *loader, const Json *object, const char *key, double *number) {
+    const Json *member;
+    return get(loader, object, key, JSON_NUMBER, &member) && (*number = member->number, true);
+}
+
+static bool get_flag(const Loader *loader, const Json *object, const char *key, bool *flag) {
+    const Json *member;
+    return get(loader, object, key, JSON_BOOL, &member) && (*flag = member->number != 0, true);
+}
+
+static bool keep_string(const Loader *loader, const Json *string, const char **copy) {
+    *copy = lr_arena_string(&loader->model->arena, string->string);
+    return *copy || out_of_memory(loader->error);
+}
+
+static bool get_name(const Loader *loader, const Json *object, const char **name) {
+    const Json *member;
+    return get(loader, object, "name", JSON_STRING, &member) && keep_string(loader, member, name);
+}
+
+static bool get_strings(const Loader *loader, const Json *object, const char *key,
+                        const char ***strings, size_t *count) {
+    const Json *list;
+    if (!get(loader, object, key, JSON_ARRAY, &list))
+        return false;
+    *strings = NEW(&loader->model->arena, const char *, list->count);
+    *count = 0;
+    bool ok = *strings || out_of_memory(loader->error);
+    for (const Json *item = list->first; ok && item; item = item->next)
+        ok = item->type == JSON_STRING ? keep_string(loader, item, &(*strings)[(*count)++])
+                                       : damaged(loader, key);
+    return ok;
+}
+
+/* Fails if the level is there already. */
+static bool add_level(const Loader *loader, Levels *levels, const char *name, const char *key,
+                      uint32_t *code) {
+    const size_t expected = code_count(levels);
+    *code = lr_level_add(levels, text_of(name), lr_parse_double(text_of(name)), 1);
+    return *code == CODE_UNSEEN ? out_of_memory(loader->error)
+                                : *code == expected || damaged(loader, key);
+}
+
+static bool read_target(const Loader *loader, const Json *root) {
+    lrtrain_model *model = loader->model;
+    Response *response = &model->response;
+    Column *column = &model->schema.target;
+    const Json *target;
+    bool is_numeric;
+    if (!get(loader, root, "target", JSON_OBJECT, &target) ||
+        !get_name(loader, target, &column->name) ||
+        !get_flag(loader, target, "numeric", &is_numeric) ||
+        !get_flag(loader, target, "one_vs_rest", &response->is_one_vs_rest) ||
+        !get_strings(loader, target, "classes", &response->names, &response->class_count))
+        return false;
+    const size_t count = response->class_count;
+    column->is_category = !is_numeric;
+    response->outputs = 1;
+    if (count == 1 || count > MAX_CLASSES || (!count && !is_numeric) ||
+        (response->is_one_vs_rest && count != 2))
+        return damaged(loader, "classes");
+    double values[MAX_CLASSES] = {NAN};
+    for (size_t c = response->is_one_vs_rest; c < count; c++) {
+        uint32_t code = 0;
+        if (!is_numeric &&
+            !add_level(loader, &column->levels, response->names[c], "classes", &code))
+            return false;
+        values[c] = is_numeric ? lr_parse_double(text_of(response->names[c])) : code;
+        if (!isfinite(values[c]))
+            return damaged(loader, "classes");
+    }
+    return !count || lr_response_index(response, values, &model->arena, loader->error);
+}
+
+static bool read_kind(const Loader *loader, const Json *root) {
+    lrtrain_model *model = loader->model;
+    const Json *name;
+    if (!get(loader, root, "model", JSON_STRING, &name) ||
+        !get_number(loader, root, "threshold", &model->threshold))
+        return false;
+    if (!(model->threshold > 0 && model->threshold < 1))
+        return damaged(loader, "threshold");
+    for (lrtrain_model_kind kind = LRTRAIN_LOGISTIC; lrtrain_model_names[kind]; kind++) {
+        const bool suits =
+            kind == LRTRAIN_LINEAR ? model->response.outputs == 1 : model->response.class_count > 0;
+        if (suits && strcmp(name->string, lrtrain_model_names[kind]) == 0)
+            model->loss = lr_loss(kind, LRTRAIN_LOSS_AUTO, model->response.outputs);
+    }
+    return model->loss || damaged(loader, "model");
+}
+
+static bool read_category(const Loader *loader, const Json *object, const Json *levels,
+                          Column *column, Feature *feature) {
+    double fallback;
+    if (!get_flag(loader, object, "numeric", &column->levels.are_numbers) ||
+        !get_number(loader, object, "fallback", &fallback))
+        return false;
+    if (levels->count > MAX_LEVELS + 1)
+        return BAD_DATA(loader->error, "%s: a feature passes the limit of %d levels", loader->name,
+                        MAX_LEVELS);
+    if (!(fallback >= 0 && fallback < (double)levels->count))
+        return damaged(loader, "fallback");
+    feature->fallback = (size_t)fallback;
+    feature->levels = NEW(&loader->model->arena, uint32_t, levels->count);
+    bool ok = feature->levels || out_of_memory(loader->error);
+    for (const Json *level = levels->first; ok && level; level = level->next) {
+        uint32_t *code = &feature->levels[feature->level_count++];
+        ok = level->type == JSON_STRING
+                 ? add_level(loader, &column->levels, level->string, "levels", code)
+                 : level->type == JSON_NULL || damaged(loader, "levels");
+    }
+    return ok;
+}
+
+static bool read_feature(const Loader *loader, const Json *object) {
+    Schema *schema = &loader->model->schema;
+    Feature *feature = &loader->model->design.features[schema->feature_count];
+    Column *column = &schema->features[schema->feature_count++];
+    const Json *levels = lr_json_member(object, "levels", JSON_ARRAY);
+    feature->column = column;
+    column->is_category = levels != NULL;
+    column->slot = levels ? schema->codes++ : schema->numbers++;
+    if (!get_name(loader, object, &column->name))
+        return false;
+    if (levels)
+        return read_category(loader, object, levels, column, feature);
+    return get_number(loader, object, "fill", &feature->fill) &&
+           get_number(loader, object, "center", &feature->center) &&
+           get_number(loader, object, "scale", &feature->scale) &&
+           (feature->scale > 1e-300 || damaged(loader, "scale"));
+}
+
+static bool read_design(const Loader *loader, const Json *root) {
+    lrtrain_model *model = loader->model;
+    const Json *features;
+    const char **na;
+    model->design = (Design){.schema = &model->schema, .response = &model->response};
+    if (!get_flag(loader, root, "bias", &model->design.has_bias) ||
+        !get_strings(loader, root, "na", &na, &model->schema.na.count) ||
+        !get(loader, root, "features", JSON_ARRAY, &features))
+        return false;
+    if (features->count > MAX_COLUMNS)
+        return BAD_DATA(loader->error, "%s: the model passes the limit of %d columns", loader->name,
+                        MAX_COLUMNS);
+    model->schema.na.items = na;
+    model->schema.numbers = 1;
+    model->schema.features = NEW(&model->arena, Column, features->count);
+    model->design.features = NEW(&model->arena, Feature, features->count);
+    bool ok = arena_ok(&model->arena, loader->error);
+    for (const Json *feature = features->first; ok && feature; feature = feature->next)
+        ok = read_feature(loader, feature);
+    return ok && lr_design_lay_out(&model->design, &model->arena, loader->error);
+}
+
+/* Predictions use "scaled". People read "value", so the two must tell the same story. */
+static bool values_agree(const Design *design, const double *theta, const double *written,
+                         double *implied) {
+    lr_theta_to_file_units(design, theta, implied);
+    double largest_score = 1e-300, bias_parts = fabs(theta[0]);
+    for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
+        largest_score = fmax(largest_score, fabs(theta[term->parameter]));
+        bias_parts +=
+            is_numeric_term(term) ? fabs(implied[term->parameter] * term->feature->center) : 0;
+    }
+    for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
+        const size_t j = term->parameter;
+        const double size = !term->feature          ? bias_parts + largest_score
+                            : is_numeric_term(term) ? largest_score / term->feature->scale
+                                                    : largest_score;
+        if (fabs(implied[j] - written[j]) > 1e-7 * size + 1e-12)
+            return false;
+    }
+    return true;
+}
+
+static bool read_theta(const Loader *loader, const Json *root, Arena *scratch) {
+    lrtrain_model *model = loader->model;
+    const Design *design = &model->design;
+    const Json *terms;
+    if (!get(loader, root, "theta", JSON_ARRAY, &terms))
+        return false;
+    if (terms->count != design->term_count * model->response.outputs)
+        return damaged(loader, "theta");
+    model->theta = NEW(&model->arena, double, theta_size(design));
+    double *written = NEW(scratch, double, 2 * design->parameters);
+    if (!model->theta || !written)
+        return out_of_memory(loader->error);
+    const Json *item = terms->first;
+    for (double *theta = model->theta; theta < model->theta + theta_size(design);
+         theta += design->parameters) {
+        for (size_t t = 0; t < design->term_count; t++, item = item->next) {
+            const size_t j = design->terms[t].parameter;
+            if (!get_number(loader, item, "scaled", &theta[j]) ||
+                !get_number(loader, item, "value", &written[j]))
+                return false;
+        }
+        if (!values_agree(design, theta, written, written + design->parameters))
+            return BAD_DATA(loader->error,
+                            "%s: the model is damaged: a term's \"value\" and \"scaled\" disagree",
+                            loader->name);
+    }
+    return true;
+}
+
+static bool read_model(const Loader *loader, Arena *scratch) {
+    const Buffer *text = &loader->model->text;
+    const Json *root =
+        lr_json_parse((Text){text->data, text->size}, loader->name, scratch, loader->error);
+    const Json *format = lr_json_member(root, "format", JSON_STRING);
+    double version;
+    if (!root)
+        return false;
+    if (!format || strcmp(format->string, MODEL_FORMAT) != 0)
+        return BAD_DATA(loader->error,
+                        "%s: this is not a model file; `lrtrain DATA -o FILE` writes one",
+                        loader->name);
+    if (!get_number(loader, root, "version", &version))
+        return false;
+    if (version > MODEL_VERSION)
+        return BAD_DATA(loader->error,
+                        "%s: the model has format version %s, and this lrtrain reads up to %d; use "
+                        "a newer lrtrain",
+                        loader->name, lr_numeral(version).text, MODEL_VERSION);
+    return (version == MODEL_VERSION || damaged(loader, "version")) && read_target(loader, root) &&
+           read_kind(loader, root) && read_design(loader, root) &&
+           read_theta(loader, root, scratch);
+}
+
+lrtrain_model *lr_model_parse(Buffer *text, const char *name, lrtrain_error *error) {
+    Arena arena = {0}, scratch = {0};
+    lrtrain_model *model = text->failed ? NULL : NEW(&arena, lrtrain_model, 1);
+    if (!model) {
+        lr_buffer_free(text);
+        out_of_memory(error);
+        return NULL;
+    }
+    *model = (lrtrain_model){.arena = arena, .text = *text};
+    *text = (Buffer){0};
+    const bool is_sound = read_model(&(Loader){model, name, error}, &scratch);
+    lr_arena_free(&scratch);
+    if (is_sound)
+        return model;
+    lrtrain_model_free(model);
+    return NULL;
+}
+
+/* Only the start is looked at first, so that a data file given by mistake is refused at once. */
+static bool read_text(const Source *source, Buffer *text, lrtrain_error *error) {
+    char start[8] = "";
+    if (!lr_source_read(source, 0, start,
+                        source->size < sizeof start ? (size_t)source->size : sizeof start - 1,
+                        error))
+        return false;
+    const char first = start[strspn(start, " \t\r\n\xef\xbb\xbf")];
+    if (!source->size || (first && first != '{'))
+        return BAD_DATA(error, "%s: this is not a model file; the model comes before the data",
+                        source->name);
+    if (source->size > MAX_MODEL_MIB * MIB)
+        return BAD_DATA(error, "%s: the file passes the limit of %d MiB for a model", source->name,
+                        MAX_MODEL_MIB);
+    char *bytes = lr_buffer_room(text, (size_t)source->size);
+    if (!bytes)
+        return out_of_memory(error);
+    text->size = (size_t)source->size;
+    bytes[text->size] = '\0';
+    return lr_source_read(source, 0, bytes, text->size, error);
+}
+
+lrtrain_model *lrtrain_model_load(lrtrain_context *context, const char *path) {
+    Source source;
+    Buffer text = {0};
+    lrtrain_error *error = &context->error;
+    const bool has_text =
+        lr_source_open(&source, path, NULL, error) && read_text(&source, &text, error);
+    lrtrain_model *model = has_text ? lr_model_parse(&text, source.name, error) : NULL;
+    lr_buffer_free(&text);
+    lr_source_close(&source);
+    return model;
+}
+
+const char *lrtrain_model_text(const lrtrain_model *model) {
+    return model->text.data;
+}
+
+void lrtrain_model_free(lrtrain_model *model) {
+    if (!model)
+        return;
+    lr_schema_free(&model->schema);
+    lr_buffer_free(&model->text);
+    lr_arena_free(&model->arena);
+}

@@ -1,0 +1,100 @@
+/* Writes a model file, as docs/formats.md defines it. */
+#include "model/model.h"
+
+#include "base/json_write.h"
+
+/* The terms from `first` that belong to one feature, or the bias. */
+static size_t end_of_feature(const Design *design, size_t first) {
+    size_t end = first + 1;
+    while (end < design->term_count && design->terms[end].feature == design->terms[first].feature)
+        end++;
+    return end;
+}
+
+/* A column whose terms were all left out is not asked of a file that is predicted. */
+static bool is_needed(const Fit *fit, size_t first, size_t end) {
+    while (first < end && fit->aliases[first])
+        first++;
+    return first < end;
+}
+
+static void write_target(JsonWriter *json, const Design *design) {
+    const Response *response = design->response;
+    lr_json_open(json, "target", '{', JSON_ONE_LINE);
+    lr_json_string(json, "name", design->schema->target.name);
+    lr_json_bool(json, "numeric", !design->schema->target.is_category);
+    lr_json_strings(json, "classes", response->names, response->class_count);
+    lr_json_bool(json, "one_vs_rest", response->is_one_vs_rest);
+    lr_json_close(json, '}');
+}
+
+static void write_feature(JsonWriter *json, const Feature *feature) {
+    const Column *column = feature->column;
+    lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+    lr_json_string(json, "name", column->name);
+    if (column->is_category) {
+        lr_json_bool(json, "numeric", column->levels.are_numbers);
+        lr_json_open(json, "levels", '[', JSON_ONE_LINE);
+        for (const uint32_t *code = feature->levels; code < feature->levels + feature->level_count;
+             code++)
+            lr_json_string(json, NULL,
+                           *code == CODE_MISSING ? NULL : lr_level_name(&column->levels, *code));
+        lr_json_close(json, ']');
+        lr_json_number(json, "fallback", (double)feature->fallback);
+    } else {
+        lr_json_number(json, "fill", feature->fill);
+        lr_json_number(json, "center", feature->center);
+        lr_json_number(json, "scale", feature->scale);
+    }
+    lr_json_close(json, '}');
+}
+
+static void write_theta(JsonWriter *json, const Fit *fit, size_t output, Arena *names) {
+    const Design *design = fit->objective.design;
+    for (size_t first = 0, end; first < design->term_count; first = end) {
+        end = end_of_feature(design, first);
+        for (size_t t = is_needed(fit, first, end) ? first : end; t < end; t++) {
+            const size_t j = output * design->parameters + design->terms[t].parameter;
+            lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+            lr_json_string(json, "term", lr_term_name(&design->terms[t], names));
+            if (design->response->outputs > 1)
+                lr_json_string(json, "class", design->response->names[output]);
+            lr_json_number(json, "value", fit->raw[j]);
+            lr_json_number(json, "scaled", fit->at.theta[j]);
+            lr_json_close(json, '}');
+        }
+    }
+}
+
+void lr_model_describe(const Fit *fit, Buffer *text) {
+    const Design *design = fit->objective.design;
+    JsonWriter json = {.out = text};
+    lr_json_open(&json, NULL, '{', JSON_SPREAD);
+    lr_json_string(&json, "format", MODEL_FORMAT);
+    lr_json_number(&json, "version", MODEL_VERSION);
+    lr_json_string(&json, "model", lrtrain_model_names[fit->settings.model]);
+    write_target(&json, design);
+    lr_json_number(&json, "threshold", fit->settings.threshold);
+    lr_json_bool(&json, "bias", design->has_bias);
+    lr_json_strings(&json, "na", design->schema->na.items, design->schema->na.count);
+    lr_json_open(&json, "features", '[', JSON_SPREAD);
+    for (size_t first = design->has_bias, end; first < design->term_count; first = end) {
+        end = end_of_feature(design, first);
+        if (is_needed(fit, first, end))
+            write_feature(&json, design->terms[first].feature);
+    }
+    lr_json_close(&json, ']');
+    lr_json_open(&json, "theta", '[', JSON_SPREAD);
+    Arena names = {0};
+    for (size_t output = 0; output < design->response->outputs; output++)
+        write_theta(&json, fit, output, &names);
+    text->failed |= names.failed;
+    lr_arena_free(&names);
+    lr_json_close(&json, ']');
+    lr_json_open(&json, "training", '{', JSON_ONE_LINE);
+    lr_json_string(&json, "status", lrtrain_status_names[fit->status]);
+    lr_json_number(&json, "rows", (double)design->rows);
+    lr_json_number(&json, "cost", fit->at.cost);
+    lr_json_close(&json, '}');
+    lr_json_close(&json, '}');
+}

@@ -1,0 +1,42 @@
+/* How well a θ does on some rows. A scorecard can pool several θ, each on its own rows. */
+#ifndef MODEL_SCORECARD_H
+#define MODEL_SCORECARD_H
+
+#include "fit/objective.h"
+
+/* Zero is a blank one. */
+typedef struct {
+    size_t rows;
+    LossSums sums;
+    double shift, sum, squares; /* of y - shift, for R² */
+    double *confusion;          /* [actual * classes + predicted] */
+    Buffer ranked;              /* of Ranked */
+    bool is_too_long_to_rank;
+    Arena arena;
+} Scorecard;
+
+bool lr_scorecard_add(Scorecard *card, const Objective *objective, const double *theta);
+/* A card of the training rows without another pass, and so without confusion or ranks. */
+Scorecard lr_scorecard_of(const Design *design, const Point *point);
+bool lr_scorecard_total(Scorecard *card, const Objective *objective, lrtrain_score *score);
+void lr_scorecard_free(Scorecard *card);
+
+/* A row's score, and its weight, which is negative for the negative class. */
+typedef struct {
+    double z, weight;
+} Ranked;
+
+/* auc.c: the chance that a positive row outranks a negative one, ties counting half. Reorders the
+ * rows, using as much room again. */
+double lr_area_under_curve(Ranked *rows, Ranked *room, size_t count);
+
+/* The index of the class that a block's row is given. */
+static inline size_t predicted_class(const Block *block, size_t row, size_t outputs,
+                                     double threshold) {
+    size_t best = outputs == 1 && block->h[row] >= threshold;
+    for (size_t k = 1; k < outputs; k++)
+        best = block->z[k * block->stride + row] > block->z[best * block->stride + row] ? k : best;
+    return best;
+}
+
+#endif

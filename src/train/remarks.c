@@ -1,0 +1,117 @@
+/* Notes on what training decided for the user. */
+#include "train/study.h"
+
+static bool is_few_whole_numbers(const lrtrain_table *table) {
+    enum { FEW = 12 };
+    const Labels *labels = &table->labels;
+    for (size_t i = 0; i < labels->count; i++)
+        if (labels->values[i] != floor(labels->values[i]))
+            return false;
+    return labels->count > 2 && labels->count <= FEW && table->rows >= 3 * labels->count;
+}
+
+void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, const Design *design) {
+    const lrtrain_context *context = study->context;
+    const lrtrain_table *table = study->training.table;
+    const Excerpt target = lr_excerpt(text_of(design->schema->target.name));
+    Phrase filled = {0}, constant = {0};
+    for (const Feature *feature = design->features;
+         feature < design->features + design->schema->feature_count; feature++) {
+        const Excerpt name = lr_excerpt(text_of(feature->column->name));
+        if (feature->is_constant)
+            lr_phrase_list(&constant, "%s", name.text);
+        else if (feature->missing)
+            lr_phrase_list(&filled, "%zu in %s (%s)", feature->missing, name.text,
+                           !feature->column->is_category        ? "the mean"
+                           : feature->levels[0] == CODE_MISSING ? "a level of their own"
+                                                                : "the commonest level");
+    }
+    if (filled.size)
+        lr_note(context, "filled missing cells: %s", filled.text);
+    if (constant.size)
+        lr_note(context, "left out as constant: %s", constant.text);
+    if (design->term_count == 1 && design->has_bias)
+        lr_note(context, "no feature is left, so the model is only a bias");
+    if (!asked->model && study->settings.model == LRTRAIN_LINEAR && is_few_whole_numbers(table))
+        lr_note(context, "%s has only %zu whole values; if they are classes, pass -m logistic",
+                target.text, table->labels.count);
+    if (design->response->outputs > 20 && 2 * design->response->outputs > table->rows)
+        lr_note(context, "the target, %s, has %zu classes in %zu rows; -y names another",
+                target.text, design->response->outputs, table->rows);
+}
+
+static void remark_on_aliases(const lrtrain_context *context, const Fit *fit) {
+    enum { MOST_NOTES = 5 };
+    const Design *design = fit->objective.design;
+    Arena arena = {0};
+    Phrase rest = {0};
+    size_t count = 0;
+    for (size_t t = 0; t < design->term_count; t++) {
+        if (!fit->aliases[t])
+            continue;
+        const Excerpt name = lr_excerpt(text_of(lr_term_name(&design->terms[t], &arena)));
+        if (count++ < MOST_NOTES && design->term_count <= design->rows)
+            lr_note(context, "left out %s: it is %s", name.text, fit->aliases[t]);
+        else if (count <= 4 * (size_t)MOST_NOTES)
+            lr_phrase_list(&rest, "%s", name.text);
+    }
+    if (rest.size)
+        lr_note(context, "left out %zu terms in all as combinations of earlier ones, among them %s",
+                count, rest.text);
+    lr_arena_free(&arena);
+}
+
+static void remark_on_unused(const lrtrain_context *context, const lrtrain_settings *asked,
+                             const Fit *fit) {
+    const lrtrain_settings *used = &fit->settings;
+    const lrtrain_settings defaults = lrtrain_default_settings();
+    const bool has_order = used->mode == LRTRAIN_STOCHASTIC || used->mode == LRTRAIN_MINIBATCH;
+    const struct {
+        bool is_unused;
+        const char *option;
+    } options[] = {
+        {asked->lr > 0 && used->lr < 0, "--lr"},
+        {asked->epochs >= 0 && used->epochs < 0, "--epochs"},
+        {asked->batch_size > 0 && used->mode != LRTRAIN_MINIBATCH, "--batch-size"},
+        {asked->schedule && !used->schedule, "--schedule"},
+        {asked->tol >= 0 && (used->tol < 0 || used->mode == LRTRAIN_DIRECT), "--tol"},
+        {!asked->shuffle && !has_order, "--no-shuffle"},
+        {asked->seed != defaults.seed && !(has_order && used->shuffle) && used->holdout == 0 &&
+             !used->folds,
+         "--seed"},
+        {asked->threshold != defaults.threshold &&
+             (fit->objective.design->response->kind != RESPONSE_BINARY ||
+              used->model == LRTRAIN_PERCEPTRON),
+         "--threshold"},
+    };
+    Phrase unused = {0};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i].is_unused)
+            lr_phrase_list(&unused, "%s", options[i].option);
+    if (unused.size)
+        lr_note(context, "a %s model in %s mode does not use %s", lrtrain_model_names[used->model],
+                lrtrain_mode_names[used->mode], unused.text);
+}
+
+void lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, const Fit *fit) {
+    const lrtrain_context *context = study->context;
+    const Design *design = fit->objective.design;
+    const bool is_plain_exact = !is_gradient_mode(fit->settings.mode) &&
+                                fit->settings.mode != LRTRAIN_HEBB &&
+                                !is_penalised(&fit->objective);
+    remark_on_unused(context, asked, fit);
+    if (is_plain_exact && design->term_count > design->rows)
+        lr_note(context,
+                "there are more columns than rows (%zu terms, %zu rows), so many fits are perfect; "
+                "--l2 or --l1 picks one that may predict",
+                design->term_count, design->rows);
+    remark_on_aliases(context, fit);
+    if (is_plain_exact && !hessian_fits(design))
+        lr_note(context,
+                "with over %d coefficients, collinear columns%s are not looked for; --l2 makes the "
+                "fit unique",
+                MAX_DENSE_COEFFICIENTS,
+                fit->objective.loss->gives_probabilities
+                    ? " and partial separation by several columns"
+                    : "");
+}

@@ -1,0 +1,116 @@
+#include "train/study.h"
+
+#include "design/survey.h"
+
+bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *table,
+                   const lrtrain_settings *settings) {
+    *study = (Study){.context = context,
+                     .settings = *settings,
+                     .training = {.table = table, .response = &study->response}};
+    if (!lrtrain_resolve(context, table, &study->settings))
+        return false;
+    lr_settle_settings(&study->settings);
+    if (settings->test && settings->test->schema != table->schema)
+        return BAD_USAGE(&context->error, "the test table must come from lrtrain_read_like");
+    if (!lr_response_from_table(&study->response, table, study->settings.model != LRTRAIN_LINEAR,
+                                settings->positive, &study->arena, &context->error) ||
+        (settings->test &&
+         !lr_response_covers(&study->response, settings->test, &context->error)) ||
+        !lr_sweeper_open(&study->sweeper, context, table, study->response.outputs))
+        return false;
+    if (settings->holdout == 0 && !settings->folds)
+        return true;
+    study->training.parts = lr_split(&study->training, settings, &study->arena, &context->error);
+    return study->training.parts != NULL;
+}
+
+void lr_study_close(Study *study) {
+    lr_sweeper_close(&study->sweeper);
+    lr_arena_free(&study->arena);
+}
+
+static bool wrong_init_count(const Design *design, size_t given, Arena *arena,
+                             lrtrain_error *error) {
+    Phrase names = {0};
+    for (size_t t = 0; t < smaller(design->term_count, 100); t++)
+        lr_phrase_list(&names, "%s",
+                       lr_excerpt(text_of(lr_term_name(&design->terms[t], arena))).text);
+    return BAD_USAGE(error, "--init has %zu value%s, and the model has %zu: %s%s", given,
+                     plural(given), design->term_count * design->response->outputs, names.text,
+                     design->response->outputs > 1 ? ", for each class in turn" : "");
+}
+
+/* A fold may lack some of the whole's terms. */
+static size_t same_parameter(const Design *design, const Design *whole, const Term *term) {
+    if (!term->feature)
+        return 0;
+    const Feature *feature = &design->features[term->feature - whole->features];
+    if (feature->is_constant)
+        return NOT_FOUND;
+    if (!feature->column->is_category)
+        return term->parameter;
+    const uint32_t code = term->feature->levels[term->level];
+    const size_t level = feature->parameter_of[code] - feature->parameter_of[feature->levels[0]];
+    return level && feature->levels[level] == code ? feature->parameter_of[code] : NOT_FOUND;
+}
+
+static bool set_start(Trial *trial, const Design *whole, lrtrain_error *error) {
+    const Design *design = &trial->design;
+    Fit *fit = &trial->fit;
+    const double *value = fit->settings.init;
+    if (fit->settings.init_count != whole->term_count * whole->response->outputs)
+        return wrong_init_count(whole, fit->settings.init_count, &trial->arena, error);
+    for (size_t first = 0; first < theta_size(design); first += design->parameters) {
+        for (size_t t = 0; t < whole->term_count; t++, value++) {
+            const size_t j = same_parameter(design, whole, &whole->terms[t]);
+            if (!(fabs(*value) < 1e100))
+                return BAD_USAGE(error, "--init takes values below 1e100");
+            if (j != NOT_FOUND)
+                fit->raw[first + j] = *value;
+        }
+        lr_theta_from_file_units(design, fit->raw + first, fit->start + first);
+    }
+    return true;
+}
+
+bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
+    const lrtrain_settings *settings = &study->settings;
+    lrtrain_error *error = &study->context->error;
+    *trial = (Trial){.design = {.schema = rows.table->schema,
+                                .response = &study->response,
+                                .has_bias = settings->bias}};
+    if (settings->balance &&
+        !(rows.class_weight = lr_balancing_weights(&study->sweeper, &rows, &trial->arena)))
+        return false;
+    /* Scaling cannot change an exact fit, except to make it accurate. */
+    const bool standardise =
+        settings->scale || !(is_gradient_mode(settings->mode) || settings->mode == LRTRAIN_HEBB);
+    if (!lr_survey(&trial->design, &study->sweeper, &rows, standardise, &trial->arena))
+        return false;
+    if (!trial->design.term_count)
+        return BAD_DATA(error, "%s: with --no-bias and no usable feature, there is nothing to fit",
+                        rows.table->info.name);
+    trial->fit = (Fit){
+        .objective = {.sweeper = &study->sweeper,
+                      .design = &trial->design,
+                      .rows = rows,
+                      .loss = lr_loss(settings->model, settings->loss, study->response.outputs),
+                      .threshold = settings->threshold,
+                      .l2 = fmax(settings->l2, 0),
+                      .l1 = fmax(settings->l1, 0)},
+        .settings = *settings};
+    return lr_fit_open(&trial->fit) &&
+           (!settings->init_count || set_start(trial, whole ? whole : &trial->design, error));
+}
+
+void lr_trial_close(Trial *trial) {
+    lr_fit_close(&trial->fit);
+    lr_arena_free(&trial->arena);
+}
+
+Objective lr_trial_measure(const Trial *trial, Rows rows) {
+    Objective objective = trial->fit.objective;
+    objective.rows = rows;
+    objective.l2 = objective.l1 = 0;
+    return objective;
+}

@@ -1,0 +1,208 @@
+/* A whole run: the fit, its scores on every kind of rows, and the result that reports them. */
+#include "train/study.h"
+
+#include "model/inference.h"
+#include "model/model.h"
+#include "model/scorecard.h"
+
+typedef struct {
+    lrtrain_result shown;
+    lrtrain_model *model;
+    Buffer curve;
+    Arena arena;
+} Result;
+
+static bool score_rows(const Trial *trial, Rows rows, lrtrain_score *score) {
+    const Objective objective = lr_trial_measure(trial, rows);
+    Scorecard card = {0};
+    const bool done = lr_scorecard_add(&card, &objective, trial->fit.at.theta) &&
+                      lr_scorecard_total(&card, &objective, score);
+    lr_scorecard_free(&card);
+    return done;
+}
+
+static bool score_training(const Study *study, const Trial *trial, lrtrain_score *score) {
+    const lrtrain_settings *settings = &study->settings;
+    const bool has_classes = study->response.class_count > 0;
+    if (settings->balance ||
+        (has_classes && (settings->stats || settings->model == LRTRAIN_LINEAR))) {
+        const bool done = score_rows(trial, study->training, score);
+        score->metrics.auc = settings->stats ? score->metrics.auc : (double)NAN;
+        return done;
+    }
+    Scorecard card = lr_scorecard_of(&trial->design, &trial->fit.at);
+    return lr_scorecard_total(&card, &trial->fit.objective, score);
+}
+
+/* Each fold is predicted by a fit, with its own scaling and means, on all the others. */
+static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *score) {
+    Scorecard card = {0};
+    size_t separated = 0, diverged = 0;
+    bool done = true;
+    for (size_t fold = 1; done && fold <= study->settings.folds; fold++) {
+        Rows rows = study->training;
+        rows.part = (uint16_t)fold;
+        Trial trial;
+        done = lr_trial_open(&trial, study, rows, &whole->design);
+        trial.fit.is_quiet = true;
+        done = done && lr_fit_run(&trial.fit);
+        rows.only = true;
+        const Objective held_out = lr_trial_measure(&trial, rows);
+        done = done && lr_scorecard_add(&card, &held_out, trial.fit.at.theta);
+        separated +=
+            trial.fit.status == LRTRAIN_SEPARATED && whole->fit.status != LRTRAIN_SEPARATED;
+        diverged += trial.fit.status == LRTRAIN_DIVERGED && whole->fit.status != LRTRAIN_DIVERGED;
+        lr_trial_close(&trial);
+    }
+    if (done && separated)
+        lr_note(study->context,
+                "the classes are separated in %zu of the %zu cross-validation fits, which used "
+                "--l2 1/m",
+                separated, study->settings.folds);
+    if (done && diverged)
+        lr_note(study->context, "%zu of the %zu cross-validation fits diverged", diverged,
+                study->settings.folds);
+    done = done && lr_scorecard_total(&card, &whole->fit.objective, score);
+    lr_scorecard_free(&card);
+    return done;
+}
+
+static bool list_terms(Result *result, Fit *fit) {
+    const Design *design = fit->objective.design;
+    lrtrain_result *shown = &result->shown;
+    lrtrain_error *error = error_of(&fit->objective);
+    lrtrain_term *by_parameter = NEW(&fit->arena, lrtrain_term, theta_size(design));
+    lrtrain_term *terms =
+        NEW(&result->arena, lrtrain_term, design->term_count * design->response->outputs);
+    if (!by_parameter || !terms)
+        return out_of_memory(error);
+    for (size_t j = 0; j < theta_size(design); j++)
+        by_parameter[j] = (lrtrain_term){NULL, NULL, fit->raw[j], NAN, NAN, NAN, NAN, NAN};
+    if (fit->settings.stats &&
+        !lr_infer(fit, by_parameter, &shown->training.metrics, &shown->no_stats))
+        return false;
+    for (size_t k = 0; k < design->response->outputs; k++) {
+        for (size_t t = 0; t < design->term_count; t++) {
+            if (fit->aliases[t])
+                continue;
+            lrtrain_term *term = &terms[shown->term_count++];
+            *term = by_parameter[k * design->parameters + design->terms[t].parameter];
+            term->name =
+                lr_arena_string(&result->arena, lr_term_name(&design->terms[t], &fit->arena));
+            term->class_name = design->response->outputs > 1 ? shown->classes[k] : NULL;
+        }
+    }
+    shown->terms = terms;
+    return arena_ok(&fit->arena, error);
+}
+
+static void list_left_out(Result *result, Fit *fit) {
+    const Design *design = fit->objective.design;
+    const lrtrain_table_info *info = &fit->objective.rows.table->info;
+    Arena *arena = &result->arena;
+    lrtrain_left_out *list =
+        NEW(arena, lrtrain_left_out,
+            info->column_count + design->schema->feature_count + design->term_count);
+    size_t count = 0;
+    for (size_t i = 0; list && i < info->column_count; i++)
+        if (info->columns[i].left_out)
+            list[count++] = (lrtrain_left_out){lr_arena_string(arena, info->columns[i].name),
+                                               info->columns[i].left_out};
+    for (size_t f = 0; list && f < design->schema->feature_count; f++)
+        if (design->features[f].is_constant)
+            list[count++] = (lrtrain_left_out){
+                lr_arena_string(arena, design->schema->features[f].name), "constant"};
+    for (size_t t = 0; list && t < design->term_count; t++)
+        if (fit->aliases[t])
+            list[count++] = (lrtrain_left_out){
+                lr_arena_string(arena, lr_term_name(&design->terms[t], &fit->arena)),
+                lr_arena_format(arena, "collinear: %s", fit->aliases[t])};
+    result->shown.left_out = list;
+    result->shown.left_out_count = count;
+}
+
+static bool describe_fit(Result *result, Fit *fit) {
+    const Design *design = fit->objective.design;
+    lrtrain_result *shown = &result->shown;
+    lrtrain_error *error = error_of(&fit->objective);
+    const char **classes = NEW(&result->arena, const char *, design->response->class_count);
+    for (size_t c = 0; classes && c < design->response->class_count; c++)
+        classes[c] = lr_arena_string(&result->arena, design->response->names[c]);
+    shown->settings = fit->settings;
+    shown->status = fit->status;
+    shown->epochs = epochs_done(fit);
+    shown->best_epoch = fit->best_epoch;
+    shown->cost = fit->at.cost;
+    shown->target = lr_arena_string(&result->arena, design->schema->target.name);
+    shown->classes = classes;
+    shown->class_count = design->response->class_count;
+    shown->curve = curve_of(fit);
+    result->curve = fit->curve;
+    fit->curve = (Buffer){0};
+    list_left_out(result, fit);
+    if (!arena_ok(&result->arena, error) || !list_terms(result, fit) ||
+        !arena_ok(&result->arena, error))
+        return false;
+    shown->safe_lr = NAN;
+    if (fit->status == LRTRAIN_DIVERGED)
+        return !is_gradient_mode(fit->settings.mode) || lr_choose_rate(fit, &shown->safe_lr);
+    Buffer text = {0};
+    lr_model_describe(fit, &text);
+    shown->model = result->model = lr_model_parse(&text, "the new model", error);
+    return shown->model != NULL;
+}
+
+static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_settings *asked) {
+    lrtrain_result *shown = &result->shown;
+    if (!lr_trial_open(trial, study, study->training, NULL))
+        return false;
+    lr_remark_on_design(study, asked, &trial->design);
+    const Rows held_rows = {.table = asked->test ? asked->test : study->training.table,
+                            .response = &study->response,
+                            .parts = asked->test ? NULL : study->training.parts,
+                            .part = PART_HELD_OUT,
+                            .only = true};
+    const Objective held_out = lr_trial_measure(trial, held_rows);
+    const bool has_holdout = asked->test || asked->holdout > 0;
+    trial->fit.holdout = has_holdout ? &held_out : NULL;
+    const bool has_run = lr_fit_run(&trial->fit);
+    trial->fit.holdout = NULL;
+    if (!has_run)
+        return false;
+    lr_remark_on_fit(study, asked, &trial->fit);
+    return score_training(study, trial, &shown->training) &&
+           (!has_holdout || score_rows(trial, held_rows, &shown->holdout)) &&
+           (!asked->folds || cross_validate(study, trial, &shown->cv)) &&
+           describe_fit(result, &trial->fit);
+}
+
+lrtrain_result *lrtrain_train(lrtrain_context *context, const lrtrain_table *table,
+                              const lrtrain_settings *settings) {
+    const lrtrain_settings asked = settings ? *settings : lrtrain_default_settings();
+    Arena arena = {0};
+    Result *result = NEW(&arena, Result, 1);
+    if (!result) {
+        out_of_memory(&context->error);
+        return NULL;
+    }
+    result->arena = arena;
+    Study study;
+    Trial trial = {0};
+    const bool done =
+        lr_study_open(&study, context, table, &asked) && run_trial(result, &study, &trial, &asked);
+    lr_trial_close(&trial);
+    lr_study_close(&study);
+    if (done)
+        return &result->shown;
+    lrtrain_result_free(&result->shown);
+    return NULL;
+}
+
+void lrtrain_result_free(lrtrain_result *result) {
+    Result *whole = (Result *)result;
+    if (!whole)
+        return;
+    lrtrain_model_free(whole->model);
+    lr_buffer_free(&whole->curve);
+    lr_arena_free(&whole->arena);
+}
