@@ -1,0 +1,126 @@
+#include "cli/arguments.h"
+
+typedef struct {
+    OptionId option; /* OPTION_COUNT for an operand */
+    const char *value;
+} Word;
+
+static bool unknown_option(Text typed, lrtrain_error *error) {
+    Suggestion suggestion = {.typed = typed};
+    while (lr_text_take(&suggestion.typed, "-")) {
+    }
+    for (const Option *option = options; option < options + OPTION_COUNT; option++)
+        lr_suggest(&suggestion, option->name);
+    return BAD_USAGE(error, "unknown option %s; the nearest is --%s, and --help lists them all",
+                     lr_excerpt(typed).text, suggestion.best);
+}
+
+/* Reads --name, --name=value, -x or -xvalue, and the next word too if that is the value. */
+static bool read_option(char ***cursor, Word *word, lrtrain_error *error) {
+    const char *text = **cursor;
+    const bool is_long = text[1] == '-';
+    const Text typed = {text, strcspn(text, "=")};
+    const char *attached = is_long ? text + typed.size : text + 2;
+    for (word->option = 0; word->option < OPTION_COUNT; word->option++) {
+        const Option *option = &options[word->option];
+        const bool is_whole_name = text_equals((Text){text + 1 + is_long, typed.size - 1 - is_long},
+                                               text_of(option->name));
+        if (is_whole_name && !is_long)
+            return unknown_option(typed, error); /* -model is not -m odel */
+        if (is_long && is_whole_name)
+            break;
+    }
+    for (OptionId id = 0; !is_long && id < OPTION_COUNT; id++)
+        word->option = options[id].letter == text[1] ? id : word->option;
+    if (word->option == OPTION_COUNT)
+        return unknown_option(typed, error);
+    const Option *option = &options[word->option];
+    if (!option->argument)
+        return (word->value = "", !*attached) ||
+               BAD_USAGE(error, "--%s takes no value", option->name);
+    word->value = *attached ? attached + (*attached == '=') : *++*cursor;
+    const bool is_option = word->value && !*attached && strncmp(word->value, "--", 2) == 0 &&
+                           is_letter(word->value[2]);
+    return (word->value && !is_option) || BAD_USAGE(error, "--%s needs a value: --%s %s",
+                                                    option->name, option->name, option->argument);
+}
+
+static lrtrain_list collect(const Word *words, size_t count, OptionId option, const char ***room) {
+    lrtrain_list list = {*room, 0};
+    for (size_t i = 0; i < count; i++)
+        if (words[i].option == option)
+            (*room)[list.count++] = words[i].value;
+    *room += list.count;
+    return list;
+}
+
+bool parse_arguments(int count, char **words, Arguments *arguments, Arena *arena,
+                     lrtrain_error *error) {
+    Word *found = NEW(arena, Word, (size_t)count);
+    const char **room = NEW(arena, const char *, (size_t)count);
+    if (!arena_ok(arena, error))
+        return false;
+    size_t size = 0;
+    bool only_operands = false;
+    for (char **cursor = words + 1; cursor < words + count; cursor++) {
+        if (only_operands || (*cursor)[0] != '-' || !(*cursor)[1])
+            found[size++] = (Word){OPTION_COUNT, *cursor};
+        else if (strcmp(*cursor, "--") == 0)
+            only_operands = true;
+        else if (!read_option(&cursor, &found[size++], error))
+            return false;
+    }
+    *arguments = (Arguments){.operands = collect(found, size, OPTION_COUNT, &room)};
+    for (OptionId option = 0; option < OPTION_COUNT; option++)
+        arguments->values[option] = collect(found, size, option, &room);
+    lrtrain_list *operands = &arguments->operands;
+    for (CommandId command = 0;
+         operands->count && !arguments->names_command && command < COMMAND_COUNT; command++) {
+        if (strcmp(operands->items[0], commands[command].name) == 0) {
+            *operands = (lrtrain_list){operands->items + 1, operands->count - 1};
+            arguments->command = command;
+            arguments->names_command = true;
+        }
+    }
+    return true;
+}
+
+static bool check_operands(const Arguments *arguments, lrtrain_error *error) {
+    const Command *command = &commands[arguments->command];
+    const lrtrain_list operands = arguments->operands;
+    if (operands.count >= command->fewest_operands && operands.count <= command->most_operands)
+        return true;
+    if (!arguments->names_command && operands.count) {
+        Suggestion suggestion = {.typed = text_of(operands.items[0])};
+        for (CommandId id = 0; id < COMMAND_COUNT; id++)
+            lr_suggest(&suggestion, commands[id].name);
+        if (!strpbrk(operands.items[0], "./"))
+            return BAD_USAGE(error, "unknown command \"%s\"; the nearest is %s",
+                             lr_excerpt(suggestion.typed).text, suggestion.best);
+    }
+    return BAD_USAGE(error, "usage: lrtrain %s %s, but %zu file%s given; --help has examples",
+                     command->name, command->operands, operands.count,
+                     operands.count == 1 ? " was" : "s were");
+}
+
+bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
+    const char *command = commands[arguments->command].name;
+    if (!check_operands(arguments, &context->error))
+        return false;
+    if (is_given(arguments, OPT_HEADER) && is_given(arguments, OPT_NO_HEADER))
+        return BAD_USAGE(&context->error, "--header and --no-header contradict each other");
+    Phrase unused = {0};
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        if (!is_given(arguments, id) || is_used_by(&options[id], arguments->command))
+            continue;
+        /* An output that was asked for must never just fail to appear. */
+        if (takes_file(&options[id]) || id == OPT_JSON || id == OPT_KEEP)
+            return BAD_USAGE(&context->error,
+                             "%s has no --%s; `lrtrain %s --help` lists its options", command,
+                             options[id].name, command);
+        lr_phrase_list(&unused, "--%s", options[id].name);
+    }
+    if (unused.size)
+        lr_note(context, "%s does not use %s", command, unused.text);
+    return true;
+}

@@ -1,0 +1,29 @@
+/* The command line, split into a command, its operands and the text of each option. */
+#ifndef CLI_ARGUMENTS_H
+#define CLI_ARGUMENTS_H
+
+#include "cli/options.h"
+
+typedef struct {
+    CommandId command;
+    bool names_command;
+    lrtrain_list operands;
+    lrtrain_list values[OPTION_COUNT]; /* one for each time the option was given */
+} Arguments;
+
+bool parse_arguments(int count, char **words, Arguments *arguments, Arena *arena,
+                     lrtrain_error *error);
+/* Checks the operands, and notes or refuses the options that the command does not use. */
+bool check_arguments(const Arguments *arguments, lrtrain_context *context);
+
+static inline bool is_given(const Arguments *arguments, OptionId option) {
+    return arguments->values[option].count > 0;
+}
+
+/* The last one given, or NULL. */
+static inline const char *value_of(const Arguments *arguments, OptionId option) {
+    const lrtrain_list values = arguments->values[option];
+    return values.count ? values.items[values.count - 1] : NULL;
+}
+
+#endif

@@ -1,0 +1,88 @@
+#include "cli/console.h"
+
+#include "base/bounds.h"
+#include "base/system.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { BAR_WIDTH = 24, PROGRESS_WIDTH = 44 };
+
+static double now(void) {
+    struct timespec time;
+    timespec_get(&time, TIME_UTC);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void console_clear_progress(Console *console) {
+    if (console->shows_bar)
+        fprintf(stderr, "\r%*s\r", PROGRESS_WIDTH, "");
+    console->shows_bar = false;
+}
+
+void console_say(Console *console, const char *label, const char *text) {
+    Buffer line = {0};
+    lr_buffer_printable(&line, text_of(text));
+    console_clear_progress(console);
+    fprintf(stderr, "%s: %s\n", label, line.data && !line.failed ? line.data : "out of memory");
+    lr_buffer_free(&line);
+}
+
+static void show_note(void *user, const char *text) {
+    Console *console = user;
+    for (size_t at = 0; at < console->said.size; at += strlen(console->said.data + at) + 1)
+        if (strcmp(console->said.data + at, text) == 0)
+            return;
+    lr_buffer_add(&console->said, text, strlen(text) + 1);
+    console_say(console, "note", text);
+}
+
+/* Only work that has already taken a while gets a bar. */
+static void show_progress(void *user, const char *stage, double fraction) {
+    Console *console = user;
+    const double time = now();
+    if (time < console->started + 0.5 || time < console->last_shown + 0.1)
+        return;
+    const int filled = (int)(BAR_WIDTH * (fraction < 1 ? fraction : 1));
+    fprintf(stderr, "\r%-8s [%-*.*s] %5.1fs", stage, BAR_WIDTH, filled,
+            "========================", time - console->started);
+    console->last_shown = time;
+    console->shows_bar = true;
+}
+
+void console_attach(Console *console, lrtrain_context *context) {
+    console->started = now();
+    context->user = console;
+    context->note = show_note;
+    context->progress = lr_system_terminal_width(stderr) ? show_progress : NULL;
+}
+
+void console_close(Console *console) {
+    console_clear_progress(console);
+    lr_buffer_free(&console->said);
+}
+
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+Terminal describe_terminal(void) {
+    const size_t actual = lr_system_terminal_width(stdout);
+    const char *columns = setting("COLUMNS"), *kind = setting("TERM");
+    const size_t asked = columns ? strtoul(columns, NULL, 10) : 0;
+    const char *locale = setting("LC_ALL");
+    locale = locale ? locale : setting("LC_CTYPE");
+    locale = locale ? locale : setting("LANG");
+    /* What goes down a pipe is plain ASCII, so that it is the same whoever runs it. */
+    return (Terminal){
+        .width = smaller(larger(asked    ? asked
+                                : actual ? actual
+                                         : 80,
+                                24),
+                         400),
+        .has_colour = actual && !setting("NO_COLOR") && !(kind && strcmp(kind, "dumb") == 0),
+        .has_unicode =
+            actual && locale &&
+            (strstr(locale, "UTF-8") || strstr(locale, "utf8") || strstr(locale, "utf-8"))};
+}

@@ -1,0 +1,120 @@
+/* Runs as JSON. */
+#include "cli/metrics.h"
+#include "cli/runs.h"
+
+#include <math.h>
+
+static void write_if_set(JsonWriter *json, const char *key, double value) {
+    if (value >= 0)
+        lr_json_number(json, key, value);
+}
+
+static void write_settings(JsonWriter *json, const lrtrain_settings *settings) {
+    write_if_set(json, "lr", settings->lr);
+    if (settings->schedule)
+        lr_json_string(json, "schedule", lrtrain_schedule_names[settings->schedule]);
+    write_if_set(json, "batch_size", (double)settings->batch_size);
+    write_if_set(json, "tol", settings->tol);
+    write_if_set(json, "max_epochs", (double)settings->epochs);
+    lr_json_number(json, "l2", fmax(settings->l2, 0));
+    lr_json_number(json, "l1", fmax(settings->l1, 0));
+    lr_json_number(json, "seed", (double)settings->seed);
+    lr_json_number(json, "threshold", settings->threshold);
+    lr_json_bool(json, "bias", settings->bias);
+    lr_json_bool(json, "scale", settings->scale);
+    lr_json_bool(json, "shuffle", settings->shuffle);
+    lr_json_bool(json, "balance", settings->balance);
+    if (settings->init_count)
+        lr_json_numbers(json, "init", settings->init, settings->init_count);
+    if (settings->holdout > 0)
+        lr_json_number(json, "holdout_fraction", settings->holdout);
+    if (settings->folds)
+        lr_json_number(json, "cv_folds", (double)settings->folds);
+}
+
+static void write_term(JsonWriter *json, const lrtrain_term *term, bool is_logistic) {
+    lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+    lr_json_string(json, "term", term->name);
+    if (term->class_name)
+        lr_json_string(json, "class", term->class_name);
+    lr_json_number(json, "value", term->value);
+    if (!isnan(term->std_error)) {
+        lr_json_number(json, "std_error", term->std_error);
+        lr_json_number(json, "statistic", term->statistic);
+        lr_json_number(json, "p_value", term->p_value);
+        lr_json_number(json, "ci_low", term->ci_low);
+        lr_json_number(json, "ci_high", term->ci_high);
+        if (is_logistic)
+            lr_json_number(json, "odds_ratio", exp(term->value));
+    }
+    lr_json_close(json, '}');
+}
+
+static void write_data(JsonWriter *json, const Runs *runs, const lrtrain_result *result) {
+    lr_json_string(json, "file", runs->data->name);
+    lr_json_string(json, "target", result->target);
+    for (size_t i = 0; i < runs->data->column_count; i++)
+        if (strcmp(runs->data->columns[i].role, "weights") == 0)
+            lr_json_string(json, "weights", runs->data->columns[i].name);
+    lr_json_string(json, "missing", options[OPT_MISSING].choices[runs->missing]);
+    if (result->class_count)
+        lr_json_strings(json, "classes", result->classes, result->class_count);
+    lr_json_number(json, "rows", (double)result->training.rows);
+}
+
+static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
+    const lrtrain_result *result = runs->results[index];
+    const lrtrain_settings *settings = &result->settings;
+    lr_json_open(json, NULL, '{', JSON_SPREAD);
+    lr_json_string(json, "name", runs->names[index]);
+    lr_json_string(json, "model", lrtrain_model_names[settings->model]);
+    lr_json_string(json, "loss", loss_name(settings));
+    lr_json_string(json, "mode", lrtrain_mode_names[settings->mode]);
+    lr_json_string(json, "status", lrtrain_status_names[result->status]);
+    write_data(json, runs, result);
+    lr_json_number(json, "epochs", (double)result->epochs);
+    if (settings->model == LRTRAIN_PERCEPTRON)
+        lr_json_number(json, "best_epoch", (double)result->best_epoch);
+    lr_json_number(json, "cost", result->cost);
+    write_settings(json, settings);
+    write_if_set(json, "safe_lr", result->safe_lr);
+    lr_json_open(json, "theta", '[', JSON_SPREAD);
+    for (size_t t = 0; t < result->term_count; t++)
+        write_term(json, &result->terms[t], settings->model == LRTRAIN_LOGISTIC);
+    lr_json_close(json, ']');
+    if (result->no_stats)
+        lr_json_string(json, "no_stats", result->no_stats);
+    write_metrics_json(json, "metrics", &result->training.metrics);
+    if (result->holdout.rows) {
+        lr_json_number(json, "holdout_rows", (double)result->holdout.rows);
+        write_metrics_json(json, "holdout", &result->holdout.metrics);
+    }
+    if (result->cv.rows)
+        write_metrics_json(json, "cv", &result->cv.metrics);
+    lr_json_open(json, "left_out", '[', JSON_SPREAD);
+    for (size_t i = 0; i < result->left_out_count; i++) {
+        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_string(json, "column", result->left_out[i].column);
+        lr_json_string(json, "reason", result->left_out[i].reason);
+        lr_json_close(json, '}');
+    }
+    lr_json_close(json, ']');
+    lr_json_close(json, '}');
+}
+
+void write_runs_json(const Runs *runs, bool as_list, Buffer *out) {
+    JsonWriter json = {.out = out};
+    if (!as_list) {
+        write_run(&json, runs, 0);
+        return;
+    }
+    lr_json_open(&json, NULL, '{', JSON_SPREAD);
+    lr_json_string(&json, "best", runs->best_name);
+    lr_json_string(&json, "best_by", runs->measure);
+    lr_json_string(&json, "best_on", runs->measured_on);
+    lr_json_open(&json, "runs", '[', JSON_SPREAD);
+    for (size_t i = 0; i < runs->count; i++)
+        write_run(&json, runs, i);
+    lr_json_close(&json, ']');
+    lr_json_close(&json, '}');
+}

@@ -1,0 +1,87 @@
+/* lrtrain predict, and lrtrain eval. */
+#include "cli/metrics.h"
+#include "cli/report.h"
+
+static lrtrain_model *load_model(Session *session, lrtrain_apply_options *apply) {
+    const Arguments *arguments = &session->arguments;
+    const char *const *operands = arguments->operands.items;
+    *apply = (lrtrain_apply_options){.read = session->read,
+                                     .keep = arguments->values[OPT_KEEP],
+                                     .printable = session->outputs.takes_stdout &&
+                                                  lr_system_terminal_width(stdout)};
+    const bool is_usable = parse_fraction(OPT_THRESHOLD, value_of(arguments, OPT_THRESHOLD),
+                                          &apply->threshold, &session->context.error) &&
+                           (strcmp(operands[0], "-") != 0 || strcmp(operands[1], "-") != 0 ||
+                            BAD_USAGE(&session->context.error,
+                                      "the model and the data cannot both be standard input"));
+    return is_usable ? lrtrain_model_load(&session->context, operands[0]) : NULL;
+}
+
+bool run_predict(Session *session) {
+    lrtrain_apply_options apply;
+    lrtrain_model *model = load_model(session, &apply);
+    lrtrain_predictions *predictions =
+        model ? lrtrain_predict(&session->context, model, session->arguments.operands.items[1],
+                                &apply)
+              : NULL;
+    output_for(&session->outputs, OPT_OUTPUT)->predictions = predictions;
+    const bool done = predictions && deliver(session);
+    lrtrain_predictions_free(predictions);
+    lrtrain_model_free(model);
+    return done;
+}
+
+static void write_evaluation_json(const lrtrain_evaluation *evaluation, Buffer *out) {
+    const size_t classes = evaluation->class_count;
+    JsonWriter json = {.out = out};
+    lr_json_open(&json, NULL, '{', JSON_SPREAD);
+    lr_json_number(&json, "rows", (double)evaluation->score.rows);
+    write_metrics_json(&json, "metrics", &evaluation->score.metrics);
+    if (classes) {
+        lr_json_strings(&json, "classes", evaluation->classes, classes);
+        lr_json_open(&json, "confusion", '[', JSON_SPREAD);
+        for (size_t actual = 0; actual < classes; actual++)
+            lr_json_numbers(&json, NULL, evaluation->confusion + actual * classes, classes);
+        lr_json_close(&json, ']');
+    }
+    lr_json_close(&json, '}');
+}
+
+static void write_evaluation(Session *session, const lrtrain_evaluation *evaluation) {
+    const size_t classes = evaluation->class_count;
+    const char *path = session->arguments.operands.items[1];
+    Phrase read = {0};
+    lr_phrase_add(&read, "%.400s: %zu row%s", strcmp(path, "-") == 0 ? "standard input" : path,
+                  evaluation->score.rows, plural(evaluation->score.rows));
+    put_fact(&session->outputs.report, session->terminal.width, "Data", read.text);
+    put_scores(session, (const lrtrain_score *const[]){&evaluation->score},
+               (const char *const[]){"value"}, 1);
+    Sheet sheet = {.left_columns = 1};
+    sheet_text(&sheet, "actual \\ predicted");
+    for (size_t c = 0; c < classes; c++)
+        sheet_text(&sheet, evaluation->classes[c]);
+    sheet_end_row(&sheet);
+    for (size_t actual = 0; actual < classes; actual++) {
+        sheet_text(&sheet, evaluation->classes[actual]);
+        for (size_t c = 0; c < classes; c++)
+            sheet_number(&sheet, evaluation->confusion[actual * classes + c], 10);
+    }
+    sheet_print(&sheet, session->terminal.width, &session->outputs.report);
+}
+
+bool run_eval(Session *session) {
+    lrtrain_apply_options apply;
+    lrtrain_model *model = load_model(session, &apply);
+    lrtrain_evaluation *evaluation =
+        model ? lrtrain_evaluate(&session->context, model, session->arguments.operands.items[1],
+                                 &apply)
+              : NULL;
+    if (evaluation && is_given(&session->arguments, OPT_JSON))
+        write_evaluation_json(evaluation, &session->outputs.report);
+    else if (evaluation)
+        write_evaluation(session, evaluation);
+    const bool done = evaluation && deliver(session);
+    lrtrain_evaluation_free(evaluation);
+    lrtrain_model_free(model);
+    return done;
+}

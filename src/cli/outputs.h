@@ -1,0 +1,35 @@
+/* What a run writes. Nothing is written until all of it is ready, and each file appears whole or
+ * not at all. */
+#ifndef CLI_OUTPUTS_H
+#define CLI_OUTPUTS_H
+
+#include "base/system.h"
+#include "cli/arguments.h"
+
+typedef struct {
+    OptionId option;
+    const char *path;
+    bool is_ready;
+    Buffer text;
+    const lrtrain_predictions *predictions; /* in place of the text */
+    bool is_replaced; /* by renaming a temporary file, unlike a device or standard output */
+    char target[PATH_CAPACITY], temporary[PATH_CAPACITY];
+} Output;
+
+enum { MOST_OUTPUTS = 5 };
+
+typedef struct {
+    Output files[MOST_OUTPUTS];
+    size_t count;
+    bool takes_stdout; /* one of the files is "-" */
+    Buffer report;
+} Outputs;
+
+/* Refuses, before any work, an output that is an input or another output, or cannot be made. */
+bool outputs_open(Outputs *outputs, const Arguments *arguments, lrtrain_error *error);
+/* NULL unless the option was given. Otherwise the output will be written. */
+Output *output_for(Outputs *outputs, OptionId option);
+bool outputs_commit(Outputs *outputs, lrtrain_context *context);
+void outputs_close(Outputs *outputs);
+
+#endif

@@ -1,0 +1,180 @@
+/* One run, for people. */
+#include "cli/report.h"
+
+#include "base/bounds.h"
+#include "base/decimal.h"
+#include "cli/metrics.h"
+
+enum { MOST_TERMS_SHOWN = 120 };
+
+static void put_line(Session *session, const char *label, const Phrase *text) {
+    put_fact(&session->outputs.report, session->terminal.width, label, text->text);
+}
+
+void put_data_facts(Session *session, const Runs *runs) {
+    const lrtrain_table_info *data = runs->data;
+    const lrtrain_result *result = runs->results[0];
+    size_t features = 0;
+    Phrase read = {0}, target = {0};
+    for (size_t i = 0; i < data->column_count; i++)
+        features += strcmp(data->columns[i].role, "feature") == 0;
+    lr_phrase_add(&read, "%.400s: %zu row%s, %zu feature%s%s", data->name, data->rows,
+                  plural(data->rows), features, plural(features),
+                  data->header ? "" : ", no header");
+    if (result->holdout.rows)
+        lr_phrase_add(&read, "; %zu to train and %zu to test", result->training.rows,
+                      result->holdout.rows);
+    put_line(session, "Data", &read);
+    lr_phrase_add(&target, "%s", lr_excerpt(text_of(result->target)).text);
+    if (result->class_count == 2)
+        lr_phrase_add(&target, ": %s (positive) against %s",
+                      lr_excerpt(text_of(result->classes[1])).text,
+                      lr_excerpt(text_of(result->classes[0])).text);
+    else if (result->class_count)
+        lr_phrase_add(&target, ": %zu classes", result->class_count);
+    put_line(session, "Target", &target);
+}
+
+const char *scaling_phrase(const lrtrain_settings *settings) {
+    return !settings->scale ? "on unscaled features"
+           : settings->bias ? "on standardised features"
+                            : "on features scaled by their root mean square";
+}
+
+static void put_training_facts(Session *session, const lrtrain_result *result) {
+    static const char *const methods[] = {"",
+                                          "batch gradient descent",
+                                          "stochastic gradient descent",
+                                          "minibatch gradient descent",
+                                          "Newton's method",
+                                          "L-BFGS",
+                                          "direct least squares",
+                                          "the Hebb rule"};
+    static const char *const endings[] = {"converged after", "not converged after",
+                                          "separated; the penalised fit took", "diverged after"};
+    const lrtrain_settings *settings = &result->settings;
+    Phrase model = {0}, method = {0}, ending = {0};
+    if (settings->model == LRTRAIN_PERCEPTRON)
+        lr_phrase_add(&model, "%sperceptron", result->class_count > 2 ? "multiclass " : "");
+    else
+        lr_phrase_add(&model, "%s regression%s, %s loss", lrtrain_model_names[settings->model],
+                      result->class_count > 2 ? " (softmax)" : "", loss_name(settings));
+    if (settings->l2 > 0)
+        lr_phrase_list(&model, "l2 %s", lr_rounded_numeral(settings->l2, 4).text);
+    if (settings->l1 > 0)
+        lr_phrase_list(&model, "l1 %s", lr_rounded_numeral(settings->l1, 4).text);
+    lr_phrase_add(&model, "%s%s", settings->bias ? "" : ", no bias",
+                  settings->balance ? ", balanced classes" : "");
+    put_line(session, "Model", &model);
+    lr_phrase_add(&method, "%s %s", methods[settings->mode], scaling_phrase(settings));
+    if (settings->mode == LRTRAIN_MINIBATCH)
+        lr_phrase_list(&method, "batches of %lld", (long long)settings->batch_size);
+    if (settings->lr > 0)
+        lr_phrase_list(&method, "lr %s%s", lr_rounded_numeral(settings->lr, 6).text,
+                       settings->schedule == LRTRAIN_DECAY ? " / epoch" : "");
+    put_line(session, "Method", &method);
+    lr_phrase_add(&ending, "%s %zu epoch%s", endings[result->status], result->epochs,
+                  plural(result->epochs));
+    if (result->best_epoch != result->epochs)
+        lr_phrase_add(&ending, "; the best was epoch %zu", result->best_epoch);
+    lr_phrase_add(&ending, "; cost %s", lr_rounded_numeral(result->cost, 6).text);
+    put_line(session, "Result", &ending);
+}
+
+void put_scores(Session *session, const lrtrain_score *const *scores, const char *const *names,
+                size_t count) {
+    Sheet sheet = {.left_columns = 1};
+    sheet_text(&sheet, "metric");
+    for (size_t s = 0; s < count; s++)
+        if (scores[s]->rows)
+            sheet_text(&sheet, names[s]);
+    sheet_end_row(&sheet);
+    for (size_t m = 0; m < METRIC_COUNT; m++) {
+        bool applies = false;
+        for (size_t s = 0; s < count; s++)
+            applies |= scores[s]->rows && !isnan(metric_value(&scores[s]->metrics, m));
+        if (!applies || metric_table[m].offset == offsetof(lrtrain_metrics, mean_residual))
+            continue;
+        sheet_text(&sheet, metric_table[m].name);
+        for (size_t s = 0; s < count; s++)
+            if (scores[s]->rows)
+                sheet_number(&sheet, metric_value(&scores[s]->metrics, m),
+                             m < SCORE_METRICS ? 4 : 6);
+    }
+    sheet_print(&sheet, session->terminal.width, &session->outputs.report);
+}
+
+/* A column for each class. */
+static void put_theta(Session *session, const lrtrain_result *result) {
+    const size_t outputs = result->terms->class_name ? result->class_count : 1,
+                 count = result->term_count / outputs;
+    const size_t shown = smaller(count, MOST_TERMS_SHOWN);
+    Sheet sheet = {.left_columns = 1};
+    sheet_text(&sheet, "term");
+    for (size_t k = 0; k < outputs; k++)
+        sheet_text(&sheet, outputs > 1 ? result->classes[k] : "theta");
+    sheet_end_row(&sheet);
+    for (size_t t = 0; t < shown; t++) {
+        sheet_text(&sheet, result->terms[t].name);
+        for (size_t k = 0; k < outputs; k++)
+            sheet_number(&sheet, result->terms[k * count + t].value, 6);
+    }
+    sheet_print(&sheet, session->terminal.width, &session->outputs.report);
+    if (shown < count)
+        lr_buffer_format(&session->outputs.report, "... and %zu more terms, which --json lists\n",
+                         count - shown);
+}
+
+static void put_inference(Session *session, const lrtrain_result *result, const lrtrain_term *terms,
+                          size_t count) {
+    const bool is_linear = result->settings.model == LRTRAIN_LINEAR;
+    const char *headings[] = {
+        terms->class_name
+            ? lr_arena_format(&session->arena, "%s vs %s", terms->class_name, result->classes[0])
+            : "term",
+        "theta",
+        "std err",
+        is_linear ? "t" : "z",
+        "p",
+        "2.5%",
+        "97.5%",
+        "odds"};
+    Sheet sheet = {.left_columns = 1};
+    for (size_t i = 0; i < COUNT_OF(headings) - is_linear; i++)
+        sheet_text(&sheet, headings[i] ? headings[i] : "");
+    sheet_end_row(&sheet);
+    for (const lrtrain_term *term = terms; term < terms + count; term++) {
+        sheet_text(&sheet, term->name);
+        sheet_number(&sheet, term->value, 4);
+        sheet_number(&sheet, term->std_error, 3);
+        sheet_number(&sheet, term->statistic, 3);
+        if (term->p_value < 1e-300)
+            sheet_text(&sheet, "<1e-300");
+        else
+            sheet_number(&sheet, term->p_value, 2);
+        sheet_number(&sheet, term->ci_low, 3);
+        sheet_number(&sheet, term->ci_high, 3);
+        if (!is_linear)
+            sheet_number(&sheet, exp(term->value), 3);
+    }
+    sheet_print(&sheet, larger(session->terminal.width, 120), &session->outputs.report);
+}
+
+void write_report(Session *session, const Runs *runs) {
+    const lrtrain_result *result = runs->results[0];
+    put_data_facts(session, runs);
+    put_training_facts(session, result);
+    put_scores(session,
+               (const lrtrain_score *const[]){&result->training, &result->holdout, &result->cv},
+               (const char *const[]){"training", "held-out", "cross-validated"}, 3);
+    if (!result->term_count)
+        return;
+    if (!result->settings.stats || result->no_stats) {
+        put_theta(session, result);
+        return;
+    }
+    const size_t count = result->term_count / (result->terms->class_name ? result->class_count : 1);
+    for (size_t first = result->terms->class_name ? count : 0; first < result->term_count;
+         first += count)
+        put_inference(session, result, result->terms + first, count);
+}

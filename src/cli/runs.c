@@ -1,0 +1,194 @@
+#include "cli/runs.h"
+
+#include "base/bounds.h"
+#include "base/decimal.h"
+
+const char *loss_name(const lrtrain_settings *settings) {
+    return settings->loss ? lrtrain_loss_names[settings->loss] : "mistakes";
+}
+
+static bool read_axes(Session *session, lrtrain_list axes[GRID_AXES], size_t *count) {
+    static const char *const both_losses[] = {"cross-entropy", "mse"};
+    const Arguments *arguments = &session->arguments;
+    lrtrain_error *error = &session->context.error;
+    *count = 1;
+    for (size_t a = 0; a < GRID_AXES; a++) {
+        axes[a] = split_list(value_of(arguments, grid_options[a]), &session->arena);
+        if (axes[a].count > 1 && arguments->command != COMPARE)
+            return BAD_USAGE(error, "--%s takes one value here; `lrtrain compare` takes a list",
+                             options[grid_options[a]].name);
+        *count *= larger(axes[a].count, 1);
+        if (*count > MOST_RUNS)
+            return BAD_USAGE(error, "the lists make more runs than the limit of %d", MOST_RUNS);
+    }
+    if (arguments->command == COMPARE && *count == 1 && !axes[1].count) {
+        axes[1] = (lrtrain_list){both_losses, COUNT_OF(both_losses)};
+        *count = axes[1].count;
+    }
+    return arena_ok(&session->arena, error);
+}
+
+bool list_runs(Session *session, Runs *runs) {
+    lrtrain_error *error = &session->context.error;
+    lrtrain_settings common;
+    lrtrain_list axes[GRID_AXES];
+    size_t count;
+    if (!read_settings(&session->arguments, &common, &session->arena, error) ||
+        !read_axes(session, axes, &count))
+        return false;
+    runs->settings = NEW(&session->arena, lrtrain_settings, count);
+    runs->names = NEW(&session->arena, const char *, count);
+    runs->results = NEW(&session->arena, lrtrain_result *, count);
+    if (!arena_ok(&session->arena, error))
+        return false;
+    for (; runs->count < count; runs->count++) {
+        lrtrain_settings *settings = &runs->settings[runs->count];
+        *settings = common;
+        for (size_t a = GRID_AXES, rest = runs->count; a-- > 0; rest /= larger(axes[a].count, 1))
+            if (axes[a].count &&
+                !read_grid_value(grid_options[a], axes[a].items[rest % axes[a].count], settings,
+                                 error))
+                return false;
+        if (settings->model == LRTRAIN_PERCEPTRON && count > 1)
+            settings->loss = LRTRAIN_LOSS_AUTO;
+    }
+    return true;
+}
+
+/* What a run makes of each of the grid's options: NaN where its mode ignores one. */
+typedef struct {
+    double values[GRID_AXES];
+} Position;
+
+enum { AXIS_MODEL, AXIS_LOSS, AXIS_MODE, AXIS_LR };
+
+static Position position_of(const lrtrain_settings *s) {
+    const bool is_exact =
+        s->mode == LRTRAIN_MODE_AUTO || (s->mode >= LRTRAIN_NEWTON && s->mode != LRTRAIN_HEBB);
+    return (Position){
+        {s->model, s->model == LRTRAIN_LOGISTIC ? s->loss : (double)NAN, s->mode,
+         is_exact || s->lr < 0 ? (double)NAN : s->lr, s->l2 < 0 ? (double)NAN : s->l2,
+         s->l1 < 0 ? (double)NAN : s->l1,
+         s->mode == LRTRAIN_MINIBATCH && s->batch_size > 0 ? (double)s->batch_size : (double)NAN}};
+}
+
+/* A bit for each option in which two runs that both use it differ. */
+static unsigned differences(const lrtrain_settings *first, const lrtrain_settings *second) {
+    const Position a = position_of(first), b = position_of(second);
+    unsigned bits = 0;
+    for (size_t axis = 0; axis < GRID_AXES; axis++)
+        bits |= (a.values[axis] < b.values[axis] || a.values[axis] > b.values[axis] ? 1U : 0U)
+                << axis;
+    return bits;
+}
+
+static const char *name_run(Session *session, const lrtrain_settings *settings, unsigned shown,
+                            bool is_alone) {
+    const char *given = value_of(&session->arguments, OPT_NAME);
+    if (given && is_alone)
+        return given;
+    const char *words[] = {lrtrain_model_names[settings->model], loss_name(settings),
+                           settings->mode ? lrtrain_mode_names[settings->mode] : "exact"};
+    const Position position = position_of(settings);
+    Phrase name = {0};
+    for (size_t axis = 0; axis < GRID_AXES; axis++) {
+        if (!(shown >> axis & 1) || isnan(position.values[axis]))
+            continue;
+        lr_phrase_add(&name, "%s%s", name.size ? " " : "",
+                      axis < AXIS_LR ? words[axis] : options[grid_options[axis]].name);
+        if (axis >= AXIS_LR)
+            lr_phrase_add(&name, "=%s", lr_numeral(position.values[axis]).text);
+    }
+    return lr_arena_format(&session->arena, "%s%s%s", given ? given : "", given ? " " : "",
+                           name.text);
+}
+
+/* A lone run is named by all its settings, and runs of a grid by those that tell them apart. */
+static void name_runs(Session *session, Runs *runs, unsigned varying) {
+    if (runs->count == 1)
+        varying = runs->settings->model == LRTRAIN_LOGISTIC ? ~(1U << AXIS_MODEL) : ~0U;
+    for (size_t i = 0; i < runs->count; i++)
+        runs->names[i] = name_run(session, &runs->settings[i], varying, runs->count == 1);
+}
+
+/* Curves can be compared only if all the runs descend, as MSE through a sigmoid does. */
+static bool has_sigmoid_mse(Session *session, const Runs *runs, const lrtrain_table *table) {
+    for (size_t i = 0; i < runs->count; i++) {
+        lrtrain_settings settings = runs->settings[i];
+        if (lrtrain_resolve(&session->context, table, &settings) &&
+            settings.model == LRTRAIN_LOGISTIC && settings.loss == LRTRAIN_MSE)
+            return true;
+    }
+    return false;
+}
+
+bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
+                 const lrtrain_table *test) {
+    const bool descends = has_sigmoid_mse(session, runs, table);
+    lrtrain_error first_refusal = {0};
+    size_t kept = 0, refused = 0;
+    unsigned varying = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        lrtrain_settings settings = runs->settings[i];
+        settings.test = test;
+        if (descends && !settings.mode && settings.model != LRTRAIN_PERCEPTRON)
+            settings.mode = LRTRAIN_BATCH;
+        if (!lrtrain_resolve(&session->context, table, &settings)) {
+            first_refusal = refused++ ? first_refusal : session->context.error;
+            continue;
+        }
+        bool is_new = true;
+        for (size_t earlier = 0; earlier < kept; earlier++) {
+            const unsigned bits = differences(&settings, &runs->settings[earlier]);
+            is_new &= bits != 0;
+            varying |= bits;
+        }
+        if (is_new)
+            runs->settings[kept++] = settings;
+    }
+    runs->count = kept;
+    session->context.error = first_refusal;
+    if (kept && refused)
+        lr_note(&session->context, "skipped %zu combination%s: %s", refused, plural(refused),
+                first_refusal.message);
+    name_runs(session, runs, varying);
+    /* The library is to see that the model was left to it. */
+    for (size_t i = 0; i < kept && !is_given(&session->arguments, OPT_MODEL); i++)
+        runs->settings[i].model = LRTRAIN_MODEL_AUTO;
+    return kept && arena_ok(&session->arena, &session->context.error);
+}
+
+enum { BY_COST, BY_CROSS_ENTROPY, BY_MSE, BY_ERROR_RATE };
+
+static double merit(const lrtrain_result *result, int measure) {
+    const lrtrain_metrics *metrics = judged_metrics(result);
+    return (const double[]){result->cost, metrics->cross_entropy, metrics->mse,
+                            1 - metrics->accuracy}[measure];
+}
+
+static bool all_have(const Runs *runs, int measure) {
+    for (size_t i = 0; i < runs->count; i++)
+        if (isnan(merit(runs->results[i], measure)))
+            return false;
+    return true;
+}
+
+void rank_runs(Runs *runs, int measure) {
+    const lrtrain_result *first = runs->results[0];
+    measure = measure > BY_ERROR_RATE ? measure - BY_ERROR_RATE : measure;
+    /* Costs may differ in kind, so they are never what runs are ranked by. */
+    if (measure <= BY_COST || !all_have(runs, measure))
+        measure = all_have(runs, BY_CROSS_ENTROPY) ? BY_CROSS_ENTROPY
+                  : all_have(runs, BY_ERROR_RATE)  ? BY_ERROR_RATE
+                                                   : BY_MSE;
+    runs->measure = measure_names[measure];
+    runs->measured_on = first->holdout.rows ? "holdout" : first->cv.rows ? "cv" : "training";
+    for (size_t i = 0; i < runs->count; i++) {
+        const lrtrain_result *result = runs->results[i];
+        if (result->status != LRTRAIN_DIVERGED &&
+            (!runs->best || merit(result, measure) < merit(runs->best, measure))) {
+            runs->best = result;
+            runs->best_name = runs->names[i];
+        }
+    }
+}

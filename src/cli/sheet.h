@@ -1,0 +1,27 @@
+/* A table of text for people, with its columns lined up. */
+#ifndef CLI_SHEET_H
+#define CLI_SHEET_H
+
+#include "plot/figure.h"
+
+/* Start with `left_columns`, the number that are aligned left, and the rest zero. */
+typedef struct {
+    size_t left_columns;
+    size_t columns; /* set by the end of the first row */
+    size_t cell_count;
+    Buffer cells; /* each ends with a NUL */
+} Sheet;
+
+void sheet_text(Sheet *sheet, const char *text);
+/* Blank for NaN. */
+void sheet_number(Sheet *sheet, double value, int digits);
+void sheet_count(Sheet *sheet, size_t count);
+void sheet_end_row(Sheet *sheet);
+/* Writes the sheet after a blank line, and frees it. Columns that would pass `width` go on below,
+ * beside the first one again. */
+void sheet_print(Sheet *sheet, size_t width, Buffer *out);
+
+/* A line of the form "Label  text", folded at `width`. */
+void put_fact(Buffer *out, size_t width, const char *label, const char *text);
+
+#endif
