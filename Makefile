@@ -47,6 +47,8 @@ $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
 
+include tests/bench/bench.mk
+
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 

@@ -1,0 +1,41 @@
+# Benchmarks. Their inputs are generated once, into build/bench.
+
+BENCH = $(BUILD)/bench
+PYTHON ?= python3
+
+# Rows, numeric columns, text columns, classes and style, as generate.c takes them.
+shape_tall      = 1000000 28 0 2 plain
+shape_long      = 400000 28 0 2 long
+shape_text      = 1000000 8 8 2 plain
+shape_wide      = 20000 1000 0 2 plain
+shape_classes   = 200000 50 0 10 plain
+shape_linear    = 1000000 28 0 0 plain
+shape_small     = 1000 10 0 2 plain
+shape_quoted    = 1000000 28 0 2 quoted
+shape_semicolon = 1000000 28 0 2 semicolon
+shape_crlf      = 1000000 28 0 2 crlf
+shape_gaps      = 1000000 28 0 2 gaps
+shape_short     = 100000 28 0 2 plain
+shape_broad     = 100000 280 0 2 plain
+tables = $(patsubst %,$(BENCH)/%.csv,$(1))
+
+$(BENCH)/%.csv: | $(BENCH)/generate
+	$(BENCH)/generate $(shape_$*) >$@
+
+$(BENCH)/generate: $(BUILD)/tests/bench/generate.o
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(BENCH)/stages: $(BUILD)/tests/bench/stages.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK)
+
+.PHONY: bench bench-peers
+
+bench: ## time each stage and command on generated files (2 GB)
+bench: $(LRTRAIN) $(BENCH)/stages $(call tables,tall text quoted semicolon crlf gaps short broad)
+	sh tests/bench/run.sh $(LRTRAIN) $(BENCH)
+
+bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to install
+bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear small)
+	$(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)

@@ -1,0 +1,118 @@
+/* Writes a synthetic table to standard output: correlated features with scales from 0.1 to 100 and
+ * offsets, and a noisy target.
+ *
+ * usage: generate ROWS NUMBERS TEXTS CLASSES STYLE
+ * CLASSES is 0 for a numeric target. STYLE is plain (5 decimals), long (17 digits), quoted,
+ * semicolon (with decimal commas), crlf or gaps (5% of the numbers missing). */
+#include "base/random.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEVEL_LISTS = 8, MOST_LEVELS = 80 };
+static const size_t level_counts[LEVEL_LISTS] = {2, 3, 5, 8, 16, 35, 50, MOST_LEVELS};
+
+typedef struct {
+    size_t rows, numbers, texts, classes, outputs;
+    const char *style;
+    double *scale, *offset, *effects, *z;
+    Random random;
+} Generator;
+
+static bool has_style(const Generator *generator, const char *style) {
+    return strcmp(generator->style, style) == 0;
+}
+
+static double normal(Random *random) {
+    const double radius = sqrt(-2 * log(1 - random_unit(random)));
+    return radius * cos(6.283185307179586 * random_unit(random));
+}
+
+static void put_cell(const Generator *generator, char *text, bool is_last) {
+    char *point = has_style(generator, "semicolon") ? strchr(text, '.') : NULL;
+    if (point)
+        *point = ',';
+    const char *quote = has_style(generator, "quoted") ? "\"" : "";
+    const char *end = !is_last ? (has_style(generator, "semicolon") ? ";" : ",") : has_style(generator, "crlf") ? "\r\n" : "\n";
+    printf("%s%s%s%s", quote, text, quote, end);
+}
+
+static void add_effect(const Generator *generator, size_t term, double amount) {
+    for (size_t k = 0; k < generator->outputs; k++)
+        generator->z[k] += amount * generator->effects[term * generator->outputs + k];
+}
+
+static void put_target(Generator *generator) {
+    char text[64];
+    size_t label = generator->z[0] > log(1 / random_unit(&generator->random) - 1);
+    /* The largest score after Gumbel noise is a draw from the softmax. */
+    for (size_t k = 0; generator->classes > 2 && k < generator->classes; k++) {
+        generator->z[k] -= log(-log(random_unit(&generator->random)));
+        label = k == 0 || generator->z[k] > generator->z[label] ? k : label;
+    }
+    if (generator->classes)
+        snprintf(text, sizeof text, "%zu", label);
+    else
+        snprintf(text, sizeof text, "%.5f", 10 + generator->z[0] + normal(&generator->random));
+    put_cell(generator, text, true);
+}
+
+static void put_row(Generator *generator) {
+    Random *random = &generator->random;
+    char text[64];
+    memset(generator->z, 0, generator->outputs * sizeof(double));
+    const double common = normal(random);
+    double chain = normal(random);
+    for (size_t j = 0; j < generator->numbers; j++) {
+        chain = 0.6 * chain + 0.8 * normal(random);
+        const double x = 0.4 * common + 0.9165 * chain, value = generator->offset[j] + generator->scale[j] * x;
+        add_effect(generator, j, x);
+        snprintf(text, sizeof text, has_style(generator, "long") ? "%.17g" : "%.5f", value);
+        if (has_style(generator, "gaps") && random_unit(random) < 0.05)
+            *text = '\0';
+        put_cell(generator, text, false);
+    }
+    for (size_t j = 0; j < generator->texts; j++) {
+        const size_t level = (size_t)(pow(random_unit(random), 1.5) * (double)level_counts[j % LEVEL_LISTS]);
+        add_effect(generator, generator->numbers + j * MOST_LEVELS + level, 1);
+        snprintf(text, sizeof text, "%s%zu", (const char *[]){"a", "type_", "region "}[j % 3], level);
+        put_cell(generator, text, false);
+    }
+    put_target(generator);
+}
+
+int main(int count, char **words) {
+    if (count != 6) {
+        fputs("usage: generate ROWS NUMBERS TEXTS CLASSES STYLE\n", stderr);
+        return EXIT_FAILURE;
+    }
+    Generator generator = {.rows = strtoul(words[1], NULL, 10), .numbers = strtoul(words[2], NULL, 10), .texts = strtoul(words[3], NULL, 10),
+                           .classes = strtoul(words[4], NULL, 10), .style = words[5], .random = {2027}};
+    generator.outputs = generator.classes > 2 ? generator.classes : 1;
+    const size_t columns = generator.numbers + generator.texts, effects = (generator.numbers + generator.texts * MOST_LEVELS) * generator.outputs;
+    double *room = calloc(2 * generator.numbers + effects + generator.outputs, sizeof *room);
+    if (!room)
+        return EXIT_FAILURE;
+    generator.scale = room;
+    generator.offset = generator.scale + generator.numbers;
+    generator.effects = generator.offset + generator.numbers;
+    generator.z = generator.effects + effects;
+    for (size_t j = 0; j < generator.numbers; j++) {
+        generator.scale[j] = pow(10, 3 * random_unit(&generator.random) - 1);
+        generator.offset[j] = generator.scale[j] * normal(&generator.random);
+    }
+    for (size_t i = 0; i < effects; i++)
+        generator.effects[i] = 1.5 * normal(&generator.random) / sqrt((double)columns);
+    for (size_t j = 0; j <= columns; j++) {
+        char name[32];
+        snprintf(name, sizeof name, "%c%zu", j < generator.numbers ? 'x' : 't', j + 1);
+        put_cell(&generator, j < columns ? name : (char[]){"y"}, j == columns);
+    }
+    for (size_t row = 0; row < generator.rows; row++)
+        put_row(&generator);
+    free(room);
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
