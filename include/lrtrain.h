@@ -32,10 +32,17 @@ typedef struct {
     char message[1024];
 } lrtrain_error;
 
+/* The widest vector code that may be used. Results differ among them in the last digits. */
+typedef enum {
+    LRTRAIN_KERNELS_FASTEST,
+    LRTRAIN_KERNELS_AVX2,
+    LRTRAIN_KERNELS_PORTABLE
+} lrtrain_kernels;
+
 typedef struct {
     unsigned threads;
     size_t memory; /* bytes that a table may hold before it moves to a temporary file */
-    bool portable; /* use the portable kernels even where faster ones would run */
+    lrtrain_kernels kernels;
     /* Optional. Called on any thread, but on one at a time. */
     void (*note)(void *user, const char *text);
     void (*progress)(void *user, const char *stage, double fraction);

@@ -7,39 +7,60 @@
 typedef struct {
     const Job *job;
     lrtrain_error *error;
-    atomic_uint next_worker;
+    atomic_uint next_desk;
     atomic_size_t next_task, turn;
     atomic_bool failed;
 } Team;
 
-static bool merge_in_turn(Team *team, unsigned worker, size_t task, lrtrain_error *error) {
-    for (unsigned attempts = 0; team->turn != task; attempts++) {
-        if (team->failed)
-            return false;
+typedef struct {
+    size_t task;
+    unsigned desk;
+} Pending;
+
+static void fail(Team *team, const lrtrain_error *error) {
+    if (!atomic_exchange(&team->failed, true))
+        *team->error = *error;
+}
+
+/* Waits for the task's turn, and takes it through its last two steps. */
+static void complete(Team *team, Pending pending, lrtrain_error *error) {
+    const Job *job = team->job;
+    for (unsigned attempts = 0; job->merge && team->turn != pending.task && !team->failed;
+         attempts++)
         lr_system_pause(attempts);
-    }
-    if (!team->job->merge(team->job->state, worker, task, error))
-        return false;
-    team->turn = task + 1;
-    return true;
+    if (team->failed)
+        return;
+    const bool merged = !job->merge || job->merge(job->state, pending.desk, pending.task, error);
+    if (merged)
+        team->turn = pending.task + 1;
+    if (!merged || (job->finish && !job->finish(job->state, pending.desk, pending.task, error)))
+        fail(team, error);
 }
 
 static void serve(void *state) {
     Team *team = state;
     const Job *job = team->job;
-    const unsigned worker = team->next_worker++;
+    const unsigned first_desk = atomic_fetch_add(&team->next_desk, DESKS_PER_THREAD);
     lrtrain_error error;
+    Pending waiting = {0, 0};
+    bool is_waiting = false;
     for (size_t task; !team->failed && (task = team->next_task++) < job->tasks;) {
-        const bool done = job->work(job->state, worker, task, &error) &&
-                          (!job->merge || merge_in_turn(team, worker, task, &error)) &&
-                          (!job->finish || job->finish(job->state, worker, task, &error));
-        if (!done && !atomic_exchange(&team->failed, true))
-            *team->error = error;
+        const Pending own = {task, first_desk + (is_waiting && waiting.desk == first_desk)};
+        if (!job->work(job->state, own.desk, task, &error))
+            fail(team, &error);
+        if (is_waiting)
+            complete(team, waiting, &error);
+        waiting = own;
+        is_waiting = job->merge && team->turn != task;
+        if (!is_waiting)
+            complete(team, own, &error);
     }
+    if (is_waiting)
+        complete(team, waiting, &error);
 }
 
 bool lr_run_job(const Job *job, lrtrain_error *error) {
     Team team = {.job = job, .error = error};
-    lr_system_in_parallel(job->workers, serve, &team);
+    lr_system_in_parallel(job->desks / DESKS_PER_THREAD, serve, &team);
     return !team.failed;
 }

@@ -113,9 +113,9 @@ static bool read_point(const CurveReader *reader, const Chunk *chunk, const Span
 }
 
 /* A run ends where the name changes or the epochs start again. */
-static bool read_rows(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error) {
+static bool read_rows(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
     CurveReader *reader = state;
-    (void)worker;
+    (void)desk;
     for (const Span *row = chunk->cells; row < chunk->cells + chunk->rows * reader->dialect.width;
          row += reader->dialect.width) {
         Text name = field_text(chunk->text, row[reader->run_column]);

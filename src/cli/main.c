@@ -32,7 +32,10 @@ static bool run(Session *session, int count, char **words) {
         is_given(arguments, OPT_GENERATE))
         return describe_program(session);
     const char *kernels = getenv("LRTRAIN_KERNELS");
-    context->portable = kernels && strcmp(kernels, "portable") == 0;
+    if (kernels && strcmp(kernels, "avx2") == 0)
+        context->kernels = LRTRAIN_KERNELS_AVX2;
+    else if (kernels && strcmp(kernels, "portable") == 0)
+        context->kernels = LRTRAIN_KERNELS_PORTABLE;
     if (!is_given(arguments, OPT_QUIET))
         console_attach(&session->console, context);
     return check_arguments(arguments, context) && read_machine_options(arguments, context) &&

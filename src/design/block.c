@@ -6,7 +6,7 @@ void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size
     /* Kernels work in whole vectors of rows, wherever a slice starts. */
     const size_t padded = round_up(capacity, VECTOR_WIDTH) + VECTOR_WIDTH;
     *block = (Block){.capacity = capacity,
-                     .records = NEW(arena, const double *, padded),
+                     .records = NEW(arena, const void *, padded),
                      .y = NEW(arena, double, padded),
                      .weight = NEW(arena, double, padded),
                      .x = {NEW(arena, double, padded *width), 0, width, width},
@@ -18,13 +18,56 @@ void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size
                      .stride = padded};
 }
 
+static void read_weights(Block *block, const Rows *rows) {
+    const Layout layout = *block->layout;
+    bool has_zero = false;
+    for (size_t i = 0; i < block->count; i++) {
+        const double own =
+            layout.weight_slot ? number_of(block->records[i], layout.weight_slot, &layout) : 1;
+        block->weight[i] = rows->class_weight ? own * rows->class_weight[(int)block->y[i]] : own;
+        has_zero |= own == 0;
+    }
+    size_t kept = has_zero ? 0 : block->count;
+    for (size_t i = kept; i < block->count; i++) {
+        block->records[kept] = block->records[i];
+        block->y[kept] = block->y[i];
+        block->weight[kept] = block->weight[i];
+        kept += block->weight[i] > 0;
+    }
+    block->count = kept;
+}
+
+void lr_block_label(Block *block, const Rows *rows) {
+    const Response response = *rows->response;
+    const Layout layout = *block->layout;
+    const void *const *records = block->records;
+    double *y = block->y, *weight = block->weight;
+    const size_t count = block->count;
+    if (response.kind == RESPONSE_BINARY && layout.packing) {
+        /* The commonest case needs no unpacking. */
+        static const double truth[] = {0, 1};
+        const double whole = rint(response.positive * *layout.packing->multiplier);
+        const bool occurs =
+            fabs(whole) < 0x1p31 && whole / *layout.packing->multiplier == response.positive;
+        const int32_t positive = occurs ? (int32_t)whole : INT32_MIN;
+        for (size_t i = 0; i < count; i++)
+            y[i] = truth[*(const int32_t *)records[i] == positive], weight[i] = 1;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            y[i] = response_of(&response, number_of(records[i], 0, &layout)), weight[i] = 1;
+    }
+    if (layout.weight_slot || rows->class_weight)
+        read_weights(block, rows);
+}
+
 void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
                      const Kernels *kernels) {
     const size_t count = block->count, categories = design->category_count;
     const Layout layout = *block->layout;
     block->x.count = count;
     block->categories = categories;
-    kernels->standardise(block->records, scaling, &block->x);
+    const Records records = records_of(block);
+    kernels->standardise(&records, scaling, &block->x);
     for (size_t c = 0; c < categories; c++) {
         const uint32_t *parameter_of = design->categories[c]->parameter_of;
         const size_t slot = design->categories[c]->column->slot;
@@ -42,7 +85,7 @@ Block lr_block_slice(const Block *block, size_t first, size_t count) {
     slice.weight += first;
     slice.x.x += first * block->x.stride;
     slice.levels += first * block->categories;
-    slice.upcoming = NULL;
+
     return slice;
 }
 
@@ -51,7 +94,7 @@ void lr_block_score(const Block *block, const Design *design, const double *thet
     const size_t categories = block->categories;
     for (size_t k = 0; k < design->response->outputs; k++, theta += design->parameters) {
         double *z = block->z + k * block->stride;
-        kernels->multiply(&block->x, theta, z, k ? NULL : block->upcoming);
+        kernels->multiply(&block->x, theta, z);
         for (size_t i = 0; categories && i < block->count; i++) {
             double sum = z[i];
             for (size_t c = 0; c < categories; c++)

@@ -8,11 +8,11 @@
 
 typedef struct {
     size_t count, capacity;
-    const double **records;
+    const void **records;
     double *y, *weight;
     const Layout *layout;
-    size_t first_row;     /* in a sweep; no other block starts within `count` rows after it */
-    const char *upcoming; /* the records likely to be wanted next, or NULL */
+    size_t first_row; /* in a sweep; no other block starts within `count` rows after it */
+    size_t ahead;     /* as in Records */
 
     /* Set by lr_block_encode. */
     Matrix x;
@@ -26,6 +26,8 @@ typedef struct {
 
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
                        Arena *arena);
+/* Reads y and the weight of each record, and drops those of weight 0, which are no rows. */
+void lr_block_label(Block *block, const Rows *rows);
 void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
                      const Kernels *kernels);
 /* Some of an encoded block's rows, sharing its memory. */
@@ -44,20 +46,15 @@ static inline Scores scores_of(const Block *block, size_t outputs, double thresh
 }
 
 /* Asks for the start of a record that will soon be wanted; the processor foresees any more. */
-static inline void prefetch_record(const double *record, const Layout *layout) {
-    for (size_t at = 0; at < smaller(layout->size + 56, 512); at += 64)
+static inline void prefetch_record(const void *record, size_t size) {
+    for (size_t at = 0; at < smaller(size, 512); at += 64)
         PREFETCH((const char *)record + at);
+    if (size)
+        PREFETCH((const char *)record + size - 1);
 }
 
-/* A row of weight 0 is no row. */
-static inline void block_add(Block *block, const Rows *rows, const double *record) {
-    const size_t weight_slot = rows->table->layout.weight_slot;
-    const double y = response_of(rows->response, *record);
-    const double weight = weight_slot ? record[weight_slot] : 1;
-    block->records[block->count] = record;
-    block->y[block->count] = y;
-    block->weight[block->count] = rows->class_weight ? weight * rows->class_weight[(int)y] : weight;
-    block->count += weight > 0;
+static inline Records records_of(const Block *block) {
+    return (Records){block->records, block->count, block->layout->packing, block->ahead};
 }
 
 #endif

@@ -32,7 +32,8 @@ static bool visit_rows(Dealer *dealer, lrtrain_error *error) {
         records = lr_table_records(table, first, count, &room, error);
         for (size_t i = 0; records && i < count; i++) {
             const double y =
-                response_of(dealer->rows->response, *record_at(records, i, &table->layout));
+                response_of(dealer->rows->response,
+                            number_of(record_at(records, i, &table->layout), 0, &table->layout));
             const size_t class_index = dealer->classes > 1 ? (size_t)y : 0;
             if (dealer->dealt)
                 deal_row(dealer, first + i, class_index);

@@ -40,8 +40,8 @@ static void survey_block(const void *state, const Block *block, double *partial,
     if (*rows == 0)
         start_range(survey, &moments);
     *rows += (double)block->count;
-    survey->kernels->add_moments(block->records, block->weight, block->count, survey->width,
-                                 &moments);
+    const Records records = records_of(block);
+    survey->kernels->add_moments(&records, block->weight, survey->width, &moments);
     for (size_t f = 0; survey->schema->codes && f < survey->schema->feature_count; f++) {
         const Column *column = &survey->schema->features[f];
         if (!column->is_category)
@@ -92,8 +92,7 @@ static bool recentre(const Survey *survey) {
 /* Sums are taken about the first row, which is seldom far from the mean. */
 static bool take_sums(Survey *survey, Sweeper *sweeper, const Rows *rows) {
     const size_t numbers = survey->schema->numbers;
-    if (!lr_store_read(&rows->table->store, 0, survey->shift, numbers * sizeof(double),
-                       &sweeper->context->error))
+    if (!lr_table_numbers(rows->table, 0, survey->shift, numbers, &sweeper->context->error))
         return false;
     for (size_t slot = 0; slot < survey->width; slot++)
         survey->shift[slot] = slot >= numbers              ? (double)NAN

@@ -21,24 +21,24 @@ bool lr_sweeper_open(Sweeper *sweeper, lrtrain_context *context, const lrtrain_t
     const size_t affordable = 2 + context->memory / (16 * MIB);
     *sweeper = (Sweeper){.context = context, .kernels = lr_kernels(context)};
     const unsigned count =
-        (unsigned)smaller(useful < context->threads ? (size_t)useful : larger(context->threads, 1),
-                          smaller(affordable, MAX_THREADS));
-    sweeper->lanes = NEW(&sweeper->arena, Lane, count);
-    sweeper->lane_count = sweeper->lanes ? count : 0;
-    for (unsigned i = 0; i < sweeper->lane_count; i++)
-        lr_block_allocate(&sweeper->lanes[i].block, rows_within(4 * MIB, table->schema),
+        desks_for(smaller(useful < context->threads ? (size_t)useful : larger(context->threads, 1),
+                          smaller(affordable, MAX_THREADS)));
+    sweeper->desks = NEW(&sweeper->arena, Desk, count);
+    sweeper->desk_count = sweeper->desks ? count : 0;
+    for (unsigned i = 0; i < sweeper->desk_count; i++)
+        lr_block_allocate(&sweeper->desks[i].block, rows_within(4 * MIB, table->schema),
                           table->schema, outputs, &sweeper->arena);
     return arena_ok(&sweeper->arena, &context->error);
 }
 
 void lr_sweeper_close(Sweeper *sweeper) {
-    for (unsigned i = 0; i < sweeper->lane_count; i++) {
-        lr_buffer_free(&sweeper->lanes[i].partial);
-        lr_buffer_free(&sweeper->lanes[i].scratch);
-        lr_buffer_free(&sweeper->lanes[i].window);
+    for (unsigned i = 0; i < sweeper->desk_count; i++) {
+        lr_buffer_free(&sweeper->desks[i].partial);
+        lr_buffer_free(&sweeper->desks[i].scratch);
+        lr_buffer_free(&sweeper->desks[i].window);
     }
     lr_arena_free(&sweeper->arena);
-    sweeper->lane_count = 0;
+    sweeper->desk_count = 0;
 }
 
 typedef struct {
@@ -53,69 +53,81 @@ static double *aligned_numbers(const Buffer *buffer) {
     return (double *)(void *)(buffer->data + (64 - (uintptr_t)buffer->data % 64) % 64);
 }
 
-static void visit_block(const Sweeping *sweeping, Lane *lane) {
-    const Sweep *sweep = sweeping->sweep;
-    if (!lane->block.count)
-        return;
-    if (sweep->design)
-        lr_block_encode(&lane->block, sweep->design,
-                        sweep->scaling ? sweep->scaling : &sweep->design->scaling,
-                        sweeping->sweeper->kernels);
-    sweep->visit(sweep->state, &lane->block, aligned_numbers(&lane->partial),
-                 aligned_numbers(&lane->scratch));
-    lane->block.count = 0;
-}
-
-/* `records` holds the rows from `first` to `end`. */
-static void visit_window(const Sweeping *sweeping, Lane *lane, const char *records, size_t first,
-                         size_t end) {
+/* Fills the block from the runs of `stride` rows that start at `run`, and returns the next run.
+ * `records` holds the rows from `first` to `end`. */
+static size_t pick_rows(const Sweeping *sweeping, Block *block, const char *records, size_t first,
+                        size_t run, size_t end) {
     const Rows rows = *sweeping->rows;
     const Layout layout = rows.table->layout;
-    const size_t stride = sweeping->stride, block_rows = sweeping->block_rows;
-    for (size_t run = first; run < end;) {
-        lane->block.first_row = run;
-        Block block = lane->block;
-        for (; run < end && block.count < block_rows; run += stride) {
-            /* A sample's rows are scattered, in case the file has a period. */
-            const size_t row = stride > 1 ? run + (size_t)(scramble(run) % stride) : run;
-            if (row < end && is_chosen(&rows, row))
-                block_add(&block, &rows, record_at(records, row - first, &layout));
+    const size_t stride = sweeping->stride, most = sweeping->block_rows;
+    const void **picked = block->records;
+    size_t count = 0;
+    block->first_row = run;
+    if (stride == 1 && !rows.parts) {
+        for (const size_t all = smaller(most, end - run); count < all; count++)
+            picked[count] = record_at(records, run + count - first, &layout);
+        run += count;
+    }
+    for (; run < end && count < most; run += stride) {
+        /* A sample's rows are scattered, in case the file has a period. */
+        const size_t row = stride > 1 ? run + (size_t)(scramble(run) % stride) : run;
+        if (row < end && is_chosen(&rows, row)) {
+            picked[count] = record_at(records, row - first, &layout);
+            prefetch_record(picked[count++], stride > 1 ? layout.size : 0);
         }
-        const bool continues =
-            stride == 1 && is_in_memory(rows.table) && run + 2 * block_rows < rows.table->rows;
-        lane->block.upcoming = continues ? records + (run - first) * layout.size : NULL;
-        lane->block.count = block.count;
-        visit_block(sweeping, lane);
+    }
+    block->count = count;
+    const bool has_more =
+        stride == 1 && is_in_memory(rows.table) && run + 3 * most < rows.table->rows;
+    block->ahead = has_more ? 2 * most * layout.size : 0;
+    return run;
+}
+
+static void visit_window(const Sweeping *sweeping, Desk *desk, const char *records, size_t first,
+                         size_t end) {
+    const Sweep *sweep = sweeping->sweep;
+    Block *block = &desk->block;
+    for (size_t run = first; run < end;) {
+        run = pick_rows(sweeping, block, records, first, run, end);
+        lr_block_label(block, sweeping->rows);
+        if (!block->count)
+            continue;
+        if (sweep->design)
+            lr_block_encode(block, sweep->design,
+                            sweep->scaling ? sweep->scaling : &sweep->design->scaling,
+                            sweeping->sweeper->kernels);
+        sweep->visit(sweep->state, block, aligned_numbers(&desk->partial),
+                     aligned_numbers(&desk->scratch));
     }
 }
 
-static bool sweep_task(void *state, unsigned worker, size_t task, lrtrain_error *error) {
+static bool sweep_task(void *state, unsigned desk, size_t task, lrtrain_error *error) {
     const Sweeping *sweeping = state;
     const lrtrain_table *table = sweeping->rows->table;
     const Sweep *sweep = sweeping->sweep;
-    Lane *lane = &sweeping->sweeper->lanes[worker];
-    if (!lr_buffer_room(&lane->partial, sweep->partial_size * sizeof(double) + 64) ||
-        !lr_buffer_room(&lane->scratch, sweep->scratch_size * sizeof(double) + 64))
+    Desk *own = &sweeping->sweeper->desks[desk];
+    if (!lr_buffer_room(&own->partial, sweep->partial_size * sizeof(double) + 64) ||
+        !lr_buffer_room(&own->scratch, sweep->scratch_size * sizeof(double) + 64))
         return out_of_memory(error);
-    memset(aligned_numbers(&lane->partial), 0, sweep->partial_size * sizeof(double));
-    lane->block.layout = &table->layout;
+    memset(aligned_numbers(&own->partial), 0, sweep->partial_size * sizeof(double));
+    own->block.layout = &table->layout;
     const size_t end = smaller((task + 1) * sweeping->task_rows, table->rows);
     const size_t window =
         round_up(window_rows(table) * smaller(sweeping->stride, 8), sweeping->stride);
     for (size_t first = task * sweeping->task_rows; first < end; first += window) {
         const size_t count = smaller(window, end - first);
-        const char *records = lr_table_records(table, first, count, &lane->window, error);
+        const char *records = lr_table_records(table, first, count, &own->window, error);
         if (!records)
             return false;
-        visit_window(sweeping, lane, records, first, first + count);
+        visit_window(sweeping, own, records, first, first + count);
     }
     return true;
 }
 
-static bool merge_task(void *state, unsigned worker, size_t task, lrtrain_error *error) {
+static bool merge_task(void *state, unsigned desk, size_t task, lrtrain_error *error) {
     const Sweeping *sweeping = state;
     const Sweep *sweep = sweeping->sweep;
-    double *partial = aligned_numbers(&sweeping->sweeper->lanes[worker].partial);
+    double *partial = aligned_numbers(&sweeping->sweeper->desks[desk].partial);
     (void)task, (void)error;
     if (sweep->merge)
         sweep->merge(sweep->state, partial);
@@ -127,7 +139,7 @@ static bool merge_task(void *state, unsigned worker, size_t task, lrtrain_error 
 bool lr_sweep(Sweeper *sweeper, const Rows *rows, const Sweep *sweep) {
     const lrtrain_table *table = rows->table;
     const size_t stride = larger(rows->stride, 1);
-    const size_t block_rows = sweep->wants_tall_blocks ? sweeper->lanes->block.capacity
+    const size_t block_rows = sweep->wants_tall_blocks ? sweeper->desks->block.capacity
                                                        : rows_within(16 * KIB, table->schema);
     const size_t row_cost =
         plain_row_cost(table->schema, rows->response->outputs) + sweep->row_cost;
@@ -144,9 +156,9 @@ bool lr_sweep(Sweeper *sweeper, const Rows *rows, const Sweep *sweep) {
                          block_rows};
     tasks = divide_up(table->rows, sweeping.task_rows);
     const size_t affordable =
-        2 + sweeper->context->memory / 4 / (sweep->partial_size * sizeof(double) + 1);
-    const size_t workers = smaller(smaller(sweeper->lane_count, affordable),
+        2 + sweeper->context->memory / 8 / (sweep->partial_size * sizeof(double) + 1);
+    const size_t threads = smaller(smaller(sweeper->desk_count / DESKS_PER_THREAD, affordable),
                                    smaller(tasks, (size_t)(cycles / CYCLES_PER_THREAD) + 1));
-    return lr_run_job(&(Job){&sweeping, tasks, (unsigned)workers, sweep_task, merge_task, NULL},
+    return lr_run_job(&(Job){&sweeping, tasks, desks_for(threads), sweep_task, merge_task, NULL},
                       &sweeper->context->error);
 }

@@ -8,15 +8,15 @@
 typedef struct {
     Block block;
     Buffer partial, scratch, window;
-    char apart[64]; /* from the next worker's cache lines */
-} Lane;
+    char apart[64]; /* from the next desk's cache lines */
+} Desk;
 
 /* The workspace of passes over tables of one schema. */
 typedef struct {
     lrtrain_context *context;
     const Kernels *kernels;
-    Lane *lanes;
-    unsigned lane_count;
+    Desk *desks;
+    unsigned desk_count;
     Arena arena;
 } Sweeper;
 

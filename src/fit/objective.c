@@ -126,15 +126,15 @@ bool lr_evaluate(const Objective *objective, Point *point, Want want, double *gr
     const size_t gradient_size = want >= WANT_GRADIENT ? theta_size(design) : 0;
     const bool wants_grams = want == WANT_CURVATURE;
     Evaluation evaluation = {objective, point, want, grams};
-    const Sweep sweep = {
-        .state = &evaluation,
-        .design = design,
-        .partial_size = SUMS_SIZE + gradient_size + (wants_grams ? grams_size(design) : 0),
-        .scratch_size = wants_grams ? GRAM_MAX_ROWS * (design->width + VECTOR_WIDTH) : 0,
-        .row_cost = wants_grams ? gram_row_cost(design) : 0,
-        .wants_tall_blocks = wants_grams && design->width > 32,
-        .visit = evaluate_block,
-        .merge = merge_evaluation};
+    const Sweep sweep = {.state = &evaluation,
+                         .design = design,
+                         .partial_size =
+                             SUMS_SIZE + gradient_size + (wants_grams ? grams_size(design) : 0),
+                         .scratch_size = wants_grams ? GRAM_MAX_ROWS * design->width : 0,
+                         .row_cost = wants_grams ? gram_row_cost(design) : 0,
+                         .wants_tall_blocks = wants_grams && design->width > 32,
+                         .visit = evaluate_block,
+                         .merge = merge_evaluation};
     point->sums = (LossSums){0};
     if (gradient_size)
         memset(point->gradient, 0, gradient_size * sizeof(double));

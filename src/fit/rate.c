@@ -18,7 +18,7 @@ static void probe_block(const void *state, const Block *block, double *partial, 
     const Probe *probe = state;
     const Kernels *kernels = probe->objective->sweeper->kernels;
     (void)scratch;
-    kernels->multiply(&block->x, probe->vector, block->z, block->upcoming);
+    kernels->multiply(&block->x, probe->vector, block->z);
     for (size_t i = 0; i < block->count; i++) {
         const double *x = row_of(&block->x, i);
         const double norm =

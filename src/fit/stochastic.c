@@ -10,7 +10,7 @@ bool lr_stochastic_open(Stochastic *stochastic, Fit *fit) {
     Arena *arena = &stochastic->arena;
     const size_t row_bytes = (design->width + 3 * design->response->outputs) * sizeof(double);
     const size_t capacity = smaller(design->rows, larger(256 * KIB / row_bytes, 4));
-    for (size_t i = 0; i < STOCHASTIC_WORKERS; i++) {
+    for (size_t i = 0; i < STOCHASTIC_DESKS; i++) {
         lr_block_allocate(&stochastic->blocks[i], capacity, design->schema,
                           design->response->outputs, arena);
         stochastic->blocks[i].layout = &objective->rows.table->layout;
@@ -78,11 +78,11 @@ static void descend_by_batches(Stochastic *stochastic, const Block *block) {
     }
 }
 
-static bool gather_rows(void *state, unsigned worker, size_t task, lrtrain_error *error) {
+static bool gather_rows(void *state, unsigned desk, size_t task, lrtrain_error *error) {
     Stochastic *stochastic = state;
     const Objective *objective = &stochastic->fit->objective;
     const Heap heap = *stochastic->heap;
-    Block block = stochastic->blocks[worker];
+    Block block = stochastic->blocks[desk];
     const size_t end = smaller((task + 1) * block.capacity, heap.count);
     (void)error;
     /* In short runs, so that a row is still in the cache when it is encoded. */
@@ -93,22 +93,23 @@ static bool gather_rows(void *state, unsigned worker, size_t task, lrtrain_error
         for (size_t i = first; i < smaller(first + RUN, end); i++) {
             prefetch_record(
                 record_at(heap.records, heap.order[smaller(i + RUN, end - 1)], block.layout),
-                block.layout);
-            block_add(&run, &objective->rows, record_at(heap.records, heap.order[i], block.layout));
+                block.layout->size);
+            run.records[run.count++] = record_at(heap.records, heap.order[i], block.layout);
         }
+        lr_block_label(&run, &objective->rows);
         lr_block_encode(&run, objective->design, &objective->design->scaling,
                         objective->sweeper->kernels);
         block.categories = run.categories;
         count += run.count;
     }
-    stochastic->blocks[worker] = lr_block_slice(&block, 0, count);
+    stochastic->blocks[desk] = lr_block_slice(&block, 0, count);
     return true;
 }
 
-static bool step_through_rows(void *state, unsigned worker, size_t task, lrtrain_error *error) {
+static bool step_through_rows(void *state, unsigned desk, size_t task, lrtrain_error *error) {
     Stochastic *stochastic = state;
     const Objective *objective = &stochastic->fit->objective;
-    const Block *block = &stochastic->blocks[worker];
+    const Block *block = &stochastic->blocks[desk];
     (void)task, (void)error;
     if (stochastic->batch_size > 1 || objective->design->response->outputs > 1 ||
         objective->l1 > 0) {
@@ -140,8 +141,8 @@ bool lr_stochastic_epoch(Stochastic *stochastic, double rate) {
         if (!stochastic->heap)
             return false;
         const size_t tasks = divide_up(stochastic->heap->count, stochastic->blocks[0].capacity);
-        const unsigned workers = tasks >= 16 && context->threads > 1 ? STOCHASTIC_WORKERS : 1;
-        if (!lr_run_job(&(Job){stochastic, tasks, workers, gather_rows, step_through_rows, NULL},
+        const unsigned desks = tasks >= 16 && context->threads > 1 ? STOCHASTIC_DESKS : 1;
+        if (!lr_run_job(&(Job){stochastic, tasks, desks, gather_rows, step_through_rows, NULL},
                         &context->error))
             return false;
     }

@@ -2,16 +2,17 @@
 #ifndef FIT_STOCHASTIC_H
 #define FIT_STOCHASTIC_H
 
+#include "base/team.h"
 #include "design/shuffle.h"
 #include "fit/fit.h"
 
-/* The steps are serial, so more threads than this cannot help by preparing rows. */
-enum { STOCHASTIC_WORKERS = 2 };
+/* The steps are serial. While one thread takes them, a second is enough to prepare rows. */
+enum { STOCHASTIC_DESKS = 2 * DESKS_PER_THREAD };
 
 typedef struct {
     Fit *fit;
     Shuffler shuffler;
-    Block blocks[STOCHASTIC_WORKERS];
+    Block blocks[STOCHASTIC_DESKS];
     const Heap *heap;
     double rate;
     size_t batch_size, in_batch;

@@ -26,10 +26,11 @@ static void descend_rows(const RowDescent *descent, double *theta) {
         }
         if (j < width)
             even = mul_add(load(x + j), load(theta + j), even);
-        Vec z = spread_total(even + odd);
+        double z = total(even + odd);
         for (size_t c = 0; c < d.categories; c++)
             z += theta[levels[c]];
-        const Vec step = outcome_of(d.loss, z, splat(d.y[i])).slope * (-d.rate * d.weight[i]);
+        const Vec step =
+            outcome_of(d.loss, splat(z), splat(d.y[i])).slope * (-d.rate * d.weight[i]);
         for (j = 0; d.keep && j < d.size; j += LANES)
             store(theta + j, load(theta + j) * load(d.keep + j));
         for (j = 0; j < width; j += LANES)

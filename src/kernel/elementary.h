@@ -31,7 +31,7 @@ INLINE Vec exp_of_negative(Vec x) {
     const Vec r = mul_add(k, splat(-LN2_LOW), mul_add(k, splat(-LN2_HIGH), x));
     const Vec power = from_bits(bits_of(shifted) << 52);
     const Vec growth = mul_add(r * r, polynomial(r, inverse_factorials), r);
-    return only(~WHERE(x < -708.0), mul_add(growth, power, power));
+    return unless(above(splat(-708), x), mul_add(growth, power, power));
 }
 
 /* ln(1 + x) for x ≥ 0, as k ln 2 + 2 atanh s, where 2ᵏ is the power of two nearest to 1 + x. */

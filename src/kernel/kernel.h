@@ -6,13 +6,13 @@
 #include "lrtrain.h"
 
 #ifdef __GNUC__
-#define PREFETCH(address) __builtin_prefetch(address)
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
 #define PREFETCH(address) (void)(address)
 #endif
 
 enum {
-    VECTOR_WIDTH = 4,   /* widths are multiples of this, and arrays of rows are padded to one */
+    VECTOR_WIDTH = 8,   /* widths are multiples of this, and arrays of rows are padded to one */
     TEXT_SLACK = 64,    /* text kernels may read this far before and after their text */
     GRAM_MAX_ROWS = 128 /* in one call */
 };
@@ -27,7 +27,7 @@ typedef struct {
     const Span *cells;
     double *values;
     size_t count, cell_stride, value_stride;
-    char mark; /* the decimal mark, or '0' to take only whole numbers */
+    char mark; /* the decimal mark, or 0 to take only whole numbers */
 } NumberColumn;
 
 /* Rows of `width` numbers, `stride` apart. */
@@ -35,6 +35,20 @@ typedef struct {
     double *x;
     size_t count, width, stride;
 } Matrix;
+
+/* Numbers of a few digits kept, without loss, as 32-bit multiples of a power of ten for each slot.
+ * INT32_MIN is a missing one. Slots past a record's numbers have a NaN multiplier. */
+typedef struct {
+    double *multiplier;
+    double *inverse, *inverse_low; /* their sum is 1 / multiplier, to twice the digits */
+} Packing;
+
+typedef struct {
+    const void *const *rows;
+    size_t count;
+    const Packing *packing; /* or NULL for doubles */
+    size_t ahead;           /* how many bytes past a row lies one that will soon be wanted */
+} Records;
 
 /* A number x becomes (x - center) × factor or, where that is NaN, `blank`. That one rule fills
  * missing cells, and with a NaN center it also zeroes unused slots and makes x₀ = 1. */
@@ -95,16 +109,19 @@ typedef struct {
     /* Converts the cells that are plain decimal numbers. Returns how many it left as NaN. */
     size_t (*parse_numbers)(const NumberColumn *column);
 
-    void (*standardise)(const double *const *records, const Scaling *scaling, const Matrix *out);
-    void (*add_moments)(const double *const *records, const double *weight, size_t count,
-                        size_t width, const Moments *moments);
+    /* False if a number would not come back the same. Rows are written in order, each with some
+     * bytes to spare. */
+    bool (*pack)(const Matrix *rows, const Packing *packing, char *packed, size_t packed_size);
+    void (*standardise)(const Records *records, const Scaling *scaling, const Matrix *out);
+    void (*add_moments)(const Records *records, const double *weight, size_t width,
+                        const Moments *moments);
 
-    /* z = Xθ. `upcoming` is memory that the caller will want next, of the rows' size; or NULL. */
-    void (*multiply)(const Matrix *rows, const double *theta, double *z, const char *upcoming);
+    /* z = Xθ */
+    void (*multiply)(const Matrix *rows, const double *theta, double *z);
     /* sum += Xᵀ factors */
     void (*add_rows)(const Matrix *rows, const double *factors, double *sum);
     /* The upper triangle of `gram` += sign × Xᵀ diag(weight) X. Cells just below the diagonal
-     * change too. `scratch` holds GRAM_MAX_ROWS × (width + VECTOR_WIDTH). */
+     * change too. `scratch` holds GRAM_MAX_ROWS × width. */
     void (*add_gram)(const Matrix *rows, const double *weight, double sign, const Matrix *gram,
                      double *scratch);
 
@@ -124,11 +141,12 @@ typedef struct {
     void (*descend_rows)(const RowDescent *descent, double *theta);
 } Kernels;
 
+/* The fastest set that the processor can run and the context allows. */
 const Kernels *lr_kernels(const lrtrain_context *context);
 
 #if defined(__GNUC__) && defined(__x86_64__)
-#define HAVE_AVX2_KERNELS
-extern const Kernels lr_avx2_kernels;
+#define HAVE_X86_KERNELS
+extern const Kernels lr_avx2_kernels, lr_avx512_kernels;
 #endif
 
 #endif

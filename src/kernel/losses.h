@@ -16,7 +16,7 @@ typedef struct {
 INLINE Outcome cross_entropy_outcome(Vec z, Vec y) {
     const Vec odds = exp_of_negative(-magnitude(z));
     const Vec likelier = 1.0 / (1.0 + odds), rarer = odds * likelier;
-    const Bits leans_positive = WHERE(z >= 0.0), is_positive = WHERE(y > 0.5);
+    const Mask leans_positive = at_least(z, splat(0)), is_positive = above(y, splat(0.5));
     const Vec h = choose(leans_positive, likelier, rarer);
     const Vec error = choose(is_positive, -choose(leans_positive, rarer, likelier), h);
     const Vec wrong_way = greater_of(splat(0), choose(is_positive, -z, z));
@@ -37,7 +37,7 @@ INLINE Outcome squares_outcome(Vec z, Vec y) {
 }
 
 INLINE Outcome perceptron_outcome(Vec z, Vec y) {
-    const Vec h = only(WHERE(z >= 0.0), splat(1));
+    const Vec h = only(at_least(z, splat(0)), splat(1));
     return (Outcome){h, h - y, h - y, splat(0), splat(0)};
 }
 
@@ -72,7 +72,7 @@ INLINE void add_totals(LossSums *sums, LaneSums lanes) {
 INLINE void apply_to_one_output(LossKind loss, Scores scores, LossSums *sums) {
     LaneSums lanes = {.weight = splat(0)};
     for (size_t i = 0; i < scores.count; i += LANES) {
-        const Bits live = first_lanes(scores.count - i);
+        const Mask live = first_lanes(scores.count - i);
         const Vec y = only(live, load(scores.y + i)), weight = only(live, load(scores.weight + i));
         const Outcome outcome = outcome_of(loss, only(live, load(scores.z + i)), y);
         store(scores.h + i, outcome.h);
@@ -83,7 +83,8 @@ INLINE void apply_to_one_output(LossKind loss, Scores scores, LossSums *sums) {
         lanes.absolute_error += magnitude(weight * outcome.error);
         lanes.residual -= weight * outcome.error;
         lanes.weight += weight;
-        lanes.wrong += only(WHERE(outcome.h >= scores.threshold) ^ WHERE(y > 0.5), weight);
+        lanes.wrong +=
+            only(at_least(outcome.h, splat(scores.threshold)) ^ above(y, splat(0.5)), weight);
     }
     add_totals(sums, lanes);
 }
@@ -92,32 +93,32 @@ INLINE void apply_to_one_output(LossKind loss, Scores scores, LossSums *sums) {
 INLINE void apply_to_classes(bool hard, Scores scores, LossSums *sums) {
     LaneSums lanes = {.weight = splat(0)};
     for (size_t i = 0; i < scores.count; i += LANES) {
-        const Bits live = first_lanes(scores.count - i);
+        const Mask live = first_lanes(scores.count - i);
         const Vec y = load(scores.y + i), weight = only(live, load(scores.weight + i));
         Vec top = load(scores.z + i), winner = splat(0), own = top, label = splat(1);
         for (size_t k = 1; k < scores.outputs; k++, label += 1.0) {
             const Vec z = load(scores.z + k * scores.stride + i);
-            winner = choose(WHERE(z > top), label, winner);
+            winner = choose(above(z, top), label, winner);
             top = greater_of(z, top);
-            own = choose(WHERE(y == label), z, own);
+            own = choose(equal(y, label), z, own);
         }
         /* Sums that leave out the winner and the true class keep the digits of 1 - h. */
         Vec losers = splat(0), others = splat(0);
         label = splat(0);
         for (size_t k = 0; k < scores.outputs; k++, label += 1.0) {
             const size_t at = k * scores.stride + i;
-            const Vec odds = hard ? only(WHERE(winner == label), splat(1))
+            const Vec odds = hard ? only(equal(winner, label), splat(1))
                                   : exp_of_negative(only(live, load(scores.z + at) - top));
             store(scores.h + at, odds);
-            losers += only(WHERE(winner != label), odds);
-            others += only(WHERE(y != label), odds);
+            losers += unless(equal(winner, label), odds);
+            others += unless(equal(y, label), odds);
         }
         const Vec share = 1.0 / (1.0 + losers);
         label = splat(0);
         for (size_t k = 0; k < scores.outputs; k++, label += 1.0) {
             const size_t at = k * scores.stride + i;
             const Vec h = load(scores.h + at) * share;
-            const Vec error = choose(WHERE(y == label), -others * share, h);
+            const Vec error = choose(equal(y, label), -others * share, h);
             store(scores.h + at, h);
             store(scores.slope + at, weight * error);
             lanes.squared_error = mul_add(weight * error, error, lanes.squared_error);
@@ -125,7 +126,7 @@ INLINE void apply_to_classes(bool hard, Scores scores, LossSums *sums) {
         if (!hard && sums)
             lanes.cross_entropy += weight * (only(live, top - own) + log_one_plus(losers));
         lanes.weight += weight;
-        lanes.wrong += only(WHERE(winner != y), weight);
+        lanes.wrong += unless(equal(winner, y), weight);
     }
     add_totals(sums, lanes);
 }

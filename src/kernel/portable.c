@@ -71,13 +71,24 @@ INLINE bool read_digits(const char *text, size_t size, char mark, Digits *out) {
            significant + decimals <= 19;
 }
 
+INLINE unsigned read_four(const NumberColumn *column, size_t first) {
+    (void)column, (void)first;
+    return 0xf;
+}
+
 static const Kernels portable_kernels = TABLE_OF_KERNELS("portable");
 
 const Kernels *lr_kernels(const lrtrain_context *context) {
-#ifdef HAVE_AVX2_KERNELS
-    if (!context->portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
-        return &lr_avx2_kernels;
+#ifdef HAVE_X86_KERNELS
+    if (context->kernels != LRTRAIN_KERNELS_PORTABLE && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2")) {
+        const bool has_avx512 =
+            __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+        return has_avx512 && context->kernels != LRTRAIN_KERNELS_AVX2 ? &lr_avx512_kernels
+                                                                      : &lr_avx2_kernels;
+    }
 #endif
     (void)context;
     return &portable_kernels;

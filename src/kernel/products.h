@@ -4,15 +4,12 @@
 
 #include "kernel/vector.h"
 
-static void multiply(const Matrix *rows, const double *theta, double *z, const char *upcoming) {
+static void multiply(const Matrix *rows, const double *theta, double *z) {
     const Matrix m = *rows;
     for (size_t i = 0; i < m.count; i += 4) {
         const double *x = m.x + i * m.stride;
-        const char *next = upcoming ? upcoming + i * m.width * sizeof *x : (const char *)x;
         Vec sums[4] = {splat(0), splat(0), splat(0), splat(0)};
         for (size_t j = 0; j < m.width; j += LANES) {
-            PREFETCH(next + 4 * j * sizeof *x);
-            PREFETCH(next + 4 * j * sizeof *x + 64);
             const Vec factor = load(theta + j);
             UNROLLED for (size_t r = 0; r < 4; r++) sums[r] =
                 mul_add(load(x + r * m.stride + j), factor, sums[r]);
@@ -21,7 +18,6 @@ static void multiply(const Matrix *rows, const double *theta, double *z, const c
     }
 }
 
-/* add_rows for `vectors` vectors' worth of columns, whose sums stay in registers. */
 INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t first, size_t vectors) {
     Vec sums[8];
     UNROLLED for (size_t v = 0; v < vectors; v++) sums[v] = splat(0);
@@ -35,52 +31,47 @@ INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t first
 }
 
 static void add_rows(const Matrix *rows, const double *factors, double *sum) {
-    size_t j = 0;
-    UNROLLED for (size_t halvings = 0; halvings < 4; halvings++) {
-        const size_t vectors = (size_t)8 >> halvings;
-        for (; j + vectors * LANES <= rows->width; j += vectors * LANES)
-            add_strip(*rows, factors, sum, j, vectors);
+    IN_STRIPS(rows->width, 8, add_strip, *rows, factors, sum);
+}
+
+/* The Gram matrix is made in tiles of eight vectors, which stay in registers. */
+#define PANEL ((size_t)VECTOR_WIDTH)
+#define TILE_VECTORS (PANEL / LANES)
+#define TILE_ROWS LANES
+
+/* Copies √weight × X into panels of columns, each of which the products then read as one run. */
+INLINE void fill_panels(Matrix m, const double *weight, double *panels) {
+    for (size_t i = 0; i < m.count; i++) {
+        const double root = weight ? sqrt(weight[i]) : 1;
+        for (size_t j = 0; j < m.width; j += PANEL)
+            UNROLLED for (size_t c = 0; c < PANEL; c += LANES) store(
+                panels + j * m.count + i * PANEL + c, load(m.x + i * m.stride + j + c) * root);
     }
 }
 
-#define PANEL (LANES == 1 ? 4 : 2 * LANES) /* columns that are packed side by side */
-#define PANEL_VECTORS (PANEL / LANES)
-
-/* Copies √weight × X into panels, each of which the products then read as one run. */
-INLINE void pack_panels(Matrix m, const double *weight, double *panels) {
-    for (size_t i = 0; i < m.count; i++) {
-        const double root = weight ? sqrt(weight[i]) : 1;
-        for (size_t j = 0; j < m.width; j += PANEL) {
-            double *to = panels + j * m.count + i * PANEL;
-            UNROLLED for (size_t c = 0; c < PANEL; c += LANES)
-                store(to + c, j + c < m.width ? load(m.x + i * m.stride + j + c) * root : splat(0));
-        }
+INLINE void add_tile(const double *left, const double *right, size_t count, double sign,
+                     double *tile, size_t stride) {
+    Vec sums[TILE_ROWS * TILE_VECTORS];
+    UNROLLED for (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) sums[t] = splat(0);
+    for (size_t at = 0; at < count * PANEL; at += PANEL)
+        UNROLLED for (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) sums[t] =
+            mul_add(splat(left[at + t / TILE_VECTORS]), load(right + at + t % TILE_VECTORS * LANES),
+                    sums[t]);
+    UNROLLED for (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) {
+        double *to = tile + t / TILE_VECTORS * stride + t % TILE_VECTORS * LANES;
+        store(to, mul_add(splat(sign), sums[t], load(to)));
     }
 }
 
 static void add_gram(const Matrix *rows, const double *weight, double sign, const Matrix *gram,
                      double *scratch) {
     const Matrix m = *rows, out = *gram;
-    pack_panels(m, weight, scratch);
-    for (size_t row = 0; row < m.width; row += 4) {
-        const double *left = scratch + (row - row % PANEL) * m.count + row % PANEL;
-        for (size_t column = row - row % PANEL; column < m.width; column += PANEL) {
-            const double *right = scratch + column * m.count;
-            Vec sums[4][PANEL_VECTORS];
-            UNROLLED for (size_t r = 0; r < 4; r++)
-                UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) sums[r][v] = splat(0);
-            for (size_t at = 0; at < m.count * PANEL; at += PANEL)
-                UNROLLED for (size_t r = 0; r < 4; r++)
-                    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) sums[r][v] =
-                        mul_add(splat(left[at + r]), load(right + at + v * LANES), sums[r][v]);
-            UNROLLED for (size_t r = 0; r < 4; r++) {
-                double *to = out.x + (row + r) * out.stride + column;
-                UNROLLED for (size_t v = 0; v < PANEL_VECTORS;
-                              v++) if (column + v * LANES < m.width)
-                    store(to + v * LANES, mul_add(splat(sign), sums[r][v], load(to + v * LANES)));
-            }
-        }
-    }
+    fill_panels(m, weight, scratch);
+    for (size_t band = 0; band < m.width; band += PANEL)
+        for (size_t column = band; column < m.width; column += PANEL)
+            for (size_t r = 0; r < PANEL; r += TILE_ROWS)
+                add_tile(scratch + band * m.count + r, scratch + column * m.count, m.count, sign,
+                         out.x + (band + r) * out.stride + column, out.stride);
 }
 
 static double dot(const double *a, const double *b, size_t size) {

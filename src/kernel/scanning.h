@@ -1,4 +1,4 @@
-/* The loops over CSV text. Each set of kernels supplies the three steps declared first. */
+/* The loops over CSV text. Each set of kernels supplies the four steps declared first. */
 #ifndef KERNEL_SCANNING_H
 #define KERNEL_SCANNING_H
 
@@ -23,6 +23,9 @@ INLINE uint32_t *list_bits(uint32_t *places, uint64_t bits, uint32_t base);
 /* Takes 1 to LONGEST_DIGITS bytes. False unless they are digits, with at most one mark among
  * them, that fit in 64 bits. */
 INLINE bool read_digits(const char *text, size_t size, char mark, Digits *out);
+
+/* May convert some of four cells at once. Returns a bit for each that it has left. */
+INLINE unsigned read_four(const NumberColumn *column, size_t first);
 
 static bool find_marks(const char *text, size_t size, char delimiter, uint32_t *marks) {
     const char other_delimiter = (char)(delimiter == ' ' ? '\t' : delimiter);
@@ -58,18 +61,21 @@ INLINE double parse_unsigned(const char *text, size_t size, char mark) {
 }
 
 static size_t parse_numbers(const NumberColumn *column) {
-    static const double signs[] = {1,
-                                   -1}; /* a table, as a branch on the sign would be a coin toss */
+    static const double signs[] = {1, -1}; /* a branch on the sign would be a coin toss */
     const NumberColumn c = *column;
     size_t failures = 0;
-    for (size_t i = 0; i < c.count; i++) {
-        const Span cell = c.cells[i * c.cell_stride];
-        const size_t negative = c.text[cell.start] == '-';
-        const double value = parse_unsigned(c.text + cell.start + negative,
-                                            (size_t)cell.end - cell.start - negative, c.mark);
-        c.values[i * c.value_stride] = value * signs[negative];
-        if (isnan(value))
-            failures++;
+    for (size_t first = 0; first < c.count; first += 4) {
+        unsigned left = c.count - first < 4 ? (1U << (c.count - first)) - 1 : read_four(&c, first);
+        for (; left; left &= left - 1) {
+            const size_t i = first + (size_t)trailing_zeros(left);
+            const Span cell = c.cells[i * c.cell_stride];
+            const size_t negative = c.text[cell.start] == '-';
+            const double value = parse_unsigned(c.text + cell.start + negative,
+                                                (size_t)cell.end - cell.start - negative, c.mark);
+            c.values[i * c.value_stride] = value * signs[negative];
+            if (isnan(value))
+                failures++;
+        }
     }
     return failures;
 }

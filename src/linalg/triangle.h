@@ -22,7 +22,7 @@ Matrix lr_new_square(size_t size, Arena *arena);
 typedef enum { SKIP_WEAK_PIVOTS, RAISE_NOISE_PIVOTS } PivotRule;
 
 static inline size_t cholesky_scratch_size(size_t size) {
-    return (GRAM_MAX_ROWS + 1) * (round_up(size, VECTOR_WIDTH) + VECTOR_WIDTH);
+    return (GRAM_MAX_ROWS + 1) * round_up(size, VECTOR_WIDTH);
 }
 
 /* Replaces A's upper triangle with R, and returns the least pivot. */

@@ -35,7 +35,7 @@ typedef struct {
     Block block;
     Buffer text, printable;
     uint64_t offset;
-    char apart[64]; /* from the next worker's cache lines */
+    char apart[64]; /* from the next desk's cache lines */
 } Writer;
 
 typedef struct {
@@ -107,11 +107,11 @@ static void put_row(const Predictor *predictor, Writer *writer, const Chunk *chu
     lr_buffer_add(&writer->text, "\n", 1);
 }
 
-static bool begin_predictions(void *state, const Reading *reading, unsigned workers,
+static bool begin_predictions(void *state, const Reading *reading, unsigned desks,
                               lrtrain_error *error) {
     Predictor *predictor = state;
     Arena *arena = &predictor->reading.arena;
-    for (Writer *writer = predictor->writers; writer < predictor->writers + workers; writer++)
+    for (Writer *writer = predictor->writers; writer < predictor->writers + desks; writer++)
         allocate_block(&writer->block, predictor->model, &reading->layout, arena);
     Buffer *header = &predictor->writers->text;
     header->size = 0;
@@ -122,9 +122,9 @@ static bool begin_predictions(void *state, const Reading *reading, unsigned work
            lr_store_append(predictor->text, header->data, header->size, error);
 }
 
-static bool predict_batch(void *state, unsigned worker, const Batch *batch, lrtrain_error *error) {
+static bool predict_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
     const Predictor *predictor = state;
-    Writer *writer = &predictor->writers[worker];
+    Writer *writer = &predictor->writers[desk];
     const Kernels *kernels = lr_kernels(predictor->reading.context);
     writer->text.size = 0;
     for (size_t first = 0; first < batch->rows; first += writer->block.count) {
@@ -136,16 +136,16 @@ static bool predict_batch(void *state, unsigned worker, const Batch *batch, lrtr
     return buffer_ok(&writer->text, error);
 }
 
-static bool place_batch(void *state, unsigned worker, const Batch *batch, lrtrain_error *error) {
+static bool place_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
     const Predictor *predictor = state;
     (void)batch;
-    predictor->writers[worker].offset = predictor->text->size;
-    return lr_store_extend(predictor->text, predictor->writers[worker].text.size, error);
+    predictor->writers[desk].offset = predictor->text->size;
+    return lr_store_extend(predictor->text, predictor->writers[desk].text.size, error);
 }
 
-static bool store_batch(void *state, unsigned worker, const Batch *batch, lrtrain_error *error) {
+static bool store_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
     const Predictor *predictor = state;
-    const Writer *writer = &predictor->writers[worker];
+    const Writer *writer = &predictor->writers[desk];
     (void)batch;
     return lr_store_write(predictor->text, writer->offset, writer->text.data, writer->text.size,
                           error);
@@ -160,15 +160,14 @@ static bool predict_file(Predictor *predictor, const char *path) {
     if (!lr_reading_open(reading, path, &predictor->options.read) ||
         !lr_find_fields(reading, "--keep", predictor->options.keep, &predictor->kept))
         return false;
-    const unsigned workers =
-        lr_scan_workers(reading->context, &reading->dialect, reading->dialect.end);
-    predictor->writers = NEW(&reading->arena, Writer, workers);
+    const unsigned desks = lr_scan_desks(reading->context, &reading->dialect, reading->dialect.end);
+    predictor->writers = NEW(&reading->arena, Writer, desks);
     if (!predictor->writers)
         return out_of_memory(error);
     const bool done = lr_reading_run(reading, &(Sink){predictor, begin_predictions, predict_batch,
                                                       place_batch, store_batch}) &&
                       lr_check_cells(reading, error) && lr_note_decisions(reading);
-    for (unsigned i = 0; i < workers; i++) {
+    for (unsigned i = 0; i < desks; i++) {
         lr_buffer_free(&predictor->writers[i].text);
         lr_buffer_free(&predictor->writers[i].printable);
     }

@@ -48,7 +48,7 @@ static bool copy_rows(lrtrain_table *table, const lrtrain_arrays *arrays, lrtrai
             ok =
                 fill_record(arrays, table->rows + i, (double *)(void *)(records + i * size), error);
         uint64_t offset;
-        ok = ok && lr_table_admit(table, records, count, &offset, error) &&
+        ok = ok && lr_table_admit(table, records, count, &table->layout, &offset, error) &&
              lr_store_write(&table->store, offset, records, count * size, error);
     }
     lr_buffer_free(&room);

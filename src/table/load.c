@@ -1,42 +1,83 @@
 /* Reads a file into a table. */
 #include "table/reading.h"
 
+#include "base/team.h"
+
+#include <stdatomic.h>
+
 typedef struct {
     lrtrain_table *table;
-    uint64_t offsets[MAX_THREADS]; /* where each worker's batch goes */
+    const Reading *reading;
+    bool may_pack, has_begun;
+    atomic_bool has_misfit;
+    struct {
+        uint64_t offset; /* where the desk's batch goes */
+        Buffer packed;
+    } desks[MAX_THREADS * DESKS_PER_THREAD];
 } Loader;
 
-static bool begin_table(void *state, const Reading *reading, unsigned workers,
-                        lrtrain_error *error) {
-    const Loader *loader = state;
-    const Dialect *dialect = &reading->dialect;
-    const uint64_t bytes = dialect->end - dialect->start;
-    (void)workers;
-    /* A row has at least its delimiters, a value and a line end. */
-    return lr_table_reset(loader->table, reading->context, reading->layout,
-                          bytes / dialect->row_bytes, bytes / (dialect->width + 1) + 1, error);
-}
-
-static bool admit_batch(void *state, unsigned worker, const Batch *batch, lrtrain_error *error) {
+static bool begin_table(void *state, const Reading *reading, unsigned desks, lrtrain_error *error) {
     Loader *loader = state;
-    return lr_table_admit(loader->table, batch->records, batch->rows, &loader->offsets[worker],
-                          error);
+    (void)desks;
+    loader->has_begun = false;
+    return lr_table_reset(loader->table, reading->context, reading->layout, 0, 0, error);
 }
 
-static bool store_batch(void *state, unsigned worker, const Batch *batch, lrtrain_error *error) {
-    const Loader *loader = state;
+static bool make_room(Loader *loader, const Batch *first, lrtrain_error *error) {
+    const Reading *reading = loader->reading;
+    const Dialect *dialect = &reading->dialect;
+    lrtrain_table *table = loader->table;
+    const uint64_t bytes = dialect->end - dialect->start, likely_rows = bytes / dialect->row_bytes;
+    const bool packs = loader->may_pack && likely_rows * reading->layout.size >
+                                               smaller(2 * MIB, reading->context->memory);
+    const Layout layout =
+        packs ? lr_packed_layout(first->records, first->rows, reading->layout, &table->arena)
+              : reading->layout;
+    loader->has_begun = true;
+    /* A row has at least its delimiters, a value and a line end. */
+    return lr_table_reset(table, reading->context, layout, likely_rows,
+                          bytes / (dialect->width + 1) + 1, error);
+}
+
+static bool admit_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+    Loader *loader = state;
+    return (loader->has_begun || make_room(loader, batch, error)) &&
+           lr_table_admit(loader->table, batch->records, batch->rows, &loader->reading->layout,
+                          &loader->desks[desk].offset, error);
+}
+
+static bool store_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+    Loader *loader = state;
     const lrtrain_table *table = loader->table;
-    return lr_store_write(&table->store, loader->offsets[worker], batch->records,
-                          batch->rows * table->layout.size, error);
+    const size_t size = batch->rows * table->layout.size;
+    char *records = table->layout.packing
+                        ? lr_buffer_room(&loader->desks[desk].packed, size + STORE_SLACK)
+                        : batch->records;
+    if (!records)
+        return out_of_memory(error);
+    if (table->layout.packing &&
+        !lr_pack_records(batch->records, batch->rows, &loader->reading->layout, &table->layout,
+                         records, lr_kernels(loader->reading->context))) {
+        loader->has_misfit = true;
+        return BAD_DATA(error, "a number cannot be packed");
+    }
+    return lr_store_write(&table->store, loader->desks[desk].offset, records, size, error);
+}
+
+/* A number that cannot be packed starts the reading again, without packing. */
+static bool read_rows(Reading *reading, lrtrain_table *table, bool may_pack) {
+    Loader loader = {.table = table, .reading = reading, .may_pack = may_pack};
+    const bool done =
+        lr_reading_run(reading, &(Sink){&loader, begin_table, NULL, admit_batch, store_batch});
+    for (size_t desk = 0; desk < COUNT_OF(loader.desks) && may_pack; desk++)
+        lr_buffer_free(&loader.desks[desk].packed);
+    return loader.has_misfit ? read_rows(reading, table, false) : done;
 }
 
 static bool fill_table(Reading *reading, lrtrain_table *table) {
     lrtrain_error *error = &reading->context->error;
-    Loader loader = {.table = table};
-    const Sink sink = {
-        .state = &loader, .begin = begin_table, .accept = admit_batch, .finish = store_batch};
     bool has_sums = false;
-    if (!lr_reading_run(reading, &sink) || !lr_store_settle(&table->store, error) ||
+    if (!read_rows(reading, table, true) || !lr_store_settle(&table->store, error) ||
         (reading->last_row.start < reading->dialect.end &&
          !lr_ends_with_sums(table, &has_sums, error)))
         return false;

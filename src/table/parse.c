@@ -1,7 +1,7 @@
 /* One pass over the file: cells become records, and are tallied on the way. */
 #include "table/reading.h"
 
-/* What one worker has found of one column in its current chunk. */
+/* What one desk has found of one column in its current chunk. */
 typedef struct {
     Tally tally;
     Dictionary texts;
@@ -19,7 +19,7 @@ typedef struct {
     Buffer records, scratch;
     Batch batch;
     size_t without_target, incomplete;
-    char apart[64]; /* from the next worker's cache lines */
+    char apart[64]; /* from the next desk's cache lines */
 } Parser;
 
 typedef struct {
@@ -232,11 +232,11 @@ static void drop_rows(const Reading *reading, Parser *parser) {
     batch->rows = kept;
 }
 
-static bool digest(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error) {
+static bool digest(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
     const Pass *pass = state;
     const Reading *reading = pass->reading;
     const size_t width = reading->dialect.width, size = chunk->rows * reading->layout.size;
-    Parser *parser = &pass->parsers[worker];
+    Parser *parser = &pass->parsers[desk];
     parser->batch =
         (Batch){chunk, lr_buffer_room(&parser->records, size + STORE_SLACK), chunk->rows};
     parser->without_target = parser->incomplete = 0;
@@ -267,7 +267,7 @@ static bool digest(void *state, unsigned worker, const Chunk *chunk, lrtrain_err
         for (size_t row = 0; row < chunk->rows; row++)
             *number_in(parser->batch.records, row, &reading->layout, 0) = 0;
     return !pass->sink->prepare ||
-           pass->sink->prepare(pass->sink->state, worker, &parser->batch, error);
+           pass->sink->prepare(pass->sink->state, desk, &parser->batch, error);
 }
 
 static void add_tally(Tally *total, const Tally *more) {
@@ -315,10 +315,10 @@ static void recode(const Reading *reading, const Plan *plan, const Value *values
     }
 }
 
-static bool accept(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error) {
+static bool accept(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
     const Pass *pass = state;
     Reading *reading = pass->reading;
-    const Parser *parser = &pass->parsers[worker];
+    const Parser *parser = &pass->parsers[desk];
     reading->rows += chunk->rows;
     reading->rows_without_target += parser->without_target;
     reading->incomplete_rows += parser->incomplete;
@@ -338,14 +338,14 @@ static bool accept(void *state, unsigned worker, const Chunk *chunk, lrtrain_err
             recode(reading, &field->plan, values_of(findings), &parser->batch);
     }
     return !pass->sink->accept ||
-           pass->sink->accept(pass->sink->state, worker, &parser->batch, error);
+           pass->sink->accept(pass->sink->state, desk, &parser->batch, error);
 }
 
-static bool finish(void *state, unsigned worker, const Chunk *chunk, lrtrain_error *error) {
+static bool finish(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
     const Pass *pass = state;
     (void)chunk;
     return !pass->sink->finish ||
-           pass->sink->finish(pass->sink->state, worker, &pass->parsers[worker].batch, error);
+           pass->sink->finish(pass->sink->state, desk, &pass->parsers[desk].batch, error);
 }
 
 static void forget_last_pass(Reading *reading) {
@@ -374,19 +374,18 @@ static void free_parser(Parser *parser, size_t width) {
 
 bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink) {
     lrtrain_context *context = reading->context;
-    const unsigned workers = lr_scan_workers(context, &reading->dialect, limit);
+    const unsigned desks = lr_scan_desks(context, &reading->dialect, limit);
     Arena arena = {0};
-    Pass pass = {reading, sink, lr_kernels(context), NEW(&arena, Parser, workers)};
-    for (unsigned i = 0; pass.parsers && i < workers; i++)
+    Pass pass = {reading, sink, lr_kernels(context), NEW(&arena, Parser, desks)};
+    for (unsigned i = 0; pass.parsers && i < desks; i++)
         pass.parsers[i].findings = NEW(&arena, Findings, reading->dialect.width);
     forget_last_pass(reading);
     const Scan scan = {
-        &reading->source, &reading->dialect, limit, workers, &pass, digest, accept, finish};
-    const bool done =
-        arena_ok(&arena, &context->error) &&
-        (!sink->begin || sink->begin(sink->state, reading, workers, &context->error)) &&
-        lr_scan(context, &scan, &reading->skipped);
-    for (unsigned i = 0; pass.parsers && i < workers; i++)
+        &reading->source, &reading->dialect, limit, desks, &pass, digest, accept, finish};
+    const bool done = arena_ok(&arena, &context->error) &&
+                      (!sink->begin || sink->begin(sink->state, reading, desks, &context->error)) &&
+                      lr_scan(context, &scan, &reading->skipped);
+    for (unsigned i = 0; pass.parsers && i < desks; i++)
         free_parser(&pass.parsers[i], reading->dialect.width);
     lr_arena_free(&arena);
     return done;

@@ -26,7 +26,7 @@ typedef enum { STORE_NOTHING, STORE_NUMBER, STORE_CODE } Storage;
 /* How a cell is looked at: not at all, by the number kernel, or once for each distinct text. */
 typedef enum { READ_NOT, READ_DIRECTLY, READ_BY_VALUE } Method;
 
-enum { MARK_UNKNOWN = '0' };
+enum { MARK_UNKNOWN = 0 };
 
 typedef struct {
     Role role;
@@ -70,13 +70,13 @@ typedef struct {
     size_t rows;
 } Batch;
 
-typedef bool BatchStep(void *state, unsigned worker, const Batch *batch, lrtrain_error *error);
+typedef bool BatchStep(void *state, unsigned desk, const Batch *batch, lrtrain_error *error);
 
 /* Where records go. `begin` starts each pass afresh. The steps are those of a Scan, and any may be
  * NULL; in `prepare`, codes are final only if a schema is being matched. */
 typedef struct {
     void *state;
-    bool (*begin)(void *state, const Reading *reading, unsigned workers, lrtrain_error *error);
+    bool (*begin)(void *state, const Reading *reading, unsigned desks, lrtrain_error *error);
     BatchStep *prepare, *accept, *finish;
 } Sink;
 

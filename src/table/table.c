@@ -48,10 +48,10 @@ static void add_label(Labels *labels, double value) {
     labels->slots[slot] = (uint16_t)labels->count;
 }
 
-bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, uint64_t *offset,
-                    lrtrain_error *error) {
+bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, const Layout *layout,
+                    uint64_t *offset, lrtrain_error *error) {
     for (size_t i = 0; i < count && table->labels.count <= MAX_CLASSES; i++)
-        add_label(&table->labels, *record_at(records, i, &table->layout));
+        add_label(&table->labels, number_of(record_at(records, i, layout), 0, layout));
     *offset = table->store.size;
     table->rows += count;
     return lr_store_extend(&table->store, (uint64_t)count * table->layout.size, error);
@@ -61,6 +61,16 @@ const char *lr_table_records(const lrtrain_table *table, size_t first, size_t co
                              lrtrain_error *error) {
     return lr_store_view(&table->store, (uint64_t)first * table->layout.size,
                          count * table->layout.size, room, error);
+}
+
+bool lr_table_numbers(const lrtrain_table *table, size_t row, double *numbers, size_t count,
+                      lrtrain_error *error) {
+    Buffer room = {0};
+    const char *record = lr_table_records(table, row, 1, &room, error);
+    for (size_t slot = 0; record && slot < count; slot++)
+        numbers[slot] = number_of(record, slot, &table->layout);
+    lr_buffer_free(&room);
+    return record != NULL;
 }
 
 const lrtrain_table_info *lrtrain_table_describe(const lrtrain_table *table) {

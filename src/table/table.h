@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/store.h"
+#include "kernel/kernel.h"
 #include "table/levels.h"
 
 typedef struct {
@@ -24,26 +25,35 @@ typedef struct {
 
 void lr_schema_free(Schema *schema);
 
-/* A record is `numbers` doubles, with NaN for a missing one; a weight if the table has them; and
- * then 32-bit codes. */
+/* A record is the schema's numbers, a weight if the table has them, and then 32-bit codes. Numbers
+ * are doubles, with NaN for a missing one, unless they are packed. */
 typedef struct {
     size_t size;
+    size_t numbers;     /* the weight included */
     size_t weight_slot; /* or 0 */
     size_t code_offset; /* in bytes */
+    const Packing *packing;
 } Layout;
 
 static inline Layout layout_of(size_t numbers, size_t codes, bool has_weights) {
     const size_t code_offset = (numbers + has_weights) * sizeof(double);
     return (Layout){code_offset + round_up(codes * sizeof(uint32_t), sizeof(double)),
-                    has_weights ? numbers : 0, code_offset};
+                    numbers + has_weights, has_weights ? numbers : 0, code_offset, NULL};
 }
 
-static inline const uint32_t *codes_of(const double *record, const Layout *layout) {
+static inline const void *record_at(const char *records, size_t index, const Layout *layout) {
+    return records + index * layout->size;
+}
+
+static inline double number_of(const void *record, size_t slot, const Layout *layout) {
+    if (!layout->packing)
+        return ((const double *)record)[slot];
+    const int32_t whole = ((const int32_t *)record)[slot];
+    return whole == INT32_MIN ? (double)NAN : whole / layout->packing->multiplier[slot];
+}
+
+static inline const uint32_t *codes_of(const void *record, const Layout *layout) {
     return (const uint32_t *)(const void *)((const char *)record + layout->code_offset);
-}
-
-static inline const double *record_at(const char *records, size_t index, const Layout *layout) {
-    return (const double *)(const void *)(records + index * layout->size);
 }
 
 /* The distinct values of the target, until there are too many for classes. */
@@ -76,22 +86,39 @@ lrtrain_table *lr_table_new(const char *name, lrtrain_error *error);
 /* Empties the table and makes room for what the memory allows of `likely_rows` to `most_rows`. */
 bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout layout,
                     uint64_t likely_rows, uint64_t most_rows, lrtrain_error *error);
-/* Counts the records in. They are then written to the store at `*offset`, on any thread. */
-bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, uint64_t *offset,
-                    lrtrain_error *error);
+/* Counts in some records of doubles. They are then written to the store at `*offset`, on any
+ * thread. */
+bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, const Layout *layout,
+                    uint64_t *offset, lrtrain_error *error);
+
+/* packing.c. Passes over a large table wait on memory, so packing it, which loses nothing, about
+ * halves their time. Returns the layout as it is unless these first records suggest that all will
+ * fit. */
+Layout lr_packed_layout(const char *records, size_t count, Layout layout, Arena *arena);
+/* False if a number does not fit after all. `packed` needs STORE_SLACK to spare. */
+bool lr_pack_records(char *records, size_t count, const Layout *from, const Layout *to,
+                     char *packed, const Kernels *kernels);
 
 static inline bool is_in_memory(const lrtrain_table *table) {
     return !table->store.overflow;
 }
 
-/* How many records to take at a time so that they stay in the cache. */
+/* How many records to take at a time so that they stay in the cache. Packing does not change it,
+ * and so cannot change a sum. */
 static inline size_t window_rows(const lrtrain_table *table) {
-    return round_up(divide_up(256 * KIB, table->layout.size), 128);
+    const Layout *layout = &table->layout;
+    return round_up(
+        divide_up(256 * KIB, layout->numbers * sizeof(double) + layout->size - layout->code_offset),
+        128);
 }
 
 /* A run of records, in place or read into `room`; or NULL. */
 const char *lr_table_records(const lrtrain_table *table, size_t first, size_t count, Buffer *room,
                              lrtrain_error *error);
+
+/* Copies one row's numbers. */
+bool lr_table_numbers(const lrtrain_table *table, size_t row, double *numbers, size_t count,
+                      lrtrain_error *error);
 
 /* Whether the last row holds the sums of the others. */
 bool lr_ends_with_sums(const lrtrain_table *table, bool *has_sums, lrtrain_error *error);

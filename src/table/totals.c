@@ -6,11 +6,13 @@
 enum { FEWEST_ROWS = 10, FEWEST_SUMS = 2 };
 
 /* A sum outgrows all its terms, so an ordinary last row is ruled out within a few rows. */
-static size_t add_record(const double *record, const double *last, double *sums, size_t count) {
+static size_t add_record(const void *record, const Layout *layout, const double *last,
+                         double *sums) {
     size_t candidates = 0;
-    for (size_t slot = 0; slot < count; slot++) {
-        if (!isnan(record[slot]))
-            sums[slot] += fabs(record[slot]) < fabs(last[slot]) ? record[slot] : (double)NAN;
+    for (size_t slot = 0; slot < layout->numbers; slot++) {
+        const double x = number_of(record, slot, layout);
+        if (!isnan(x))
+            sums[slot] += fabs(x) < fabs(last[slot]) ? x : (double)NAN;
         candidates += isnan(sums[slot]) ? 0 : 1;
     }
     return candidates;
@@ -20,13 +22,11 @@ bool lr_ends_with_sums(const lrtrain_table *table, bool *has_sums, lrtrain_error
     *has_sums = false;
     if (table->rows < FEWEST_ROWS)
         return true;
-    const size_t count = table->layout.code_offset / sizeof(double), others = table->rows - 1;
+    const size_t count = table->layout.numbers, others = table->rows - 1;
     Arena arena = {0};
     Buffer room = {0};
     double *last = NEW(&arena, double, count), *sums = NEW(&arena, double, count);
-    bool ok = arena_ok(&arena, error) &&
-              lr_store_read(&table->store, (uint64_t)others * table->layout.size, last,
-                            count * sizeof *last, error);
+    bool ok = arena_ok(&arena, error) && lr_table_numbers(table, others, last, count, error);
     size_t candidates = count, matches = 0;
     for (size_t first = 0; ok && first < others && candidates >= FEWEST_SUMS;
          first += window_rows(table)) {
@@ -34,7 +34,8 @@ bool lr_ends_with_sums(const lrtrain_table *table, bool *has_sums, lrtrain_error
         const char *records = lr_table_records(table, first, rows, &room, error);
         ok = records != NULL;
         for (size_t i = 0; ok && i < rows && candidates >= FEWEST_SUMS; i++)
-            candidates = add_record(record_at(records, i, &table->layout), last, sums, count);
+            candidates =
+                add_record(record_at(records, i, &table->layout), &table->layout, last, sums);
     }
     for (size_t slot = 0; ok && slot < count; slot++)
         matches += fabs(sums[slot] - last[slot]) < 1e-6 * fabs(last[slot]);

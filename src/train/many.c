@@ -28,10 +28,10 @@ static void pass_on_progress(void *user, const char *stage, double fraction) {
 }
 
 /* A failure does not stop the others, so that the one reported does not depend on timing. */
-static bool train_one(void *state, unsigned worker, size_t task, lrtrain_error *error) {
+static bool train_one(void *state, unsigned desk, size_t task, lrtrain_error *error) {
     const Grid *grid = state;
     (void)error;
-    grid->runs[task].shows_progress = worker == 0;
+    grid->runs[task].shows_progress = desk == 0;
     grid->results[task] =
         lrtrain_train(&grid->runs[task].context, grid->table, &grid->settings[task]);
     return true;
@@ -52,17 +52,18 @@ bool lrtrain_train_many(lrtrain_context *context, const lrtrain_table *table,
     memset((void *)results, 0, count * sizeof(lrtrain_result *));
     if (!grid.runs)
         return out_of_memory(&context->error);
-    const unsigned workers =
+    const unsigned threads =
         is_in_memory(table) ? (unsigned)larger(smaller(context->threads, count), 1) : 1;
     for (size_t i = 0; i < count; i++) {
         Run *run = &grid.runs[i];
         *run = (Run){.context = *context, .outer = context, .index = i, .count = count};
-        run->context.threads = (unsigned)divide_up(context->threads, workers);
+        run->context.threads = (unsigned)divide_up(context->threads, threads);
         run->context.note = keep_note;
         run->context.progress = pass_on_progress;
         run->context.user = run;
     }
-    bool done = lr_run_job(&(Job){&grid, count, workers, train_one, NULL, NULL}, &context->error);
+    bool done = lr_run_job(&(Job){&grid, count, desks_for(threads), train_one, NULL, NULL},
+                           &context->error);
     for (size_t i = 0; i < count; i++) {
         done = done && report_run(context, &grid.runs[i], results[i]);
         lr_buffer_free(&grid.runs[i].notes);

@@ -1,0 +1,27 @@
+/* The kernels for x86 processors with AVX-512. */
+#include "kernel/kernel.h"
+
+#ifdef HAVE_X86_KERNELS
+
+#include <immintrin.h>
+#include <string.h>
+
+#ifdef __clang__
+#pragma clang attribute push(                                                                      \
+    __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,fma,bmi,bmi2,lzcnt,popcnt"))),       \
+    apply_to = function)
+#else
+#pragma GCC target("avx512f,avx512dq,avx512bw,avx512vl,fma,bmi,bmi2,lzcnt,popcnt")
+#endif
+
+#define USE_AVX512
+#include "kernel/scanning_x86.h"
+#include "kernel/table_of_kernels.h"
+
+const Kernels lr_avx512_kernels = TABLE_OF_KERNELS("avx512");
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+
+#endif
