@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/bounds.h"
+#include "base/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ static char *add_block(Arena *arena, size_t size) {
         arena->failed = true;
         return NULL;
     }
+    lr_system_prefer_huge_pages(block, size);
     block->next = arena->blocks;
     arena->blocks = block;
     char *start = (char *)(block + 1);
@@ -103,6 +105,7 @@ void *lr_buffer_room(Buffer *buffer, size_t size) {
             buffer->failed = true;
             return NULL;
         }
+        lr_system_prefer_huge_pages(data, capacity);
         buffer->data = data;
         buffer->capacity = capacity;
     }

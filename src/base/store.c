@@ -13,10 +13,7 @@ static bool file_failed(const char *action, lrtrain_error *error) {
 
 bool lr_store_open(Store *store, size_t resident, lrtrain_error *error) {
     *store = (Store){.resident = resident};
-    if (!lr_buffer_room(&store->memory, resident + STORE_SLACK))
-        return out_of_memory(error);
-    lr_system_prefer_huge_pages(store->memory.data, resident);
-    return true;
+    return lr_buffer_room(&store->memory, resident + STORE_SLACK) || out_of_memory(error);
 }
 
 void lr_store_close(Store *store) {

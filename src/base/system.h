@@ -13,7 +13,8 @@
 size_t lr_system_processors(void);
 /* The least of the machine's memory, its container's limit and the process's limits. */
 size_t lr_system_memory(void);
-/* A hint that a large allocation will be filled from the start and read many times. */
+/* Page faults are a large part of the time to fill a large allocation. Small ones are left alone.
+ */
 void lr_system_prefer_huge_pages(void *memory, size_t size);
 
 /* Runs `body` on up to `count` threads, the caller's included, and waits for them. Those that

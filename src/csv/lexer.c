@@ -107,8 +107,18 @@ RowStatus lr_lex_row(Lexer *lexer, Row *row) {
     uint32_t start = lexer->position;
     row->overflowed = false;
     for (size_t count = 0;; start = *mark++ + 1) {
-        for (; count < simple_fields && text[*mark] == delimiter; start = *mark++ + 1)
-            fields[count++] = (Span){start, *mark};
+        /* The two commonest kinds of field first: bare, and quoted with nothing special inside. */
+        for (; count < simple_fields; start = *mark++ + 1) {
+            if (text[*mark] == delimiter) {
+                fields[count++] = (Span){start, *mark};
+            } else if (text[start] == '"' && text[mark[1]] == '"' &&
+                       text[mark[1] + 1] == delimiter) {
+                fields[count++] = (Span){start + 1, mark[1]};
+                mark += 2;
+            } else {
+                break;
+            }
+        }
 
         Span field;
         const bool is_quoted = text[*mark] == '"' && is_blank(text, start, *mark);

@@ -3,6 +3,8 @@
 #include "base/bounds.h"
 #include "base/team.h"
 
+#define SMALL_FILE (512 * KIB)
+
 typedef enum { SOUND, BAD_QUOTE_OR_LENGTH, WRONG_FIELD_COUNT, BAD_TEXT } Flaw;
 
 typedef struct {
@@ -27,8 +29,10 @@ typedef struct {
     Skipped *skipped;
 } Scanner;
 
+/* A small file takes small chunks, because fresh memory is then much of the time. */
 static size_t chunk_bytes(const Dialect *dialect) {
-    return smaller(larger(128 * KIB, 48 * dialect->row_bytes), 2 * MIB);
+    const size_t usual = dialect->end - dialect->start < SMALL_FILE ? 16 * KIB : 128 * KIB;
+    return smaller(larger(usual, 24 * dialect->row_bytes), 2 * MIB);
 }
 
 static size_t chunk_count(const Dialect *dialect, uint64_t limit) {
@@ -37,6 +41,8 @@ static size_t chunk_count(const Dialect *dialect, uint64_t limit) {
 
 unsigned lr_scan_desks(const lrtrain_context *context, const Dialect *dialect, uint64_t limit) {
     const size_t affordable = context->memory / (16 * chunk_bytes(dialect)) + 2;
+    if (limit - dialect->start < SMALL_FILE)
+        return desks_for(1);
     return desks_for(
         smaller(smaller(context->threads, affordable), chunk_count(dialect, limit) / 2));
 }

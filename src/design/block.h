@@ -11,8 +11,8 @@ typedef struct {
     const void **records;
     double *y, *weight;
     const Layout *layout;
-    size_t first_row; /* in a sweep; no other block starts within `count` rows after it */
-    size_t ahead;     /* as in Records */
+    size_t first_row;     /* in a sweep; no other block starts within `count` rows after it */
+    const char *upcoming; /* as in Records */
 
     /* Set by lr_block_encode. */
     Matrix x;
@@ -45,8 +45,9 @@ static inline Scores scores_of(const Block *block, size_t outputs, double thresh
                     threshold,    block->z, block->h,      block->slope, block->curvature};
 }
 
-/* Asks for the start of a record that will soon be wanted; the processor foresees any more. */
-static inline void prefetch_record(const void *record, size_t size) {
+/* Asks for the start of a record that will soon be wanted; the processor foresees any more. GCC
+ * drops a call that only prefetches, unless it is inlined first. */
+INLINE void prefetch_record(const void *record, size_t size) {
     for (size_t at = 0; at < smaller(size, 512); at += 64)
         PREFETCH((const char *)record + at);
     if (size)
@@ -54,7 +55,7 @@ static inline void prefetch_record(const void *record, size_t size) {
 }
 
 static inline Records records_of(const Block *block) {
-    return (Records){block->records, block->count, block->layout->packing, block->ahead};
+    return (Records){block->records, block->count, block->layout->packing, block->upcoming};
 }
 
 #endif

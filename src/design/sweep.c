@@ -9,7 +9,7 @@ enum { CYCLES_PER_TASK = 1 << 19, CYCLES_PER_THREAD = 1 << 20, MERGES_PER_TASK =
 
 static size_t rows_within(size_t bytes, const Schema *schema) {
     const size_t rows = bytes / (round_up(schema->numbers, VECTOR_WIDTH) * sizeof(double));
-    size_t power = 4;
+    size_t power = VECTOR_WIDTH;
     while (2 * power <= smaller(rows, GRAM_MAX_ROWS))
         power *= 2;
     return power;
@@ -78,8 +78,8 @@ static size_t pick_rows(const Sweeping *sweeping, Block *block, const char *reco
     }
     block->count = count;
     const bool has_more =
-        stride == 1 && is_in_memory(rows.table) && run + 3 * most < rows.table->rows;
-    block->ahead = has_more ? 2 * most * layout.size : 0;
+        stride == 1 && is_in_memory(rows.table) && run + 8 * most < rows.table->rows;
+    block->upcoming = has_more ? records + (run + most - first) * layout.size : NULL;
     return run;
 }
 

@@ -171,7 +171,7 @@ static void learn_from_step(Lbfgs *lbfgs) {
 
 /* The proof of overlap in separation.h, with only the sample's rows given new weights. Their share
  * of the Hessian was taken at the anchor, and a row's has since fallen by at most e^drift. */
-static Ending prove_overlap(const Lbfgs *lbfgs) {
+static Ending prove_overlap(Lbfgs *lbfgs) {
     const Fit *fit = lbfgs->fit;
     double reach, drift;
     precondition(lbfgs, fit->at.gradient, fit->trial.gradient);
@@ -180,12 +180,15 @@ static Ending prove_overlap(const Lbfgs *lbfgs) {
     if (!lr_reach(&lbfgs->sample, fit->trial.gradient, 1e-5, &reach) ||
         !lr_reach(&lbfgs->sample, fit->trial.theta, 2, &drift))
         return ENDED_IN_ERROR;
-    return reach * fit->at.sums.weight / lbfgs->anchor.sums.weight * exp(drift) < 0.5
-               ? ENDED
-               : ENDED_IN_DOUBT;
+    if (reach * fit->at.sums.weight / lbfgs->anchor.sums.weight * exp(drift) < 0.5)
+        return ENDED;
+    if (drift < 1)
+        return ENDED_IN_DOUBT;
+    const Ending ending = take_hessian(lbfgs);
+    return ending == ENDED ? prove_overlap(lbfgs) : ending;
 }
 
-static Ending watch_for_separation(const Lbfgs *lbfgs, bool is_last) {
+static Ending watch_for_separation(Lbfgs *lbfgs, bool is_last) {
     Fit *fit = lbfgs->fit;
     const size_t epochs = epochs_done(fit) - lbfgs->first_hessian_epoch;
     bool is_separated;
@@ -212,7 +215,7 @@ static bool is_hessian_due(const Lbfgs *lbfgs, bool is_last) {
                epochs >= 6 + 3 * lbfgs->epochs_per_hessian;
     if (is_penalised(objective))
         return epochs >= lbfgs->epochs_per_hessian;
-    return is_last || epochs >= smaller(lbfgs->epochs_per_hessian / 2, 8);
+    return is_last || epochs >= smaller(lbfgs->epochs_per_hessian / 2, 2);
 }
 
 static Ending iterate(Lbfgs *lbfgs) {

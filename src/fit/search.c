@@ -27,9 +27,12 @@ Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
 
 bool lr_is_last_step(const Fit *fit, double fall) {
     const Design *design = fit->objective.design;
-    const double tolerance = fit->settings.tol >= 0                 ? fit->settings.tol
-                             : fit->settings.mode == LRTRAIN_NEWTON ? 1e-13
-                                                                    : 1e-14;
+    /* The fall is a sum over coefficients, so this holds each to about seven digits before the last
+     * step. */
+    const double tolerance =
+        fit->settings.tol >= 0
+            ? fit->settings.tol
+            : 2.5e-15 * (double)smaller(theta_size(design), MAX_DENSE_COEFFICIENTS);
     /* An exact fit has no cost to be relative to, only the rounding of y. */
     const double rounding =
         1e-28 * (design->response->kind == RESPONSE_NUMBER

@@ -7,8 +7,10 @@
 
 #ifdef __GNUC__
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define INLINE static inline __attribute__((always_inline))
 #else
 #define PREFETCH(address) (void)(address)
+#define INLINE static inline
 #endif
 
 enum {
@@ -47,11 +49,11 @@ typedef struct {
     const void *const *rows;
     size_t count;
     const Packing *packing; /* or NULL for doubles */
-    size_t ahead;           /* how many bytes past a row lies one that will soon be wanted */
+    const char *upcoming;   /* as many records again, which will soon be wanted; or NULL */
 } Records;
 
-/* A number x becomes (x - center) × factor or, where that is NaN, `blank`. That one rule fills
- * missing cells, and with a NaN center it also zeroes unused slots and makes x₀ = 1. */
+/* A number x becomes (x - center) × factor or, if x or the center is NaN, `blank`. That one rule
+ * fills missing cells, and with a NaN center it also zeroes unused slots and makes x₀ = 1. */
 typedef struct {
     double *center, *factor, *blank;
 } Scaling;

@@ -42,11 +42,23 @@ static bool pack(const Matrix *rows, const Packing *packing, char *packed, size_
     return total(misfits) == 0;
 }
 
-INLINE Vec load_numbers(bool is_packed, Unit unit, const void *numbers) {
+typedef struct {
+    Vec values;
+    Mask has_value;
+} Numbers;
+
+/* A slot has no values if its `origin` is NaN. */
+INLINE Numbers load_numbers(bool is_packed, Unit unit, Vec origin, const void *from) {
     if (!is_packed)
-        return load(numbers);
-    const Vec whole = load_ints(numbers);
-    return choose(equal(whole, splat(INT32_MIN)), splat(NAN), unscale(whole, unit));
+        return (Numbers){load(from), is_present(load(from) - origin)};
+    const Vec whole = load_ints(from);
+    return (Numbers){unscale(whole, unit), above(whole, origin * 0.0 + INT32_MIN)};
+}
+
+/* Rows are worked on in strips, but what is upcoming is asked for in the order that it lies in. */
+INLINE void prefetch_share(Records records, size_t row, size_t strip_start, size_t strip_size) {
+    UNROLLED for (size_t at = 0; at < strip_size; at += 64) if (records.upcoming)
+        PREFETCH(records.upcoming + strip_start * records.count + row * strip_size + at);
 }
 
 INLINE void standardise_strip(Records records, const Packing *packing, Scaling s, Matrix out,
@@ -61,15 +73,13 @@ INLINE void standardise_strip(Records records, const Packing *packing, Scaling s
         units[v] = unit_at(packing, first + v * LANES);
     }
     for (size_t i = 0; i < records.count; i++) {
-        const char *numbers = (const char *)records.rows[i] + first * item_size;
-        UNROLLED for (size_t at = 0; at < vectors * LANES * item_size; at += 64)
-            PREFETCH(numbers + records.ahead + at);
+        const char *from = (const char *)records.rows[i] + first * item_size;
+        prefetch_share(records, i, first * item_size, vectors * LANES * item_size);
         UNROLLED for (size_t v = 0; v < vectors; v++) {
-            const Vec value =
-                (load_numbers(packing, units[v], numbers + v * LANES * item_size) - center[v]) *
-                factor[v];
+            const Numbers x =
+                load_numbers(packing, units[v], center[v], from + v * LANES * item_size);
             store(out.x + i * out.stride + first + v * LANES,
-                  choose(is_present(value), value, blank[v]));
+                  choose(x.has_value, (x.values - center[v]) * factor[v], blank[v]));
         }
     }
 }
@@ -92,17 +102,17 @@ INLINE void add_moments_of(Records records, const Packing *packing, const double
         Vec present = splat(0), sum = splat(0), squares = splat(0), missing = splat(0);
         Vec least = load(m.least + j), greatest = load(m.greatest + j);
         for (size_t i = 0; i < records.count; i++) {
-            const char *numbers = (const char *)records.rows[i] + j * item_size;
-            PREFETCH(numbers + records.ahead);
-            const Vec x = load_numbers(packing, unit, numbers), d = x - shift;
-            const Mask has_value = is_present(d);
-            const Vec w = only(has_value, splat(weight[i])), deviation = only(has_value, d);
+            const char *from = (const char *)records.rows[i] + j * item_size;
+            prefetch_share(records, i, j * item_size, LANES * item_size);
+            const Numbers x = load_numbers(packing, unit, shift, from);
+            const Vec w = only(x.has_value, splat(weight[i])),
+                      deviation = only(x.has_value, x.values - shift);
             present += w;
             sum += w * deviation;
             squares = mul_add(w * deviation, deviation, squares);
-            missing += unless(has_value, splat(1));
-            least = lesser_of(x, least);
-            greatest = greater_of(x, greatest);
+            missing += unless(x.has_value, splat(1));
+            least = choose(x.has_value, lesser_of(x.values, least), least);
+            greatest = choose(x.has_value, greater_of(x.values, greatest), greatest);
         }
         store(m.weight + j, load(m.weight + j) + present);
         store(m.sum + j, load(m.sum + j) + sum);

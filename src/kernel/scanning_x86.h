@@ -81,9 +81,9 @@ INLINE bool read_digits(const char *text, size_t size, char mark, Digits *out) {
     return (others & ~first_mark) == 0 && leading < 1000 && size > has_mark;
 }
 
-/* Two numbers of up to 15 bytes, one in each half of a vector. */
+/* Two numbers side by side, each right-aligned in one or two parts of 16 bytes. */
 typedef struct {
-    __m256i fours;        /* the digits, in groups of four */
+    __m256i fours[2];     /* the digits of each part, in groups of four */
     __m256i mark_place;   /* from 1, or 0 if there is no mark */
     __m256i minus, flaws; /* not zero where there is one */
 } NumberPair;
@@ -92,67 +92,135 @@ INLINE __m256i load_halves(const char *low, const char *high) {
     return _mm256_loadu2_m128i((const void *)high, (const void *)low);
 }
 
-/* As read_digits does, but with nothing leaving the vector: a sum over the bytes finds the mark,
- * and one shuffle closes its gap. */
-INLINE NumberPair read_pair(const char *text, Span low, Span high, char mark) {
-    const __m256i places = _mm256_set_epi64x(0x0f0e0d0c0b0a0908, 0x0706050403020100,
-                                             0x0f0e0d0c0b0a0908, 0x0706050403020100);
+/* Each byte's neighbour to the left, which for the first is in the part before. */
+INLINE __m256i bytes_before(const __m256i *parts, size_t part) {
+    return _mm256_alignr_epi8(parts[part], part ? parts[part - 1] : _mm256_setzero_si256(), 15);
+}
+
+INLINE __m256i places_in(size_t part) {
+    const __m128i places = _mm_setr_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
+    return _mm256_add_epi8(_mm256_set_m128i(places, places), _mm256_set1_epi8((char)(16 * part)));
+}
+
+/* As read_digits does, but with nothing leaving the vectors: a sum over the bytes finds the mark.
+ */
+INLINE NumberPair read_pair(const char *text, Span low, Span high, char mark, size_t parts) {
     const __m256i zero = _mm256_setzero_si256(),
                   final_byte = _mm256_set_epi64x(-(1LL << 56), 0, -(1LL << 56), 0);
-    const __m256i live = load_halves((const char *)edge + 16 + (low.end - low.start),
-                                     (const char *)edge + 16 + (high.end - high.start));
-    const __m256i raw = _mm256_sub_epi8(load_halves(text + low.end - 16, text + high.end - 16),
-                                        _mm256_set1_epi8('0'));
-    const __m256i values = raw & live;
-    const __m256i minus =
-        _mm256_andnot_si256(_mm256_slli_si256(live, 1), bytes_equal(values, '-' - '0'));
-    const __m256i marks = bytes_equal(values, (char)(mark - '0'));
-    const __m256i half_sums =
-        _mm256_sad_epu8(marks & _mm256_add_epi8(places, _mm256_set1_epi8(1)), zero);
-    const __m256i mark_place = half_sums + _mm256_shuffle_epi32(half_sums, 0x4e);
-    const __m256i moves = _mm256_cmpgt_epi8(_mm256_shuffle_epi8(mark_place, zero), places);
-    const __m256i digits =
-        _mm256_shuffle_epi8(_mm256_andnot_si256(minus, values), _mm256_add_epi8(places, moves));
-    /* A second mark is still there to be seen, and a number must end in a digit. */
-    const __m256i flaws =
-        _mm256_subs_epu8(_mm256_max_epu8(digits, raw & final_byte), _mm256_set1_epi8(9));
-    return (NumberPair){group_in_fours(digits), mark_place, minus, flaws};
+    NumberPair pair = {.minus = zero};
+    __m256i live[2], values[2], marks = zero, worst = zero;
+    UNROLLED for (size_t part = 0; part < parts; part++) {
+        const size_t back = 16 * (parts - part);
+        const char *const ones = (const char *)edge + 32 - back;
+        const __m256i raw = _mm256_sub_epi8(
+            load_halves(text + low.end - back, text + high.end - back), _mm256_set1_epi8('0'));
+        live[part] = load_halves(ones + (low.end - low.start), ones + (high.end - high.start));
+        const __m256i own = raw & live[part];
+        const __m256i minus =
+            _mm256_andnot_si256(bytes_before(live, part), bytes_equal(own, '-' - '0'));
+        pair.minus |= minus;
+        values[part] = _mm256_andnot_si256(minus, own);
+        marks |= bytes_equal(own, (char)(mark - '0')) & places_in(part);
+        worst = raw & final_byte; /* a number must end in a digit */
+    }
+    const __m256i half_sums = _mm256_sad_epu8(marks, zero);
+    pair.mark_place = half_sums + _mm256_shuffle_epi32(half_sums, 0x4e);
+    UNROLLED for (size_t part = 0; part < parts; part++) {
+        const __m256i stays =
+            _mm256_cmpgt_epi8(places_in(part), _mm256_shuffle_epi8(pair.mark_place, zero));
+        const __m256i digits = _mm256_blendv_epi8(bytes_before(values, part), values[part], stays);
+        worst = _mm256_max_epu8(worst, digits); /* a second mark is still there to be seen */
+        pair.fours[part] = group_in_fours(digits);
+    }
+    pair.flaws = _mm256_subs_epu8(worst, _mm256_set1_epi8(9));
+    return pair;
 }
 
 /* Ones for each of the four numbers whose 16 bytes are all zero. */
-INLINE __m256i are_clear(__m256i even, __m256i odd) {
-    return _mm256_cmpeq_epi64(_mm256_unpacklo_epi64(even, odd) | _mm256_unpackhi_epi64(even, odd),
-                              _mm256_setzero_si256());
+INLINE __m256d are_clear(__m256i even, __m256i odd) {
+    return (__m256d)_mm256_cmpeq_epi64(_mm256_unpacklo_epi64(even, odd) |
+                                           _mm256_unpackhi_epi64(even, odd),
+                                       _mm256_setzero_si256());
+}
+
+/* Of whole numbers below 2^52. */
+INLINE __m256d to_doubles(__m256i wholes) {
+    const __m256d shift = _mm256_set1_pd(0x1p52);
+    return (__m256d)(wholes | (__m256i)shift) - shift;
+}
+
+/* A part of the four numbers, each as two groups of eight digits. */
+INLINE __m256i group_in_eights(const NumberPair *even, const NumberPair *odd, size_t part) {
+    return _mm256_madd_epi16(_mm256_packus_epi32(even->fours[part], odd->fours[part]),
+                             _mm256_set1_epi32(1 << 16 | 10000));
+}
+
+INLINE __m256i join_eights(__m256i eights) {
+    return _mm256_mul_epu32(eights, _mm256_set1_epi32(100000000)) + _mm256_srli_epi64(eights, 32);
+}
+
+/* Three bits of the exponent pick from 1 to 10^7, and each further bit is a factor. */
+INLINE __m256d powers_of_ten(__m256i exponents, size_t parts) {
+    const __m256i table = _mm256_setr_epi32(1, 10, 100, 1000, 10000, 100000, 1000000, 10000000);
+    const __m256d one = _mm256_set1_pd(1);
+    const __m256d power =
+        to_doubles(_mm256_permutevar8x32_epi32(table, exponents) & 0xffffffff) *
+        _mm256_blendv_pd(one, _mm256_set1_pd(1e8), (__m256d)_mm256_slli_epi64(exponents, 60));
+    if (parts == 1)
+        return power;
+    return power *
+           _mm256_blendv_pd(one, _mm256_set1_pd(1e16), (__m256d)_mm256_slli_epi64(exponents, 59));
+}
+
+/* (head × 10^16 + tail) / power, from a quotient and its exact remainder. Clears `is_sure` where
+ * the operands are not exact, or the result is too near a tie to call. */
+INLINE __m256d divide_long(__m256i head, __m256i tail, __m256d power, __m256d *is_sure) {
+    const __m256d step = _mm256_set1_pd(1e8);
+    const __m256d upper = _mm256_fmadd_pd(to_doubles(_mm256_srli_epi64(head, 32)), step,
+                                          to_doubles(tail & 0xffffffff));
+    const __m256d product = upper * step;
+    const __m256d rest =
+        _mm256_fmsub_pd(upper, step, product) + to_doubles(_mm256_srli_epi64(tail, 32));
+    const __m256d high = product + rest, low = rest - (high - product);
+    const __m256d quotient = high / power;
+    const __m256d correction = (_mm256_fnmadd_pd(quotient, power, high) + low) / power;
+    const __m256d value = quotient + correction * (1 + 0x1p-40);
+    const __m256i is_exact = (join_eights(head) < 10000000) & (power <= 1e22);
+    *is_sure = _mm256_and_pd(
+        *is_sure, (__m256d)(is_exact & (value == quotient + correction * (1 - 0x1p-40))));
+    return value;
+}
+
+INLINE unsigned convert_four(const NumberColumn *column, size_t first, const Span cells[4],
+                             size_t parts) {
+    const NumberPair even = read_pair(column->text, cells[0], cells[2], column->mark, parts);
+    const NumberPair odd = read_pair(column->text, cells[1], cells[3], column->mark, parts);
+    const __m256d power =
+        powers_of_ten(-_mm256_unpacklo_epi64(even.mark_place, odd.mark_place), parts);
+    const __m256i tail = group_in_eights(&even, &odd, parts - 1);
+    __m256d is_sure = are_clear(even.flaws, odd.flaws);
+    __m256d sizes;
+    if (parts == 1)
+        sizes = to_doubles(join_eights(tail)) / power;
+    else
+        sizes = divide_long(group_in_eights(&even, &odd, 0), tail, power, &is_sure);
+    const __m256d values = _mm256_or_pd(
+        sizes, _mm256_andnot_pd(are_clear(even.minus, odd.minus), _mm256_set1_pd(-0.0)));
+    UNROLLED for (size_t i = 0; i < 4; i++) column->values[(first + i) * column->value_stride] =
+        values[i];
+    return 0xf ^ (unsigned)_mm256_movemask_pd(is_sure);
 }
 
 INLINE unsigned read_four(const NumberColumn *column, size_t first) {
-    const size_t stride = column->cell_stride;
-    const Span *cells = column->cells + first * stride;
-    const Span a = cells[0], b = cells[stride], c = cells[2 * stride], d = cells[3 * stride];
-    if (((a.end - a.start) | (b.end - b.start) | (c.end - c.start) | (d.end - d.start)) >= 16)
-        return 0xf;
-    const NumberPair even = read_pair(column->text, a, c, column->mark),
-                     odd = read_pair(column->text, b, d, column->mark);
-    const __m256i eights = _mm256_madd_epi16(_mm256_packus_epi32(even.fours, odd.fours),
-                                             _mm256_set1_epi32(1 << 16 | 10000));
-    const __m256i whole =
-        _mm256_mul_epu32(eights, _mm256_set1_epi32(100000000)) + _mm256_srli_epi64(eights, 32);
-    const __m256d two_to_52 = _mm256_set1_pd(0x1p52);
-    const __m256d digits = (__m256d)(whole | (__m256i)two_to_52) - two_to_52;
-    /* Three bits of the count of decimals pick from 1 to 10^7, and the fourth adds 10^8. */
-    const __m256i decimals = -_mm256_unpacklo_epi64(even.mark_place, odd.mark_place);
-    const __m256i small_powers = _mm256_permutevar8x32_epi32(
-        _mm256_setr_epi32(1, 10, 100, 1000, 10000, 100000, 1000000, 10000000), decimals);
-    const __m256d power =
-        ((__m256d)_mm256_blend_epi32(small_powers, (__m256i)two_to_52, 0xaa) - two_to_52) *
-        _mm256_blendv_pd(_mm256_set1_pd(1), _mm256_set1_pd(1e8),
-                         (__m256d)_mm256_slli_epi64(decimals, 60));
-    const __m256d sign =
-        _mm256_andnot_pd((__m256d)are_clear(even.minus, odd.minus), _mm256_set1_pd(-0.0));
-    const __m256d values = _mm256_or_pd(digits / power, sign);
-    UNROLLED for (size_t i = 0; i < 4; i++) column->values[(first + i) * column->value_stride] =
-        values[i];
-    return 0xf ^ (unsigned)_mm256_movemask_pd((__m256d)are_clear(even.flaws, odd.flaws));
+    Span cells[4];
+    uint32_t sizes = 0;
+    UNROLLED for (size_t i = 0; i < 4; i++) {
+        cells[i] = column->cells[(first + i) * column->cell_stride];
+        sizes |= cells[i].end - cells[i].start;
+    }
+    return sizes < 16   ? convert_four(column, first, cells, 1)
+           : sizes < 32 ? convert_four(column, first, cells, 2)
+                        : 0xf;
 }
 
 #endif

@@ -24,14 +24,12 @@ typedef double Vec;
 typedef uint64_t Bits;
 typedef int32_t Ints;
 #define CONVERT(value, type) ((type)(value))
-#define INLINE static inline
 #define UNROLLED
 #else
 typedef double Vec __attribute__((vector_size(8 * LANES)));
 typedef uint64_t Bits __attribute__((vector_size(8 * LANES)));
 typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
 #define CONVERT(value, type) __builtin_convertvector(value, type)
-#define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 

@@ -3,6 +3,8 @@
 
 /* What one desk has found of one column in its current chunk. */
 typedef struct {
+    size_t plain;   /* numbers that the kernel converted */
+    bool has_tally; /* of any other cells. In a wide table, clearing them all would be dear. */
     Tally tally;
     Dictionary texts;
     Buffer values; /* a Value for each of the texts */
@@ -28,6 +30,13 @@ typedef struct {
     const Kernels *kernels;
     Parser *parsers;
 } Pass;
+
+static Tally *tally_of(Findings *findings) {
+    if (!findings->has_tally)
+        findings->tally = (Tally){0};
+    findings->has_tally = true;
+    return &findings->tally;
+}
 
 static bool is_declared_number(const Reading *reading, double value, char mark) {
     for (size_t i = 0; i < reading->marker_count; i++) {
@@ -55,11 +64,15 @@ static Sighting sighting_of(const Chunk *chunk, Text text, size_t count) {
 /* Reads and tallies a text that `count` cells of the column hold. */
 static Value read_value(const Reading *reading, const Plan *plan, const Chunk *chunk, Text text,
                         size_t count, Tally *tally) {
-    const Cell cell = lr_classify(text);
     const Sighting here = sighting_of(chunk, text, count);
+    if (!text.size) {
+        add_sighting(&tally->kinds[CELL_BLANK], here);
+        return (Value){.number = NAN, .is_missing = true};
+    }
+    const Cell cell = lr_classify(text);
     const double number = cell_value(&cell, plan->mark);
     const CellKind kind =
-        text.size && is_declared(reading, text, number, plan->mark) ? CELL_DECLARED : cell.kind;
+        is_declared(reading, text, number, plan->mark) ? CELL_DECLARED : cell.kind;
     add_sighting(&tally->kinds[kind], here);
     if (is_number(kind) && cell.unit) {
         add_sighting(&tally->with_unit, here);
@@ -107,23 +120,23 @@ static void read_directly(const Pass *pass, Parser *parser, size_t column, size_
     const Reading *reading = pass->reading;
     const Chunk *chunk = parser->batch.chunk;
     const NumberColumn numbers = number_column(pass, parser, column, first, count);
-    Tally *tally = &parser->findings[column].tally;
+    Findings *findings = &parser->findings[column];
     size_t failures = pass->kernels->parse_numbers(&numbers);
     if (2 * failures > count &&
         trim_cells(chunk, chunk->cells + first * numbers.cell_stride + column, count,
                    numbers.cell_stride))
         failures = pass->kernels->parse_numbers(&numbers);
-    size_t plain = count;
+    findings->plain += count;
     for (size_t i = 0; (failures || reading->marker_count) && i < count; i++) {
         double *value = &numbers.values[i * numbers.value_stride];
         if (isnan(*value) || is_declared_number(reading, *value, numbers.mark)) {
             const Text text = field_text(chunk->text, numbers.cells[i * numbers.cell_stride]);
-            *value =
-                read_value(reading, &reading->fields[column].plan, chunk, text, 1, tally).number;
-            plain--;
+            *value = read_value(reading, &reading->fields[column].plan, chunk, text, 1,
+                                tally_of(findings))
+                         .number;
+            findings->plain--;
         }
     }
-    add_sighting(&tally->kinds[CELL_WHOLE], (Sighting){plain, chunk->offset, 0});
 }
 
 /* Gives each row the index of its text among the chunk's distinct ones. */
@@ -169,7 +182,8 @@ static bool read_by_value(const Pass *pass, Parser *parser, size_t column) {
     Value *values = values_of(findings);
     for (size_t i = 0; i < findings->texts.count; i++) {
         const Entry *entry = &findings->texts.entries[i];
-        values[i] = read_value(reading, &plan, chunk, entry->text, entry->count, &findings->tally);
+        values[i] =
+            read_value(reading, &plan, chunk, entry->text, entry->count, tally_of(findings));
         findings->tally.text_bytes += entry->text.size;
         if (plan.storage == STORE_CODE && !values[i].is_missing)
             values[i].code =
@@ -197,7 +211,7 @@ static void tally_negative_weights(const Reading *reading, Parser *parser, size_
         if (*number_in(parser->batch.records, row, &reading->layout, reading->layout.weight_slot) <
             0)
             add_sighting(
-                &parser->findings[column].tally.negative,
+                &tally_of(&parser->findings[column])->negative,
                 sighting_of(
                     chunk,
                     field_text(chunk->text, chunk->cells[row * reading->dialect.width + column]),
@@ -247,8 +261,8 @@ static bool digest(void *state, unsigned desk, const Chunk *chunk, lrtrain_error
     for (size_t column = 0; column < width; column++) {
         const Plan *plan = &reading->fields[column].plan;
         has_target |= plan->role == ROLE_TARGET;
-        if (plan->method)
-            parser->findings[column].tally = (Tally){0};
+        parser->findings[column].plain = 0;
+        parser->findings[column].has_tally = false;
         if (plan->method == READ_BY_VALUE && !read_by_value(pass, parser, column))
             return out_of_memory(error);
     }
@@ -325,7 +339,8 @@ static bool accept(void *state, unsigned desk, const Chunk *chunk, lrtrain_error
     for (size_t column = 0; column < reading->dialect.width; column++) {
         Field *field = &reading->fields[column];
         const Findings *findings = &parser->findings[column];
-        if (field->plan.method)
+        field->tally.kinds[CELL_WHOLE].count += findings->plain;
+        if (findings->has_tally)
             add_tally(&field->tally, &findings->tally);
         if (field->plan.method != READ_BY_VALUE || field->known)
             continue;

@@ -36,7 +36,9 @@ static void put_cell(const Generator *generator, char *text, bool is_last) {
     if (point)
         *point = ',';
     const char *quote = has_style(generator, "quoted") ? "\"" : "";
-    const char *end = !is_last ? (has_style(generator, "semicolon") ? ";" : ",") : has_style(generator, "crlf") ? "\r\n" : "\n";
+    const char *end = !is_last ? (has_style(generator, "semicolon") ? ";" : ",")
+                      : has_style(generator, "crlf") ? "\r\n"
+                                                     : "\n";
     printf("%s%s%s%s", quote, text, quote, end);
 }
 
@@ -68,7 +70,8 @@ static void put_row(Generator *generator) {
     double chain = normal(random);
     for (size_t j = 0; j < generator->numbers; j++) {
         chain = 0.6 * chain + 0.8 * normal(random);
-        const double x = 0.4 * common + 0.9165 * chain, value = generator->offset[j] + generator->scale[j] * x;
+        const double x = 0.4 * common + 0.9165 * chain,
+                     value = generator->offset[j] + generator->scale[j] * x;
         add_effect(generator, j, x);
         snprintf(text, sizeof text, has_style(generator, "long") ? "%.17g" : "%.5f", value);
         if (has_style(generator, "gaps") && random_unit(random) < 0.05)
@@ -76,9 +79,11 @@ static void put_row(Generator *generator) {
         put_cell(generator, text, false);
     }
     for (size_t j = 0; j < generator->texts; j++) {
-        const size_t level = (size_t)(pow(random_unit(random), 1.5) * (double)level_counts[j % LEVEL_LISTS]);
+        const size_t level =
+            (size_t)(pow(random_unit(random), 1.5) * (double)level_counts[j % LEVEL_LISTS]);
         add_effect(generator, generator->numbers + j * MOST_LEVELS + level, 1);
-        snprintf(text, sizeof text, "%s%zu", (const char *[]){"a", "type_", "region "}[j % 3], level);
+        snprintf(text, sizeof text, "%s%zu", (const char *[]){"a", "type_", "region "}[j % 3],
+                 level);
         put_cell(generator, text, false);
     }
     put_target(generator);
@@ -89,10 +94,15 @@ int main(int count, char **words) {
         fputs("usage: generate ROWS NUMBERS TEXTS CLASSES STYLE\n", stderr);
         return EXIT_FAILURE;
     }
-    Generator generator = {.rows = strtoul(words[1], NULL, 10), .numbers = strtoul(words[2], NULL, 10), .texts = strtoul(words[3], NULL, 10),
-                           .classes = strtoul(words[4], NULL, 10), .style = words[5], .random = {2027}};
+    Generator generator = {.rows = strtoul(words[1], NULL, 10),
+                           .numbers = strtoul(words[2], NULL, 10),
+                           .texts = strtoul(words[3], NULL, 10),
+                           .classes = strtoul(words[4], NULL, 10),
+                           .style = words[5],
+                           .random = {2027}};
     generator.outputs = generator.classes > 2 ? generator.classes : 1;
-    const size_t columns = generator.numbers + generator.texts, effects = (generator.numbers + generator.texts * MOST_LEVELS) * generator.outputs;
+    const size_t columns = generator.numbers + generator.texts,
+                 effects = (generator.numbers + generator.texts * MOST_LEVELS) * generator.outputs;
     double *room = calloc(2 * generator.numbers + effects + generator.outputs, sizeof *room);
     if (!room)
         return EXIT_FAILURE;
