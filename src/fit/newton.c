@@ -3,6 +3,7 @@
 
 enum {
     MOST_EPOCHS = 200,
+MOST_FLAT_EPOCHS = 40,
     USUAL_EPOCHS = 7 /* a fit that takes longer is watched for separation */
 };
 
@@ -29,40 +30,33 @@ static Ending find_step(Fit *fit, double *fall) {
     return ENDED;
 }
 
-/* On separated classes the steps never shrink, and come to point along a separating direction. */
-typedef struct {
-    double least_shortfall;
-    int flat_epochs;
-} Watch;
-
-static Ending watch_for_separation(Fit *fit, Watch *watch, bool *is_last) {
-    enum { MOST_FLAT_EPOCHS = 30 };
+/* On separated classes the cost flattens but the steps never shrink, and they come to point along a
+ * separating direction. So a step is the last only if it is short too. */
+static Ending watch_for_separation(Fit *fit, int *flat_epochs, bool *is_last) {
     bool is_separated = false;
     double reach = INFINITY;
     if (*is_last && !lr_reach(&fit->objective, fit->step, 1e-3, &reach))
         return ENDED_IN_ERROR;
-    if (reach <= (fit->settings.tol >= 0 ? 0.25 : 1e-3))
+    if (reach <= (fit->settings.tol >= 0 || *flat_epochs > 3 ? 0.25 : 1e-3))
         return ENDED;
-    watch->flat_epochs += *is_last;
-    *is_last = watch->flat_epochs > MOST_FLAT_EPOCHS;
+    *flat_epochs += *is_last;
+    *is_last = *flat_epochs > MOST_FLAT_EPOCHS;
     if (!lr_separates_wholly(fit, &is_separated))
         return ENDED_IN_ERROR;
     if (is_separated || epochs_done(fit) < USUAL_EPOCHS)
         return is_separated ? ENDED_SEPARATED : ENDED;
     Margins margins;
-    if (!lr_find_separating_columns(fit, &is_separated) ||
-        !lr_margins(&fit->objective, fit->step, &margins))
+    if (!lr_find_separating_columns(fit, &is_separated) || !lr_margins(&fit->objective, fit->step, &margins))
         return ENDED_IN_ERROR;
-    watch->least_shortfall = fmin(watch->least_shortfall, shortfall(margins));
-    return is_separated || watch->least_shortfall <= 1e-13 ? ENDED_SEPARATED : ENDED;
+    /* An overlap that small is within the rounding of the data. */
+    return is_separated || shortfall(margins) <= 1e-13 ? ENDED_SEPARATED : ENDED;
 }
 
 Ending lr_newton(Fit *fit) {
     const Objective *objective = &fit->objective;
     const size_t most = fit->settings.epochs >= 0 ? (size_t)fit->settings.epochs : MOST_EPOCHS;
-    Watch watch = {INFINITY, 0};
-    if (!lr_evaluate(objective, &fit->at, WANT_CURVATURE, fit->curvature.grams) ||
-        (!fit->curve.size && !lr_fit_record(fit, most)))
+    int flat_epochs = 0;
+    if (!lr_evaluate(objective, &fit->at, WANT_CURVATURE, fit->curvature.grams) || (!fit->curve.size && !lr_fit_record(fit, most)))
         return ENDED_IN_ERROR;
     fit->status = LRTRAIN_MAX_EPOCHS;
     for (bool is_last = false; !is_last && epochs_done(fit) < most;) {
@@ -70,23 +64,16 @@ Ending lr_newton(Fit *fit) {
         Ending ending = find_step(fit, &fall);
         is_last = ending == ENDED && lr_is_last_step(fit, fall);
         if (ending == ENDED && may_be_separated(objective))
-            ending = watch_for_separation(fit, &watch, &is_last);
+            ending = watch_for_separation(fit, &flat_epochs, &is_last);
         if (ending != ENDED)
             return ending;
-        const Search search =
-            lr_line_search(fit, -fall, is_last ? WANT_COST : WANT_CURVATURE, false);
+        const Search search = lr_line_search(fit, -fall, is_last ? WANT_COST : WANT_CURVATURE, false);
         if (search == SEARCH_FAILED || !lr_fit_record(fit, most))
             return ENDED_IN_ERROR;
-        const bool ran_out_of_digits = search == SEARCH_STUCK || watch.flat_epochs > 0;
+        /* A θ that still moves when the cost is flat is never reported as converged. */
+        if (is_last && flat_epochs <= MOST_FLAT_EPOCHS)
+            fit->status = LRTRAIN_CONVERGED;
         is_last |= search == SEARCH_STUCK;
-        if (is_last && ran_out_of_digits && watch.flat_epochs > 20 && watch.least_shortfall < 1e-6)
-            return ENDED_SEPARATED;
-        /* The sigmoid's MSE can flatten on its way to infinity even where the classes overlap. */
-        if (is_last && fall <= 1e-8 * fit->at.cost + 1e-20 * curve_of(fit)->cost &&
-            (watch.flat_epochs <= 20 || objective->loss->kind != LOSS_SIGMOID_MSE))
-            fit->status = LRTRAIN_CONVERGED;
-        if (is_last && search == SEARCH_MOVED && fit->settings.tol >= 0)
-            fit->status = LRTRAIN_CONVERGED;
     }
     return ENDED;
 }
