@@ -47,6 +47,12 @@ $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
 
+# The command as a function, command_main, for programs that test or time it.
+EMBEDDED_COMMAND = $(BUILD)/embedded_main.o \
+    $(call objects,$(filter-out src/cli/main.c,$(COMMAND_SOURCES)))
+$(BUILD)/embedded_main.o: src/cli/main.c $(BUILD)/src/cli/main.o
+	$(COMPILE) -Wno-missing-prototypes -Dmain=command_main -c $< -o $@
+
 include tests/bench/bench.mk
 
 clean: ## remove everything that was built

@@ -45,7 +45,7 @@ static bool run(Session *session, int count, char **words) {
 }
 
 int main(int count, char **words) {
-    static Session session;
+    Session session = {0};
     session.context = lrtrain_default_context();
     session.terminal = describe_terminal();
     lr_system_report_write_signals();

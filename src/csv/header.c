@@ -71,7 +71,7 @@ static bool has_recurring_word(const Body *body, size_t row) {
         size_t repeats = 0;
         for (size_t later = row + 1; word.size && !body->is_numeric[i] && later < sample->count;
              later++)
-            repeats += text_equals(word, lr_sample_cell(sample, &sample->rows[later], column));
+            repeats += text_equals(word, lr_sample_cell(sample, &sample->rows[later], column)) && !likeness(body, later).words;
         if (repeats > 1 || (repeats && sample->count < 8))
             return true;
     }
@@ -143,7 +143,7 @@ static size_t distinct_cells(const Body *body, size_t row) {
 static bool looks_like_title(const Body *body, size_t row) {
     const SampleRow *found = &body->sample->rows[row];
     const Text first = lr_sample_cell(body->sample, found, 0);
-    if (body->count < 2 || is_number(lr_classify(first).kind))
+    if (body->count < 2 || is_number(lr_classify(first).kind) || (found->filled == 1 && likeness(body, row).numbers))
         return false;
     return (found->filled == 1 && (first.size || body->count > 2)) ||
            (found->filled == 2 && body->count > 3 && found->width == 2) ||
@@ -185,7 +185,7 @@ Heading lr_find_heading(const Sample *sample, lrtrain_header wanted, const char 
            !looks_like_data(&body, titles))
         titles++;
     if (wanted == LRTRAIN_HEADER_NO)
-        return (Heading){titles, titles, false};
+        return (Heading){titles, titles, false, false};
     while (data < sample->count && !looks_like_data(&body, data))
         data++;
     size_t header = best_header(&body, body.has_numbers ? data : smaller(data, titles + 1));
@@ -194,8 +194,8 @@ Heading lr_find_heading(const Sample *sample, lrtrain_header wanted, const char 
         if (has_cell(sample, row, known_name))
             header = row, found = true;
     if (!found && wanted == LRTRAIN_HEADER_AUTO)
-        return (Heading){titles, titles, false};
+        return (Heading){titles, titles, false, false};
     header = found ? header : titles;
     const bool has_units = header + 2 < sample->count && looks_like_units(&body, header + 1);
-    return (Heading){header, header + 1 + has_units, true};
+    return (Heading){header, header + 1 + has_units, true, wanted == LRTRAIN_HEADER_AUTO};
 }

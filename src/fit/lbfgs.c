@@ -6,8 +6,7 @@
 enum {
     MEMORY = 16,
     MOST_EPOCHS = 5000,
-    USUAL_EPOCHS = 12, /* after the Hessian; a fit that takes longer is checked for separation */
-    PATIENCE = 60      /* likewise; and then it is left to Newton's method */
+    PATIENCE = 60 /* epochs after the first Hessian, and then the fit is left to Newton's method */
 };
 
 typedef struct {
@@ -190,15 +189,9 @@ static Ending prove_overlap(Lbfgs *lbfgs) {
 
 static Ending watch_for_separation(Lbfgs *lbfgs, bool is_last) {
     Fit *fit = lbfgs->fit;
-    const size_t epochs = epochs_done(fit) - lbfgs->first_hessian_epoch;
     bool is_separated;
-    if (!lr_separates_wholly(fit, &is_separated))
-        return ENDED_IN_ERROR;
-    const bool is_slow =
-        epochs >= USUAL_EPOCHS + 3 * smaller(lbfgs->epochs_per_hessian, USUAL_EPOCHS);
-    if (!is_separated && (is_slow || (is_last && !lbfgs->has_hessian)) &&
-        !lr_find_separating_columns(fit, &is_separated))
-        return ENDED_IN_ERROR;
+if (!lr_separates_wholly(fit, &is_separated))
+return ENDED_IN_ERROR;
     if (is_separated)
         return ENDED_SEPARATED;
     return is_last && lbfgs->has_hessian ? prove_overlap(lbfgs) : ENDED;
@@ -254,7 +247,12 @@ static Ending iterate(Lbfgs *lbfgs) {
 }
 
 Ending lr_lbfgs(Fit *fit) {
-    Lbfgs lbfgs;
+bool is_separated = false;
+if (may_be_separated(&fit->objective) && !lr_find_separating_columns(fit, &is_separated))
+ return ENDED_IN_ERROR;
+if (is_separated)
+ return ENDED_SEPARATED;
+Lbfgs lbfgs;
     const Ending ending = open_lbfgs(&lbfgs, fit) ? iterate(&lbfgs) : ENDED_IN_ERROR;
     lr_arena_free(&lbfgs.arena);
     return ending;

@@ -90,7 +90,8 @@ bool lr_separates_wholly(const Fit *fit, bool *is_separated) {
 typedef struct {
     const Design *design;
     size_t class_size;
-    double *sums;
+ double *sums;
+ bool is_sample; /* then whatever the other rows could make a separation counts as one */
 } Profiles;
 
 static double *range_in(const Profiles *profiles, double *sums, size_t class_index, size_t slot) {
@@ -150,7 +151,7 @@ static bool number_separates(const Profiles *profiles, size_t slot) {
             divides = range[1] <= cut || range[0] >= cut;
             has_above |= range[0] >= cut && (range[1] > cut || own[0] < cut);
         }
-        if (divides && has_above)
+        if (divides && (has_above || profiles->is_sample))
             return true;
     }
     return false;
@@ -167,32 +168,37 @@ static bool category_separates(const Profiles *profiles, const Feature *feature)
     return false;
 }
 
-bool lr_find_separating_columns(Fit *fit, bool *found) {
+static bool find_culprits(Fit *fit, size_t stride, bool *found) {
     const Objective *objective = &fit->objective;
     const Design *design = objective->design;
+    Arena arena = {0};
+    Profiles profiles = {.design = design, .class_size = 1 + design->width + design->parameters, .is_sample = stride > 1};
+    const size_t size = profiles.class_size * design->response->class_count;
+    profiles.sums = NEW(&arena, double, size);
+    Rows rows = objective->rows;
+    rows.stride = stride;
+    const Sweep sweep = {.state = &profiles, .design = design, .partial_size = size, .visit = profile_block, .merge = merge_profiles};
+    const bool done = arena_ok(&arena, error_of(objective)) && lr_sweep(objective->sweeper, &rows, &sweep);
+    *found = false;
+    for (size_t f = 0; done && f < design->schema->feature_count; f++) {
+        const Feature *feature = &design->features[f];
+        fit->culprits[f] = !feature->is_constant && (feature->column->is_category ? category_separates(&profiles, feature) : number_separates(&profiles, feature->column->slot));
+        *found |= fit->culprits[f];
+    }
+    for (size_t c = 0; done && profiles.is_sample && c < design->response->class_count; c++)
+        *found |= *count_in(&profiles, profiles.sums, c, 0) == 0;
+    lr_arena_free(&arena);
+    return done;
+}
+
+/* A column that does not separate a sample cannot separate all the rows. */
+bool lr_find_separating_columns(Fit *fit, bool *found) {
+    const size_t stride = fit->objective.design->rows / 1024;
     *found = false;
     if (fit->are_columns_checked)
         return true;
     fit->are_columns_checked = true;
-    Arena arena = {0};
-    Profiles profiles = {.design = design, .class_size = 1 + design->width + design->parameters};
-    const size_t size = profiles.class_size * design->response->class_count;
-    profiles.sums = NEW(&arena, double, size);
-    const Sweep sweep = {.state = &profiles,
-                         .design = design,
-                         .partial_size = size,
-                         .visit = profile_block,
-                         .merge = merge_profiles};
-    const bool done = arena_ok(&arena, error_of(objective)) &&
-                      lr_sweep(objective->sweeper, &objective->rows, &sweep);
-    for (size_t f = 0; done && f < design->schema->feature_count; f++) {
-        const Feature *feature = &design->features[f];
-        fit->culprits[f] =
-            !feature->is_constant &&
-            (feature->column->is_category ? category_separates(&profiles, feature)
-                                          : number_separates(&profiles, feature->column->slot));
-        *found |= fit->culprits[f];
-    }
-    lr_arena_free(&arena);
-    return done;
+    if (stride >= 8 && !find_culprits(fit, stride, found))
+        return false;
+    return (stride >= 8 && !*found) || find_culprits(fit, 1, found);
 }

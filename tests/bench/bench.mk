@@ -26,15 +26,15 @@ $(BENCH)/generate: $(BUILD)/tests/bench/generate.o
 	@mkdir -p $(@D)
 	$(LINK)
 
-$(BENCH)/stages: $(BUILD)/tests/bench/stages.o $(LIBRARY)
+$(BENCH)/stages: $(BUILD)/tests/bench/stages.o $(EMBEDDED_COMMAND) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK)
 
 .PHONY: bench bench-peers
 
 bench: ## time each stage and command on generated files (2 GB)
-bench: $(LRTRAIN) $(BENCH)/stages $(call tables,tall text quoted semicolon crlf gaps short broad)
-	sh tests/bench/run.sh $(LRTRAIN) $(BENCH)
+bench: $(BENCH)/stages $(call tables,tall text classes quoted semicolon crlf gaps short broad)
+	sh tests/bench/run.sh $(BENCH)
 
 bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to install
 bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear small)
