@@ -26,7 +26,7 @@ COMMAND_SOURCES = $(wildcard src/plot/*.c src/cli/*.c)
 LIBRARY = $(BUILD)/liblrtrain.a
 LRTRAIN = $(BUILD)/lrtrain
 
-.PHONY: all help clean FORCE
+.PHONY: all demo experiments figures help clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(LRTRAIN) $(LIBRARY) ## build build/lrtrain and the library; ISO=1 leaves out POSIX
@@ -46,6 +46,18 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
+
+demo: $(LRTRAIN) ## train on a sample, and compare cross-entropy with MSE
+	$(LRTRAIN) data/penguins.csv -y sex
+	@echo
+	$(LRTRAIN) compare data/exams.csv --lr 1 --epochs 100
+
+experiments: $(LRTRAIN) ## run data/Makefile, into build/experiments
+	@$(MAKE) -s -f data/Makefile LRTRAIN='$(RUN) $(LRTRAIN)' OUT=$(BUILD)/experiments
+
+figures: experiments ## redraw the figures in docs/
+	cp $(BUILD)/experiments/*.svg docs/figures/
+	$(LRTRAIN) compare data/exams.csv --lr 1 --epochs 100 --quiet --plot docs/figures/compare.svg
 
 # The command as a function, command_main, for programs that test or time it.
 EMBEDDED_COMMAND = $(BUILD)/embedded_main.o \

@@ -1,0 +1,93 @@
+# Five experiments with lrtrain. Copy this folder, change a line, and run `make -j`:
+# only the runs whose options or data have changed are done again.
+
+LRTRAIN ?= lrtrain
+OUT ?= results
+HERE := $(patsubst %Makefile,%,$(lastword $(MAKEFILE_LIST)))
+
+# A run is a variable: its data file, and then its options.
+
+# 1. From a confidently wrong start, MSE through a sigmoid stalls.
+WRONG_START = exams.csv --init 36,-6,0 --lr 0.5 --epochs 200
+run.stall-cross-entropy = $(WRONG_START) --loss cross-entropy
+run.stall-mse           = $(WRONG_START) --loss mse
+
+# 2. MSE through a sigmoid has two minima here. Cross-entropy has one.
+TWO_MINIMA = two_minima.csv --lr 3 --epochs 50000
+run.mse-from-flat            = $(TWO_MINIMA) --loss mse --init 0,-0.5
+run.mse-from-steep           = $(TWO_MINIMA) --loss mse --init 0,3
+run.cross-entropy-from-flat  = $(TWO_MINIMA) --init 0,-0.5
+run.cross-entropy-from-steep = $(TWO_MINIMA) --init 0,3
+
+# 3. far.csv is near.csv and five far rows, correctly labelled.
+run.linear-near   = near.csv --model linear
+run.linear-far    = far.csv --model linear
+run.logistic-near = near.csv
+run.logistic-far  = far.csv
+
+# 4. Every mode at every rate, named MODE_RATE.
+MODES = batch minibatch stochastic
+RATES = 0.01 0.1 1 10 100
+$(foreach mode,$(MODES),$(foreach rate,$(RATES), \
+    $(eval run.$(mode)_$(rate) = exams.csv --mode $(mode) --lr $(rate) --epochs 40)))
+
+# 5. The perceptron.
+run.separable      = separable.csv --model perceptron --epochs 60 --lr 1
+run.separable-slow = separable.csv --model perceptron --epochs 60 --lr 0.25
+run.overlapping    = exams.csv --model perceptron --epochs 60
+
+RUNS = $(sort $(patsubst run.%,%,$(filter run.%,$(.VARIABLES))))
+curves = $(patsubst %,$(OUT)/%.curve.csv,$(1))
+FIGURES = stall minima landscape boundary $(MODES) perceptron
+
+.PHONY: all clean FORCE
+.SECONDARY:
+.SECONDEXPANSION:
+
+all: $(OUT)/summary.csv $(FIGURES:%=$(OUT)/%.svg)
+	@cat $(OUT)/boundary.txt
+	@awk -F, '{ printf "%-26s %-11s %7s %10.8s %9.8s\n", $$1, $$14, $$13, $$15, $$22 }' $<
+
+# Rewritten only when its text changes, so that make can tell which runs are out of date.
+define remember
+@mkdir -p $(@D)
+@echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+endef
+
+$(OUT)/%.options: FORCE
+	$(call remember,$(run.$*))
+
+$(OUT)/runs.list: FORCE
+	$(call remember,$(RUNS))
+
+# A run that diverges still writes its curve and summary, and the others go on.
+$(OUT)/%.curve.csv $(OUT)/%.summary.csv: $(OUT)/%.options $(HERE)$$(firstword $$(run.$$*))
+	$(LRTRAIN) $(HERE)$(run.$*) --name $* --quiet --allow-divergence \
+	    --curve $(OUT)/$*.curve.csv --summary $(OUT)/$*.summary.csv --output $(OUT)/$*.model.json
+
+$(OUT)/summary.csv: $(RUNS:%=$(OUT)/%.summary.csv) $(OUT)/runs.list
+	awk 'NR == 1 || FNR > 1' $(filter %.csv,$^) >$@
+
+plot = $(LRTRAIN) plot $(filter %.csv,$^) --plot $@ --name
+
+$(OUT)/stall.svg: $(call curves,stall-cross-entropy stall-mse)
+	$(plot) 'From a confidently wrong start' --measure mse
+
+$(OUT)/minima.svg: $(call curves,$(foreach loss,cross-entropy mse,$(loss)-from-flat $(loss)-from-steep))
+	$(plot) 'Two starts for each loss' --measure mse
+
+$(OUT)/landscape.svg: $(OUT)/mse-from-steep.curve.csv
+	$(LRTRAIN) $(HERE)$(run.mse-from-steep) --quiet --landscape $@
+
+$(MODES:%=$(OUT)/%.svg): $(OUT)/%.svg: $$(call curves,$$(addprefix $$*_,$(RATES))) $(OUT)/runs.list
+	$(plot) 'Five rates of $* descent'
+
+$(OUT)/perceptron.svg: $(call curves,separable overlapping)
+	$(plot) 'The perceptron'
+
+BOUNDARY_RUNS = linear-near linear-far logistic-near logistic-far
+$(OUT)/boundary.svg: $(HERE)boundary.awk $(call curves,$(BOUNDARY_RUNS))
+	awk -v report=$(OUT)/boundary.txt -f $< $(HERE)far.csv $(BOUNDARY_RUNS:%=$(OUT)/%.model.json) >$@
+
+clean:
+	rm -rf $(OUT)
