@@ -26,7 +26,7 @@ COMMAND_SOURCES = $(wildcard src/plot/*.c src/cli/*.c)
 LIBRARY = $(BUILD)/liblrtrain.a
 LRTRAIN = $(BUILD)/lrtrain
 
-.PHONY: all demo experiments figures help clean FORCE
+.PHONY: all demo experiments figures install uninstall dist help clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(LRTRAIN) $(LIBRARY) ## build build/lrtrain and the library; ISO=1 leaves out POSIX
@@ -59,12 +59,49 @@ figures: experiments ## redraw the figures in docs/
 	cp $(BUILD)/experiments/*.svg docs/figures/
 	$(LRTRAIN) compare data/exams.csv --lr 1 --epochs 100 --quiet --plot docs/figures/compare.svg
 
+ROOT = $(DESTDIR)$(PREFIX)
+INSTALLED = bin/lrtrain include/lrtrain.h lib/liblrtrain.a lib/pkgconfig/lrtrain.pc \
+    share/man/man1/lrtrain.1 share/bash-completion/completions/lrtrain share/zsh/site-functions/_lrtrain
+
+# The command writes its own manual page and completions, from the table that it parses with.
+$(BUILD)/manual.%: $(LRTRAIN)
+	$(RUN) $(LRTRAIN) --generate $* >$@
+
+$(BUILD)/lrtrain.pc: FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' 'prefix=$(PREFIX)' '' 'Name: lrtrain' 'Version: $(VERSION)' \
+	    'Description: Logistic regression, least squares and the perceptron' \
+	    'Cflags: -I$${prefix}/include' 'Libs: -L$${prefix}/lib -llrtrain -lm $(THREADS)' >$@
+
+install: ## install under PREFIX (default /usr/local), staged in DESTDIR
+install: all $(BUILD)/lrtrain.pc $(BUILD)/manual.man $(BUILD)/manual.bash $(BUILD)/manual.zsh
+	umask 022 && for folder in $(dir $(INSTALLED)); do mkdir -p "$(ROOT)/$$folder" || exit; done
+	install -m 755 $(LRTRAIN) "$(ROOT)/bin/"
+	install -m 644 include/lrtrain.h "$(ROOT)/include/"
+	install -m 644 $(LIBRARY) "$(ROOT)/lib/"
+	install -m 644 $(BUILD)/lrtrain.pc "$(ROOT)/lib/pkgconfig/"
+	install -m 644 $(BUILD)/manual.man "$(ROOT)/share/man/man1/lrtrain.1"
+	install -m 644 $(BUILD)/manual.bash "$(ROOT)/share/bash-completion/completions/lrtrain"
+	install -m 644 $(BUILD)/manual.zsh "$(ROOT)/share/zsh/site-functions/_lrtrain"
+
+uninstall: ## remove what install put there
+	for file in $(INSTALLED); do rm -f "$(ROOT)/$$file" || exit; done
+
+RELEASE = lrtrain-$(VERSION)
+dist: ## write build/lrtrain-VERSION.tar.gz
+	rm -rf $(BUILD)/$(RELEASE)
+	mkdir -p $(BUILD)/$(RELEASE)
+	cp -R Makefile README.md data docs include src tests $(BUILD)/$(RELEASE)
+	rm -rf $(BUILD)/$(RELEASE)/data/results
+	cd $(BUILD) && tar -czf $(RELEASE).tar.gz $(RELEASE) && rm -rf $(RELEASE)
+
 # The command as a function, command_main, for programs that test or time it.
 EMBEDDED_COMMAND = $(BUILD)/embedded_main.o \
     $(call objects,$(filter-out src/cli/main.c,$(COMMAND_SOURCES)))
 $(BUILD)/embedded_main.o: src/cli/main.c $(BUILD)/src/cli/main.o
 	$(COMPILE) -Wno-missing-prototypes -Dmain=command_main -c $< -o $@
 
+include tests/tests.mk
 include tests/bench/bench.mk
 
 clean: ## remove everything that was built

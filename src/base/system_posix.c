@@ -75,13 +75,12 @@ size_t lr_system_memory(void) {
     const long pages = sysconf(_SC_PHYS_PAGES);
     uint64_t memory = pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : 2048 * MIB;
     memory = within_group_limits(memory);
-    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-    for (size_t i = 0; i < COUNT_OF(resources); i++) {
-        struct rlimit limit;
-        /* Half, because code, stacks and the allocator's reserves count against these too. */
-        if (getrlimit(resources[i], &limit) == 0 && limit.rlim_cur / 2 < memory)
-            memory = limit.rlim_cur / 2;
-    }
+    /* Half, because code, stacks and the allocator's reserves count against these too. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 2 < memory)
+        memory = limit.rlim_cur / 2;
+    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur / 2 < memory)
+        memory = limit.rlim_cur / 2;
     return memory < SIZE_MAX / 2 ? (size_t)memory : SIZE_MAX / 2;
 }
 

@@ -66,7 +66,7 @@ static Position position_of(const lrtrain_settings *s) {
     const bool is_exact =
         s->mode == LRTRAIN_MODE_AUTO || (s->mode >= LRTRAIN_NEWTON && s->mode != LRTRAIN_HEBB);
     return (Position){
-        {s->model, s->model == LRTRAIN_LOGISTIC ? s->loss : (double)NAN, s->mode,
+        {s->model, s->model == LRTRAIN_LOGISTIC ? (double)s->loss : (double)NAN, s->mode,
          is_exact || s->lr < 0 ? (double)NAN : s->lr, s->l2 < 0 ? (double)NAN : s->l2,
          s->l1 < 0 ? (double)NAN : s->l1,
          s->mode == LRTRAIN_MINIBATCH && s->batch_size > 0 ? (double)s->batch_size : (double)NAN}};

@@ -68,7 +68,8 @@ static long take_exponent(Text *text) {
 static double read_number(Text text, char mark, unsigned char *unit) {
     bool negative = !lr_text_take(&text, "+") && take_minus(&text);
     *unit = take_unit(&text);
-    if (!negative && text.size > 2 && *text.data == '(' && text.data[text.size - 1] == ')') { /* as accounts write it */
+    if (!negative && text.size > 2 && *text.data == '(' &&
+        text.data[text.size - 1] == ')') { /* as accounts write it */
         negative = true;
         text = (Text){text.data + 1, text.size - 2};
         *unit = *unit ? *unit : take_unit(&text);
@@ -91,8 +92,8 @@ static double read_number(Text text, char mark, unsigned char *unit) {
         *unit = take_unit(&text);
     }
     negative = negative || (decimals && take_minus(&text)); /* as ledgers write it */
-if (text.size)
- return NAN;
+    if (text.size)
+        return NAN;
     const double value = lr_decimal_value(digits, exponent - (long)decimals);
     return negative ? -value : value;
 }

@@ -95,15 +95,21 @@ static bool copy_names(const Sample *sample, const SampleRow *header, size_t unn
     return !arena->failed;
 }
 
-static void note_heading(const lrtrain_context *context, const Source *source, const Sample *sample, Heading heading) { const SampleRow *first = &sample->rows[heading.first]; if (heading.first)
+static void note_heading(const lrtrain_context *context, const Source *source, const Sample *sample,
+                         Heading heading) {
+    const SampleRow *first = &sample->rows[heading.first];
+    if (heading.first)
         lr_note(context, "skipped %zu title row%s above line %zu (--skip chooses the start)",
                 heading.first, plural(heading.first), lr_source_line(source, first->start));
     size_t numbers = 0;
-for (size_t i = 0; heading.is_guess && i < first->width; i++)
- numbers += is_number(lr_classify(lr_sample_cell(sample, first, i)).kind);
-if (2 * numbers >= first->width)
- lr_note(context, "took line %zu as the header, though it holds numbers (--no-header reads it as data)", lr_source_line(source, first->start));
-if (heading.body > heading.first + 1)
+    for (size_t i = 0; heading.is_guess && i < first->width; i++)
+        numbers += is_number(lr_classify(lr_sample_cell(sample, first, i)).kind);
+    if (2 * numbers >= first->width)
+        lr_note(
+            context,
+            "took line %zu as the header, though it holds numbers (--no-header reads it as data)",
+            lr_source_line(source, first->start));
+    if (heading.body > heading.first + 1)
         lr_note(context,
                 "skipped line %zu as a row of units: it has no number where the rows below do",
                 lr_source_line(source, first[1].start));

@@ -71,7 +71,8 @@ static bool has_recurring_word(const Body *body, size_t row) {
         size_t repeats = 0;
         for (size_t later = row + 1; word.size && !body->is_numeric[i] && later < sample->count;
              later++)
-            repeats += text_equals(word, lr_sample_cell(sample, &sample->rows[later], column)) && !likeness(body, later).words;
+            repeats += text_equals(word, lr_sample_cell(sample, &sample->rows[later], column)) &&
+                       !likeness(body, later).words;
         if (repeats > 1 || (repeats && sample->count < 8))
             return true;
     }
@@ -143,7 +144,8 @@ static size_t distinct_cells(const Body *body, size_t row) {
 static bool looks_like_title(const Body *body, size_t row) {
     const SampleRow *found = &body->sample->rows[row];
     const Text first = lr_sample_cell(body->sample, found, 0);
-    if (body->count < 2 || is_number(lr_classify(first).kind) || (found->filled == 1 && likeness(body, row).numbers))
+    if (body->count < 2 || is_number(lr_classify(first).kind) ||
+        (found->filled == 1 && likeness(body, row).numbers))
         return false;
     return (found->filled == 1 && (first.size || body->count > 2)) ||
            (found->filled == 2 && body->count > 3 && found->width == 2) ||

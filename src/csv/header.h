@@ -9,7 +9,7 @@
 typedef struct {
     size_t first, body;
     bool has_header;
-bool is_guess; /* there is a header, and nobody said so */
+    bool is_guess; /* there is a header, and nobody said so */
 } Heading;
 
 /* `known_name`, which may be NULL, is a column that a header is expected to have. */

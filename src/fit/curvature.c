@@ -52,10 +52,6 @@ static double hessian_cell(const Design *design, const double *grams, size_t k, 
     return sum;
 }
 
-static double ridge_of(const Objective *objective, size_t j) {
-    return objective->l2 * objective->penalised[j] * objective->penalised[j];
-}
-
 void lr_curvature_assemble(Curvature *curvature, const Objective *objective, const Point *point) {
     const Design *design = objective->design;
     const size_t *index = curvature->index, size = design->parameters;

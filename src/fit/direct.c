@@ -4,7 +4,9 @@
 #include "fit/fit.h"
 
 typedef struct {
-    const Fit *fit;
+    Fit *fit;
+    Scaling raw_scaling;
+    double *raw_low;    /* what the doubles of `raw` cannot hold */
     double *high, *low; /* Σ weight × residual × x */
 } Refinement;
 
@@ -15,7 +17,8 @@ static void add_twofold(double *high, double *low, size_t j, Twofold term) {
 }
 
 static void refine_block(const void *state, const Block *block, double *partial, double *scratch) {
-    const Fit *fit = ((const Refinement *)state)->fit;
+    const Refinement *refinement = state;
+    const Fit *fit = refinement->fit;
     const Kernels *kernels = fit->objective.sweeper->kernels;
     double *low = partial + fit->objective.design->parameters;
     (void)scratch;
@@ -23,8 +26,11 @@ static void refine_block(const void *state, const Block *block, double *partial,
         const double *x = row_of(&block->x, i);
         const uint32_t *levels = block->levels + i * block->categories;
         Twofold error = twofold_add(kernels->exact_dot(x, fit->raw, block->x.width), -block->y[i]);
-        for (size_t c = 0; c < block->categories; c++)
+        error.low += kernels->dot(x, refinement->raw_low, block->x.width);
+        for (size_t c = 0; c < block->categories; c++) {
             error = twofold_add(error, fit->raw[levels[c]]);
+            error.low += refinement->raw_low[levels[c]];
+        }
         error = twofold_normal(error);
         if (block->weight[i] != 1)
             error = twofold_add_product((Twofold){0, error.low * block->weight[i]}, error.high,
@@ -43,15 +49,16 @@ static void merge_refinement(void *state, double *partial) {
 }
 
 /* The gradient at `raw`, on the scale of training. */
-static bool exact_gradient(Fit *fit, const Scaling *raw_scaling, double *gradient) {
+static bool exact_gradient(Refinement *refinement, double *gradient) {
+    const Fit *fit = refinement->fit;
     const Objective *objective = &fit->objective;
     const Design *design = objective->design;
-    Refinement refinement = {fit, fit->trial.theta, fit->trial.gradient};
-    memset(refinement.high, 0, design->parameters * sizeof(double));
-    memset(refinement.low, 0, design->parameters * sizeof(double));
-    const Sweep sweep = {.state = &refinement,
+    double *high = refinement->high, *low = refinement->low;
+    memset(high, 0, design->parameters * sizeof *high);
+    memset(low, 0, design->parameters * sizeof *low);
+    const Sweep sweep = {.state = refinement,
                          .design = design,
-                         .scaling = raw_scaling,
+                         .scaling = &refinement->raw_scaling,
                          .partial_size = 2 * design->parameters,
                          .row_cost = 4 * design->width,
                          .visit = refine_block,
@@ -62,39 +69,55 @@ static bool exact_gradient(Fit *fit, const Scaling *raw_scaling, double *gradien
         const size_t j = term->parameter;
         const double center = is_numeric_term(term) ? term->feature->center : 0,
                      scale = is_numeric_term(term) ? term->feature->scale : 1;
-        const Twofold sum = twofold_add_product(
-            (Twofold){refinement.high[j], refinement.low[j] - center * refinement.low[0]}, -center,
-            refinement.high[0]);
-        gradient[j] =
-            (sum.high + sum.low) / scale / design->weight +
-            objective->l2 * objective->penalised[j] * objective->penalised[j] * fit->raw[j] * scale;
+        const Twofold sum =
+            twofold_add_product((Twofold){high[j], low[j] - center * low[0]}, -center, high[0]);
+        gradient[j] = (sum.high + sum.low) / scale / design->weight +
+                      ridge_of(objective, j) * (fit->raw[j] + refinement->raw_low[j]) * scale;
     }
     return true;
+}
+
+/* Returns whether any coefficient changed in its first 14 digits. */
+static bool correct(const Refinement *refinement) {
+    const Fit *fit = refinement->fit;
+    double *correction = refinement->high;
+    bool has_changed = false;
+    lr_theta_to_file_units(fit->objective.design, fit->step, correction);
+    for (size_t j = 0; j < fit->objective.design->parameters; j++) {
+        const Twofold value = twofold_normal(
+            twofold_add((Twofold){fit->raw[j], refinement->raw_low[j]}, -correction[j]));
+        has_changed |= fabs(correction[j]) > 1e-14 * fabs(value.high);
+        fit->raw[j] = value.high;
+        refinement->raw_low[j] = value.low;
+    }
+    return has_changed;
 }
 
 static bool refine(Fit *fit) {
     enum { MOST_ROUNDS = 12 };
     const Design *design = fit->objective.design;
-    const Scaling raw_scaling = lr_design_raw_scaling(design, &fit->arena);
+    Refinement refinement = {fit, lr_design_raw_scaling(design, &fit->arena),
+                             NEW(&fit->arena, double, design->parameters), fit->trial.theta,
+                             fit->trial.gradient};
     if (!arena_ok(&fit->arena, error_of(&fit->objective)))
         return false;
     lr_theta_to_file_units(design, fit->at.theta, fit->raw);
-    const double size = sqrt(theta_dot(fit, fit->at.theta, fit->at.theta));
-    double previous = size;
+    double previous = INFINITY;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (!exact_gradient(fit, &raw_scaling, fit->at.gradient))
+        if (!exact_gradient(&refinement, fit->at.gradient))
             return false;
         lr_curvature_solve(&fit->curvature, &fit->objective, fit->at.gradient, fit->step);
-        const double correction = sqrt(theta_dot(fit, fit->step, fit->step));
-        if (round && correction > previous / 2)
+        const double size = sqrt(theta_dot(fit, fit->step, fit->step));
+        if (!(size < previous / 2) || !correct(&refinement))
             break;
-        lr_theta_to_file_units(design, fit->step, fit->trial.theta);
-        theta_add(fit, fit->raw, -1, fit->trial.theta);
-        /* The next correction would shrink as this one did. */
-        if (correction * correction <= 1e-24 * size * previous)
-            break;
-        previous = correction;
+        previous = size;
     }
+    /* A coefficient that should be 0 is left as the rounding of twofold sums. */
+    const double noise = 1e-29 * sqrt(theta_dot(fit, fit->at.theta, fit->at.theta));
+    for (const Term *term = design->terms; term < design->terms + design->term_count; term++)
+        if (fabs(fit->raw[term->parameter]) * (is_numeric_term(term) ? term->feature->scale : 1) <
+            noise)
+            fit->raw[term->parameter] = 0;
     fit->has_raw = true;
     lr_theta_from_file_units(design, fit->raw, fit->at.theta);
     return true;

@@ -43,8 +43,7 @@ static bool fit_sample(const Fit *fit, double *theta, bool *has_fit) {
     const Design *design = fit->objective.design;
     const size_t rows = larger(64 * theta_size(design), 16384);
     const double cost = 6.0 * (double)rows * (double)gram_row_cost(design);
-    *has_fit = hessian_fits(design) && is_in_memory(fit->objective.rows.table) &&
-               design->rows >= 8 * rows &&
+    *has_fit = hessian_fits(design) && design->rows >= 8 * rows &&
                cost < 2.0 * (double)design->rows *
                           (double)plain_row_cost(design->schema, design->response->outputs);
     if (!*has_fit)

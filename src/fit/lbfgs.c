@@ -32,11 +32,11 @@ static void guess_diagonal(const Lbfgs *lbfgs) {
         for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
             const double share =
                 term->feature && !is_numeric_term(term) ? term->feature->shares[term->level] : 1;
-            const double penalised = objective->penalised[term->parameter];
+
             const double curvature =
                 objective->loss->curvature_bound / (double)design->response->outputs;
             lbfgs->diagonal[j + term->parameter] =
-                1 / (curvature * share + objective->l2 * penalised * penalised);
+                1 / (curvature * share + ridge_of(objective, term->parameter));
         }
     }
 }
@@ -190,8 +190,8 @@ static Ending prove_overlap(Lbfgs *lbfgs) {
 static Ending watch_for_separation(Lbfgs *lbfgs, bool is_last) {
     Fit *fit = lbfgs->fit;
     bool is_separated;
-if (!lr_separates_wholly(fit, &is_separated))
-return ENDED_IN_ERROR;
+    if (!lr_separates_wholly(fit, &is_separated))
+        return ENDED_IN_ERROR;
     if (is_separated)
         return ENDED_SEPARATED;
     return is_last && lbfgs->has_hessian ? prove_overlap(lbfgs) : ENDED;
@@ -247,12 +247,12 @@ static Ending iterate(Lbfgs *lbfgs) {
 }
 
 Ending lr_lbfgs(Fit *fit) {
-bool is_separated = false;
-if (may_be_separated(&fit->objective) && !lr_find_separating_columns(fit, &is_separated))
- return ENDED_IN_ERROR;
-if (is_separated)
- return ENDED_SEPARATED;
-Lbfgs lbfgs;
+    bool is_separated = false;
+    if (may_be_separated(&fit->objective) && !lr_find_separating_columns(fit, &is_separated))
+        return ENDED_IN_ERROR;
+    if (is_separated)
+        return ENDED_SEPARATED;
+    Lbfgs lbfgs;
     const Ending ending = open_lbfgs(&lbfgs, fit) ? iterate(&lbfgs) : ENDED_IN_ERROR;
     lr_arena_free(&lbfgs.arena);
     return ending;

@@ -3,7 +3,7 @@
 
 enum {
     MOST_EPOCHS = 200,
-MOST_FLAT_EPOCHS = 40,
+    MOST_FLAT_EPOCHS = 40,
     USUAL_EPOCHS = 7 /* a fit that takes longer is watched for separation */
 };
 
@@ -46,7 +46,8 @@ static Ending watch_for_separation(Fit *fit, int *flat_epochs, bool *is_last) {
     if (is_separated || epochs_done(fit) < USUAL_EPOCHS)
         return is_separated ? ENDED_SEPARATED : ENDED;
     Margins margins;
-    if (!lr_find_separating_columns(fit, &is_separated) || !lr_margins(&fit->objective, fit->step, &margins))
+    if (!lr_find_separating_columns(fit, &is_separated) ||
+        !lr_margins(&fit->objective, fit->step, &margins))
         return ENDED_IN_ERROR;
     /* An overlap that small is within the rounding of the data. */
     return is_separated || shortfall(margins) <= 1e-13 ? ENDED_SEPARATED : ENDED;
@@ -56,7 +57,8 @@ Ending lr_newton(Fit *fit) {
     const Objective *objective = &fit->objective;
     const size_t most = fit->settings.epochs >= 0 ? (size_t)fit->settings.epochs : MOST_EPOCHS;
     int flat_epochs = 0;
-    if (!lr_evaluate(objective, &fit->at, WANT_CURVATURE, fit->curvature.grams) || (!fit->curve.size && !lr_fit_record(fit, most)))
+    if (!lr_evaluate(objective, &fit->at, WANT_CURVATURE, fit->curvature.grams) ||
+        (!fit->curve.size && !lr_fit_record(fit, most)))
         return ENDED_IN_ERROR;
     fit->status = LRTRAIN_MAX_EPOCHS;
     for (bool is_last = false; !is_last && epochs_done(fit) < most;) {
@@ -67,7 +69,8 @@ Ending lr_newton(Fit *fit) {
             ending = watch_for_separation(fit, &flat_epochs, &is_last);
         if (ending != ENDED)
             return ending;
-        const Search search = lr_line_search(fit, -fall, is_last ? WANT_COST : WANT_CURVATURE, false);
+        const Search search =
+            lr_line_search(fit, -fall, is_last ? WANT_COST : WANT_CURVATURE, false);
         if (search == SEARCH_FAILED || !lr_fit_record(fit, most))
             return ENDED_IN_ERROR;
         /* A θ that still moves when the cost is flat is never reported as converged. */

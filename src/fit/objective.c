@@ -144,10 +144,10 @@ bool lr_evaluate(const Objective *objective, Point *point, Want want, double *gr
         return false;
     point->cost = cost_at(objective, point);
     for (size_t j = 0; j < gradient_size; j++) {
-        const double ridge = objective->l2 * objective->penalised[j] * objective->penalised[j];
+
         point->gradient[j] = objective->free[j] == 0 ? 0
                                                      : point->gradient[j] / point->sums.weight +
-                                                           ridge * point->theta[j];
+                                                           ridge_of(objective, j) * point->theta[j];
     }
     return true;
 }

@@ -71,6 +71,11 @@ static inline bool is_penalised(const Objective *objective) {
     return objective->l2 > 0 || objective->l1 > 0;
 }
 
+/* The L2 penalty's second derivative in one parameter. */
+static inline double ridge_of(const Objective *objective, size_t j) {
+    return objective->l2 * objective->penalised[j] * objective->penalised[j];
+}
+
 static inline lrtrain_error *error_of(const Objective *objective) {
     return &objective->sweeper->context->error;
 }

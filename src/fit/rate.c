@@ -74,7 +74,7 @@ static bool largest_eigenvalue(Fit *fit, Probe *probe, double *eigenvalue) {
     enum { SAMPLE_ROWS = 4096, SAMPLE_STEPS = 20 };
     const Design *design = fit->objective.design;
     Rows sample = fit->objective.rows;
-    sample.stride = is_in_memory(sample.table) ? design->rows / SAMPLE_ROWS : 1;
+    sample.stride = design->rows / SAMPLE_ROWS;
     Random random = {1};
     for (size_t j = 0; j < design->parameters; j++)
         fit->step[j] = fit->objective.free[j] * (0.5 + random_unit(&random));

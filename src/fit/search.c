@@ -5,7 +5,9 @@ Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
     enum { MOST_TRIES = 40 };
     const Objective *objective = &fit->objective;
     /* Scores are rounded in proportion to θ, and the cost by that times the loss's slope. */
-const double rounding = 1e-14 * fit->at.cost + 1e-15 * sqrt(theta_dot(fit, fit->at.theta, fit->at.theta) * fit->at.cost);
+    const double rounding =
+        1e-14 * fit->at.cost +
+        1e-15 * sqrt(theta_dot(fit, fit->at.theta, fit->at.theta) * fit->at.cost);
     double length = 1;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         copy_theta(fit, fit->trial.theta, fit->at.theta);

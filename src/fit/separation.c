@@ -90,8 +90,8 @@ bool lr_separates_wholly(const Fit *fit, bool *is_separated) {
 typedef struct {
     const Design *design;
     size_t class_size;
- double *sums;
- bool is_sample; /* then whatever the other rows could make a separation counts as one */
+    double *sums;
+    bool is_sample; /* then whatever the other rows could make a separation counts as one */
 } Profiles;
 
 static double *range_in(const Profiles *profiles, double *sums, size_t class_index, size_t slot) {
@@ -172,17 +172,27 @@ static bool find_culprits(Fit *fit, size_t stride, bool *found) {
     const Objective *objective = &fit->objective;
     const Design *design = objective->design;
     Arena arena = {0};
-    Profiles profiles = {.design = design, .class_size = 1 + design->width + design->parameters, .is_sample = stride > 1};
+    Profiles profiles = {.design = design,
+                         .class_size = 1 + design->width + design->parameters,
+                         .is_sample = stride > 1};
     const size_t size = profiles.class_size * design->response->class_count;
     profiles.sums = NEW(&arena, double, size);
     Rows rows = objective->rows;
     rows.stride = stride;
-    const Sweep sweep = {.state = &profiles, .design = design, .partial_size = size, .visit = profile_block, .merge = merge_profiles};
-    const bool done = arena_ok(&arena, error_of(objective)) && lr_sweep(objective->sweeper, &rows, &sweep);
+    const Sweep sweep = {.state = &profiles,
+                         .design = design,
+                         .partial_size = size,
+                         .visit = profile_block,
+                         .merge = merge_profiles};
+    const bool done =
+        arena_ok(&arena, error_of(objective)) && lr_sweep(objective->sweeper, &rows, &sweep);
     *found = false;
     for (size_t f = 0; done && f < design->schema->feature_count; f++) {
         const Feature *feature = &design->features[f];
-        fit->culprits[f] = !feature->is_constant && (feature->column->is_category ? category_separates(&profiles, feature) : number_separates(&profiles, feature->column->slot));
+        fit->culprits[f] =
+            !feature->is_constant &&
+            (feature->column->is_category ? category_separates(&profiles, feature)
+                                          : number_separates(&profiles, feature->column->slot));
         *found |= fit->culprits[f];
     }
     for (size_t c = 0; done && profiles.is_sample && c < design->response->class_count; c++)

@@ -135,7 +135,7 @@ bool lr_stochastic_epoch(Stochastic *stochastic, double rate) {
     lrtrain_context *context = objective->sweeper->context;
     stochastic->rate = rate;
     for (size_t j = 0; j < theta_size(objective->design); j++)
-        stochastic->keep[j] = 1 - rate * objective->l2 * objective->penalised[j];
+        stochastic->keep[j] = 1 - rate * ridge_of(objective, j);
     for (size_t turn = 0; turn < stochastic->shuffler.heap_count; turn++) {
         stochastic->heap = lr_shuffler_heap(&stochastic->shuffler, turn, &context->error);
         if (!stochastic->heap)

@@ -74,25 +74,25 @@ static bool is_drawable(double value) {
 /* Long runs do most of their work early, where a linear axis would squash it. */
 static bool settles_early(const Figure *figure, double last_epoch) {
     const Panel *panel = figure->panels;
-double whole_change = 0, late_change = 0;
-for (const Series *series = panel->series; series < panel->series + panel->count; series++) {
- size_t early = 0;
- while (early + 1 < series->count && series->x[early] < last_epoch / 25)
-  early++;
- const double end = series->y[series->count - 1];
- if (!series->may_overflow) {
-  whole_change = fmax(whole_change, fabs(series->y[0] - end));
-  late_change = fmax(late_change, fabs(series->y[early] - end));
- }
-}
-return last_epoch > 200 && late_change < 0.25 * whole_change;
+    double whole_change = 0, late_change = 0;
+    for (const Series *series = panel->series; series < panel->series + panel->count; series++) {
+        size_t early = 0;
+        while (early + 1 < series->count && series->x[early] < last_epoch / 25)
+            early++;
+        const double end = series->y[series->count - 1];
+        if (!series->may_overflow) {
+            whole_change = fmax(whole_change, fabs(series->y[0] - end));
+            late_change = fmax(late_change, fabs(series->y[early] - end));
+        }
+    }
+    return last_epoch > 200 && late_change < 0.25 * whole_change;
 }
 
 Axes choose_axes(const Figure *figure, const Panel *panel, int x_ticks, int y_ticks) {
     size_t overflowing = 0;
-for (size_t s = 0; s < panel->count; s++)
- overflowing += panel->series[s].may_overflow;
-const bool all_overflow = overflowing == panel->count;
+    for (size_t s = 0; s < panel->count; s++)
+        overflowing += panel->series[s].may_overflow;
+    const bool all_overflow = overflowing == panel->count;
     double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY;
     for (const Series *series = panel->series; series < panel->series + panel->count; series++) {
         left = fmin(left, series->x[0]);
@@ -104,8 +104,8 @@ const bool all_overflow = overflowing == panel->count;
     if (low > high)
         low = high = 0;
     if (overflowing && !all_overflow) /* room to see them leave */
- high += 0.15 * (high - low);
-Axes axes;
+        high += 0.15 * (high - low);
+    Axes axes;
     axes.x = figure->counts_epochs && settles_early(figure, right)
                  ? epoch_axis(right, x_ticks)
                  : linear_axis(left, right, x_ticks, figure->counts_epochs, false);

@@ -1,0 +1,62 @@
+#!/bin/sh
+# The installed program and library, and the examples in the docs.
+. tests/cli/lib.sh
+
+# blocks FILE LANGUAGE: the text of the file's code blocks in that language.
+blocks() { awk -v start='```'"$2" '$0 == "```" { inside = 0 } inside; $0 == start { inside = 1 }' "$1"; }
+
+# Installs what is already built, whatever flags it was built with.
+staged() {
+    "$MAKE" -s -C "$ROOT" -o all -o "$BUILD_NAME/lrtrain" "$1" BUILD="$BUILD_NAME" RUN="$RUN" ISO="$ISO" \
+        DESTDIR="$PWD/stage area" PREFIX=/opt/x
+}
+
+test_the_documented_program_builds_against_the_installed_library() {
+    staged install
+    prefix="$PWD/stage area/opt/x"
+    same "$(find "$prefix" -type f | awk 'END { print NR }')" 7
+    has "$prefix/lib/pkgconfig/lrtrain.pc" prefix=/opt/x
+    blocks "$ROOT/docs/library.md" c >example.c
+    # shellcheck disable=SC2086 # lists of words
+    $CC $FLAGS -std=c11 -Wall -Werror -I"$prefix/include" example.c -L"$prefix/lib" -llrtrain -lm -pthread -o example
+    $RUN ./example >out
+    blocks "$ROOT/docs/library.md" output | diff - out
+    staged uninstall
+    same "$(find "$prefix" -type f)" ''
+}
+
+test_the_library_exports_only_prefixed_names_and_no_variables() {
+    case $FLAGS in *-fsanitize* | *--coverage*) skip 'instrumented builds add symbols' ;; esac
+    objdump -t "$BUILD/liblrtrain.a" >symbols 2>/dev/null || skip 'no objdump for this archive'
+    has symbols lrtrain_train
+    same "$(awk '$2 == "g" && $NF !~ /^(lr|lrtrain)_/' symbols)" ''
+    same "$(awk '/ O (\.t?bss|\.t?data|\*COM\*)/ && !/\.rel\.ro/' symbols)" ''
+}
+
+test_the_shell_examples_in_the_docs_run() {
+    for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
+        blocks "$page" sh >example.sh
+        sh -e example.sh >out 2>err || fail "$page: $(cat err)"
+    done
+    [ -s model.json ]
+}
+
+test_the_transcripts_in_the_docs_are_true() {
+    for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
+        blocks "$page" console >wanted
+        sed -n 's/^\$ //p' wanted | while read -r command; do
+            printf '$ %s\n' "$command"
+            sh -c "$command" 2>&1 </dev/null || true
+        done | diff wanted - || fail "$page is out of date"
+    done
+}
+
+test_the_sweep_recipe_runs() {
+    parallel --version 2>/dev/null | grep -q GNU || skip 'no GNU parallel'
+    blocks "$ROOT/docs/experiments.md" bash >sweep.sh
+    HOME=$PWD bash -e sweep.sh
+    lines sweep.csv 9
+    has sweep.csv diverged
+}
+
+run_tests
