@@ -1,4 +1,5 @@
-/* The kernels for x86 processors with AVX-512. */
+/* The kernels for x86 processors with AVX-512. Asking for VBMI2 also leaves out the early
+ * ones, which slow their clock to run it. */
 #include "kernel/kernel.h"
 
 #ifdef HAVE_X86_KERNELS
@@ -8,10 +9,11 @@
 
 #ifdef __clang__
 #pragma clang attribute push(                                                                      \
-    __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,fma,bmi,bmi2,lzcnt,popcnt"))),       \
+    __attribute__((                                                                                \
+        target("avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,fma,bmi,bmi2,lzcnt,popcnt"))),      \
     apply_to = function)
 #else
-#pragma GCC target("avx512f,avx512dq,avx512bw,avx512vl,fma,bmi,bmi2,lzcnt,popcnt")
+#pragma GCC target("avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,fma,bmi,bmi2,lzcnt,popcnt")
 #endif
 
 #define USE_AVX512

@@ -85,7 +85,8 @@ const Kernels *lr_kernels(const lrtrain_context *context) {
         __builtin_cpu_supports("bmi2")) {
         const bool has_avx512 =
             __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+            __builtin_cpu_supports("avx512vbmi2");
         return has_avx512 && context->kernels != LRTRAIN_KERNELS_AVX2 ? &lr_avx512_kernels
                                                                       : &lr_avx2_kernels;
     }

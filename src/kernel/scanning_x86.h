@@ -1,4 +1,4 @@
-/* The steps of scanning.h, in AVX2. */
+/* The steps of scanning.h, for x86. */
 #ifndef KERNEL_SCANNING_X86_H
 #define KERNEL_SCANNING_X86_H
 
@@ -15,6 +15,34 @@ INLINE __m256i bytes_equal(__m256i bytes, char wanted) {
 INLINE uint32_t top_bits(__m256i bytes) {
     return (uint32_t)_mm256_movemask_epi8(bytes);
 }
+
+#ifdef USE_AVX512
+
+INLINE ByteClasses classify_bytes(const char *text, char delimiter, char other_delimiter) {
+    const __m512i bytes = _mm512_loadu_si512(text);
+    const char wanted[] = {delimiter, other_delimiter, '"', '\n', '\r'};
+    __mmask64 ordinary = UINT64_MAX;
+    UNROLLED for (size_t i = 0; i < sizeof wanted; i++) ordinary =
+        _mm512_mask_cmpneq_epi8_mask(ordinary, bytes, _mm512_set1_epi8(wanted[i]));
+    return (ByteClasses){~ordinary, _mm512_cmple_epi8_mask(bytes, _mm512_setzero_si512())};
+}
+
+INLINE uint32_t *list_bits(uint32_t *places, uint64_t bits, uint32_t base) {
+    const __m512i every_place = _mm512_set1_epi64(0x0706050403020100) +
+                                (__m512i){0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808;
+    uint32_t *const end = places + _mm_popcnt_u64(bits);
+    __m512i found = _mm512_maskz_compress_epi8(bits, every_place);
+    do {
+        _mm512_storeu_si512(places,
+                            _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(found)),
+                                             _mm512_set1_epi32((int)base)));
+        found = _mm512_alignr_epi32(found, found, 4);
+        places += 16;
+    } while (places < end);
+    return end;
+}
+
+#else
 
 INLINE ByteClasses classify_bytes(const char *text, char delimiter, char other_delimiter) {
     ByteClasses classes = {0, 0};
@@ -41,6 +69,8 @@ INLINE uint32_t *list_bits(uint32_t *places, uint64_t bits, uint32_t base) {
     } while (bits);
     return end;
 }
+
+#endif
 
 _Alignas(64) static const int64_t edge[8] = {0, 0, 0, 0, -1, -1, -1, -1};
 

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-REPEATS = 5
+REPEATS = 3
 
 # name: (file, lrtrain's options, peers, goal, how much higher lrtrain's cost may be)
 WORKS = {
@@ -104,7 +104,7 @@ def run_python_peer(peer, path):
         "batch": batch,
     }[peer]
     times = []
-    for _ in range(3):
+    for _ in range(REPEATS):
         find_cost = None  # frees the last round's arrays
         start = time.perf_counter()
         find_cost = fit()
@@ -151,16 +151,16 @@ def measure_liblinear(path):
 
 
 def measure_peer(peer, path):
+    """Yields a result for each way of running the peer."""
     if peer == "liblinear":
-        return measure_liblinear(path)
-    results = []
+        yield from (measure_liblinear(path) for _ in range(3))
+        return
     for threads in sorted({1, os.cpu_count()}):
         environment = {key: value for key, value in os.environ.items() if "OPENBLAS" not in key}
         environment["OPENBLAS_NUM_THREADS"] = str(threads)
         command = [sys.executable, __file__, "--peer", peer, str(path)]
         output, peak = measure_process(command, environment)
-        results.append(json.loads(output) | {"peer": f"{peer}/{threads}", "peak": peak})
-    return min(results, key=lambda result: result["seconds"])
+        yield json.loads(output) | {"peer": f"{peer}/{threads}", "peak": peak}
 
 
 def main(lrtrain, folder, *names):
@@ -171,8 +171,11 @@ def main(lrtrain, folder, *names):
         file, options, peers, goal, slack = WORKS[name]
         path = Path(folder, file + ".csv")
         command = [lrtrain, str(path), "--json", "-q", *options]
-        peer = min((measure_peer(peer, path) for peer in peers), key=lambda p: p["seconds"])
-        seconds = time_process(command, 300 if file == "small" else REPEATS)
+        # The two sides take turns, so that a busy spell on the machine meets both.
+        turns = [(result, time_process(command, 300 if file == "small" else REPEATS))
+                 for peer in peers for result in measure_peer(peer, path)]
+        peer = min((result for result, _ in turns), key=lambda result: result["seconds"])
+        seconds = min(seconds for _, seconds in turns)
         output, peak = measure_process(command)
         excess, ratio = json.loads(output)["cost"] / peer["cost"] - 1, peer["seconds"] / seconds
         all_good &= excess <= slack
