@@ -20,9 +20,9 @@ static bool take_minus(Text *text) {
 
 static unsigned char take_unit(Text *text) {
     if (text->size && !is_digit(*text->data))
-        for (unsigned char unit = 1; unit < CELL_UNITS; unit++)
+        for (int unit = 1; unit < CELL_UNITS; unit++)
             if (lr_text_take(text, units[unit]))
-                return unit;
+                return (unsigned char)unit;
     return 0;
 }
 

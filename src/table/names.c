@@ -89,13 +89,6 @@ static bool no_such_column(const Reading *reading, const char *option, Text name
                      lr_excerpt(text_of(nearest_name(reading, name))).text);
 }
 
-static bool find_field(const Reading *reading, const char *option, const char *name,
-                       Field **field) {
-    const size_t index = find_by_name_or_number(reading, text_of(name));
-    *field = index == NOT_FOUND ? NULL : &reading->fields[index];
-    return *field || no_such_column(reading, option, text_of(name));
-}
-
 bool lr_find_fields(const Reading *reading, const char *option, lrtrain_list list,
                     Buffer *indices) {
     for (size_t item = 0; item < list.count; item++) {
@@ -122,11 +115,12 @@ static bool contradiction(const Reading *reading, const Field *field, const char
 }
 
 static bool assign_role(Reading *reading, const char *option, const char *name, Role role) {
-    Field *field;
     if (!name)
         return true;
-    if (!find_field(reading, option, name, &field))
-        return false;
+    const size_t index = find_by_name_or_number(reading, text_of(name));
+    if (index == NOT_FOUND)
+        return no_such_column(reading, option, text_of(name));
+    Field *field = &reading->fields[index];
     if (field->asked)
         return contradiction(reading, field, option);
     field->asked = role;
