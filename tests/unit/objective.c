@@ -43,8 +43,10 @@ static void check_loss(int classes, lrtrain_loss loss) {
     settings.l2 = 0.3;
     Study study;
     Trial trial = {0};
-    if (CHECK(lr_study_open(&study, &context, table, &settings) &&
-              lr_trial_open(&trial, &study, study.training, NULL)))
+    const bool is_open = lr_study_open(&study, &context, table, &settings) &&
+                         lr_trial_open(&trial, &study, study.training, NULL);
+    CHECK(is_open);
+    if (is_open)
         compare_derivatives(&trial.fit);
     lr_trial_close(&trial);
     lr_study_close(&study);
