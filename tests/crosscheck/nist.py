@@ -21,7 +21,7 @@ getcontext().prec = 200
 def read_problem(path):
     """The certified coefficients by number, and rows of features followed by y."""
     text = path.read_text()
-    certified = {int(j): Fraction(value) for j, value in re.findall(r"^\s+B(\d+)\s+(\S+)", text, re.M)}
+    certified = {int(j): Fraction(b) for j, b in re.findall(r"^\s+B(\d+)\s+(\S+)", text, re.M)}
     lines = text.rsplit("Data:", 1)[1].splitlines()[1:]
     rows = [[Decimal(cell) for cell in line.split()] for line in lines if line.split()]
     if len(rows[0]) == 2:
