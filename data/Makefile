@@ -60,8 +60,9 @@ $(OUT)/%.options: FORCE
 $(OUT)/runs.list: FORCE
 	$(call remember,$(RUNS))
 
-# A run that diverges still writes its curve and summary, and the others go on.
+# A run that diverges still writes its curve and summary, though no model, and the others go on.
 $(OUT)/%.curve.csv $(OUT)/%.summary.csv: $(OUT)/%.options $(HERE)$$(firstword $$(run.$$*))
+	@rm -f $(OUT)/$*.model.json
 	$(LRTRAIN) $(HERE)$(run.$*) --name $* --quiet --allow-divergence \
 	    --curve $(OUT)/$*.curve.csv --summary $(OUT)/$*.summary.csv --output $(OUT)/$*.model.json
 

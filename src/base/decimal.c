@@ -188,7 +188,8 @@ Numeral lr_numeral(double value) {
 Numeral lr_rounded_numeral(double value, int digits) {
     if (value == 0 || !isfinite(value))
         return spell_special(value);
-    return spell(value<0, printed_digits(fabs(value), digits), digits> 6 ? digits : 6);
+    return spell(signbit(value), printed_digits(fabs(value), digits),
+                 (int)larger((size_t)digits, 6));
 }
 
 void lr_buffer_number(Buffer *buffer, double value) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64, SHARED_BLOCK = 8192 };
+enum { CACHE_LINE = 64, FIRST_BLOCK = 256, SHARED_BLOCK = 8192 };
 
 struct ArenaBlock {
     struct ArenaBlock *next;
@@ -42,11 +42,13 @@ void *lr_arena_array(Arena *arena, size_t count, size_t size) {
         return add_block(arena, bytes);
     size_t gap = gap_to(arena->spare, bytes < CACHE_LINE ? _Alignof(max_align_t) : CACHE_LINE);
     if (gap + bytes >= arena->spare_size) {
-        char *block = add_block(arena, SHARED_BLOCK);
+        /* Small at first, since a wide table has an arena for every category. */
+        const size_t block_size = arena->blocks ? SHARED_BLOCK : bytes + FIRST_BLOCK;
+        char *block = add_block(arena, block_size);
         if (!block)
             return NULL;
         arena->spare = block;
-        arena->spare_size = SHARED_BLOCK;
+        arena->spare_size = block_size;
         gap = 0;
     }
     char *start = arena->spare + gap;

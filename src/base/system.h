@@ -43,7 +43,8 @@ typedef enum { CONVERTED, CONVERSION_INVALID } Conversion;
 
 /* To UTF-8. NULL if the encoding is unknown. */
 Converter *lr_system_converter(const char *encoding);
-/* Converts what it can and advances both sides, as iconv does. */
+/* Converts what it can and advances both sides, as iconv does. With no input, it gives up what it
+ * was holding back. */
 Conversion lr_system_convert(Converter *converter, char **input, size_t *input_size, char **output,
                              size_t *output_size);
 void lr_system_converter_free(Converter *converter);

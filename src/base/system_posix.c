@@ -219,8 +219,16 @@ bool lr_system_same_file(const char *first, const char *second) {
 bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]) {
     struct stat status;
     snprintf(target, PATH_CAPACITY, "%s", path);
-    if (stat(path, &status) != 0)
+    if (stat(path, &status) != 0) {
+        /* A file yet to be made is known by its folder. */
+        const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+        char folder[PATH_CAPACITY], resolved[PATH_CAPACITY];
+        snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+        if (realpath(folder, resolved) &&
+            snprintf(target, PATH_CAPACITY, "%s/%s", resolved, name) >= PATH_CAPACITY - 64)
+            snprintf(target, PATH_CAPACITY, "%s", path);
         return true;
+    }
     const bool is_open_stream =
         strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0;
     if (is_open_stream || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
@@ -235,7 +243,7 @@ FILE *lr_system_create_like(const char *path, const char *original) {
         errno = EISDIR;
         return NULL;
     }
-    if (exists && access(original, W_OK) != 0)
+    if (exists ? access(original, W_OK) != 0 : errno != ENOENT)
         return NULL;
     const int descriptor =
         open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);

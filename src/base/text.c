@@ -150,7 +150,8 @@ static bool is_formula(Text text) {
         const bool signs_exponent =
             is_one_of(text.data[i], "+-") && lower_case(text.data[i - 1]) == 'e';
         const bool starts_exponent = lower_case(text.data[i]) == 'e' && i > 1;
-        if (!is_one_of(text.data[i], "0123456789., %") && !signs_exponent && !starts_exponent)
+        if (!is_one_of(text.data[i], "0123456789., %$'") && !(text.data[i] & 0x80) &&
+            !signs_exponent && !starts_exponent)
             return true;
     }
     return false;

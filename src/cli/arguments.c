@@ -15,24 +15,30 @@ static bool unknown_option(Text typed, lrtrain_error *error) {
                      lr_excerpt(typed).text, suggestion.best);
 }
 
+static OptionId find_option(Text name) {
+    OptionId id = 0;
+    while (id < OPTION_COUNT && !text_equals(name, text_of(options[id].name)))
+        id++;
+    return id;
+}
+
+static OptionId find_letter(char letter) {
+    OptionId id = 0;
+    while (id < OPTION_COUNT && options[id].letter != letter)
+        id++;
+    return id;
+}
+
 /* Reads --name, --name=value, -x or -xvalue, and the next word too if that is the value. */
 static bool read_option(char ***cursor, Word *word, lrtrain_error *error) {
     const char *text = **cursor;
     const bool is_long = text[1] == '-';
     const Text typed = {text, strcspn(text, "=")};
     const char *attached = is_long ? text + typed.size : text + 2;
-    for (word->option = 0; word->option < OPTION_COUNT; word->option++) {
-        const Option *option = &options[word->option];
-        const bool is_whole_name = text_equals((Text){text + 1 + is_long, typed.size - 1 - is_long},
-                                               text_of(option->name));
-        if (is_whole_name && !is_long)
-            return unknown_option(typed, error); /* -model is not -m odel */
-        if (is_long && is_whole_name)
-            break;
-    }
-    for (OptionId id = 0; !is_long && id < OPTION_COUNT; id++)
-        word->option = options[id].letter == text[1] ? id : word->option;
-    if (word->option == OPTION_COUNT)
+    const OptionId named = find_option((Text){text + 1 + is_long, typed.size - 1 - is_long});
+    word->option = is_long ? named : find_letter(text[1]);
+    if (word->option == OPTION_COUNT ||
+        (!is_long && named != OPTION_COUNT)) /* -model is not -m odel */
         return unknown_option(typed, error);
     const Option *option = &options[word->option];
     if (!option->argument)

@@ -150,8 +150,8 @@ static size_t find_column(const Dialect *dialect, const char *name) {
 
 static bool read_curves(CurveReader *reader, lrtrain_context *context) {
     const Dialect *dialect = &reader->dialect;
-    if (!lr_find_dialect(context, &reader->source,
-                         &(lrtrain_read_options){.header = LRTRAIN_HEADER_YES}, "epoch",
+    if (!lr_find_dialect(context, &reader->source, &(lrtrain_read_options){0},
+                         &(HeadingHints){.header = LRTRAIN_HEADER_YES, .keeps_every_row = true},
                          reader->arena, &reader->dialect))
         return false;
     reader->run_column = find_column(dialect, "run");

@@ -154,7 +154,7 @@ bool landscape_figure(Session *session, const lrtrain_table *table,
                         .style = measure - CROSS_ENTROPY};
         if (has_measure(&line, measure))
             figure->panels[figure->panel_count++] = (Panel){
-                "θ along the line (0 = start, 1 = optimum)",
+                "θ along the line (0 = start, 1 = best fit)",
                 measure == MSE ? "cost J: half the mean squared error" : "cost J: cross-entropy",
                 own, 1};
     }

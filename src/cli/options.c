@@ -102,7 +102,7 @@ const Option options[OPTION_COUNT] = {
     [OPT_SUMMARY] = {"summary", "FILE.csv", "Save one row for each run", .commands = FITS},
     [OPT_NAME] = {"name", "RUN", "The run's name or, for plot, the title", .commands = DRAWS},
     [OPT_PLOT] = {"plot", "FILE.svg", "Draw the cost curves", .commands = DRAWS},
-    [OPT_MEASURE] = {"measure", "NAME", "The measure to draw, and to pick the best run by",
+    [OPT_MEASURE] = {"measure", "NAME", "The column of the curves to draw",
                      .choices = measure_names, .commands = DRAWS},
     [OPT_LANDSCAPE] = {"landscape", "FILE.svg", "Draw both costs along a line through the optimum",
                        .commands = FITS},

@@ -45,11 +45,15 @@ static bool can_create(Output *output, lrtrain_error *error) {
     return created;
 }
 
-static bool is_same_path(const char *first, const char *second) {
+static bool is_same_name(const char *first, const char *second) {
     Text a = text_of(first), b = text_of(second);
     lr_text_take(&a, "./");
     lr_text_take(&b, "./");
-    return text_equals(a, b) || lr_system_same_file(first, second);
+    return text_equals(a, b);
+}
+
+static bool is_same_path(const char *first, const char *second) {
+    return is_same_name(first, second) || lr_system_same_file(first, second);
 }
 
 static bool check_file(const Outputs *outputs, const Output *output, const Arguments *arguments,
@@ -58,10 +62,18 @@ static bool check_file(const Outputs *outputs, const Output *output, const Argum
     bool is_input = test && is_same_path(output->path, test);
     for (size_t i = 0; i < arguments->operands.count; i++)
         is_input |= is_same_path(output->path, arguments->operands.items[i]);
+    const char *extension = strrchr(output->path, '.');
+    if ((output->option == OPT_PLOT || output->option == OPT_LANDSCAPE) && extension &&
+        lr_find_word(text_of(extension),
+                     (const char *const[]){".png", ".pdf", ".jpg", ".jpeg", NULL}))
+        return BAD_USAGE(
+            error,
+            "--%s writes SVG, so name the file .svg; rsvg-convert makes other formats from it",
+            name);
     if (is_input)
         return BAD_USAGE(error, "--%s %s would overwrite an input", name, output->path);
     for (const Output *other = outputs->files; other < output; other++)
-        if (other->is_replaced && strcmp(other->target, output->target) == 0)
+        if (other->is_replaced && is_same_name(other->target, output->target))
             return BAD_USAGE(error, "--%s and --%s both name %s", options[other->option].name, name,
                              output->path);
     return true;

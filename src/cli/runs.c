@@ -158,35 +158,32 @@ bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
     return kept && arena_ok(&session->arena, &session->context.error);
 }
 
-enum { BY_COST, BY_CROSS_ENTROPY, BY_MSE, BY_ERROR_RATE };
+typedef enum { BY_CROSS_ENTROPY, BY_ERROR_RATE, BY_MSE } Ranking;
 
-static double merit(const lrtrain_result *result, int measure) {
+static double merit(const lrtrain_result *result, Ranking ranking) {
     const lrtrain_metrics *metrics = judged_metrics(result);
-    return (const double[]){result->cost, metrics->cross_entropy, metrics->mse,
-                            1 - metrics->accuracy}[measure];
+    return (const double[]){metrics->cross_entropy, 1 - metrics->accuracy, metrics->mse}[ranking];
 }
 
-static bool all_have(const Runs *runs, int measure) {
+static bool all_have(const Runs *runs, Ranking ranking) {
     for (size_t i = 0; i < runs->count; i++)
-        if (isnan(merit(runs->results[i], measure)))
+        if (isnan(merit(runs->results[i], ranking)))
             return false;
     return true;
 }
 
-void rank_runs(Runs *runs, int measure) {
+void rank_runs(Runs *runs) {
+    static const char *const names[] = {"cross_entropy", "error_rate", "mse"};
     const lrtrain_result *first = runs->results[0];
-    measure = measure > BY_ERROR_RATE ? measure - BY_ERROR_RATE : measure;
-    /* Costs may differ in kind, so they are never what runs are ranked by. */
-    if (measure <= BY_COST || !all_have(runs, measure))
-        measure = all_have(runs, BY_CROSS_ENTROPY) ? BY_CROSS_ENTROPY
-                  : all_have(runs, BY_ERROR_RATE)  ? BY_ERROR_RATE
-                                                   : BY_MSE;
-    runs->measure = measure_names[measure];
+    Ranking ranking = BY_CROSS_ENTROPY;
+    while (ranking < BY_MSE && !all_have(runs, ranking))
+        ranking++;
+    runs->measure = names[ranking];
     runs->measured_on = first->holdout.rows ? "holdout" : first->cv.rows ? "cv" : "training";
     for (size_t i = 0; i < runs->count; i++) {
         const lrtrain_result *result = runs->results[i];
         if (result->status != LRTRAIN_DIVERGED &&
-            (!runs->best || merit(result, measure) < merit(runs->best, measure))) {
+            (!runs->best || merit(result, ranking) < merit(runs->best, ranking))) {
             runs->best = result;
             runs->best_name = runs->names[i];
         }

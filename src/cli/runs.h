@@ -25,8 +25,8 @@ bool list_runs(Session *session, Runs *runs);
 /* Keeps, once each, the combinations that suit the table, and names them. */
 bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
                  const lrtrain_table *test);
-/* `measure` is an index in measure_names, or negative for the best that all the runs share. */
-void rank_runs(Runs *runs, int measure);
+/* By a measure that all the runs have, since their costs may differ in kind. */
+void rank_runs(Runs *runs);
 
 /* From rows that the run did not train on, where there are any. */
 static inline const lrtrain_metrics *judged_metrics(const lrtrain_result *result) {

@@ -113,8 +113,7 @@ static bool judge_divergence(Session *session, const Runs *runs) {
         lr_phrase_add(&message, "the rate is too large, so try --lr %s",
                       lr_numeral(result->safe_lr).text);
     else
-        lr_phrase_add(&message, "the noise of single rows outweighs what is left to gain, so try a "
-                                "smaller --lr or --mode batch");
+        lr_phrase_add(&message, "try a smaller --lr, or an exact mode");
     if (!is_given(arguments, OPT_ALLOW_DIVERGENCE))
         return NO_FIT(&session->context.error, "%s", message.text);
     lr_note(&session->context, "%s", message.text);
@@ -132,7 +131,7 @@ static bool train(Session *session, Training *training) {
         return false;
     runs->data = lrtrain_table_describe(training->table);
     runs->missing = session->read.missing;
-    rank_runs(runs, training->measure);
+    rank_runs(runs);
     note_runs(session, runs);
     return write_results(session, training) && judge_divergence(session, runs);
 }

@@ -7,7 +7,7 @@
 #define NARROW_SPACE "\xe2\x80\xaf"
 
 static const char *const units[CELL_UNITS] = {
-    "", "$", "%", "\xe2\x82\xac", "\xc2\xa3", "\xc2\xa5", "\xe2\x82\xb9", "R$"};
+    "", "%", "$", "\xe2\x82\xac", "\xc2\xa3", "\xc2\xa5", "\xe2\x82\xb9", "R$"};
 
 static bool take_space(Text *text) {
     return lr_text_take(text, " ") || lr_text_take(text, NO_BREAK_SPACE) ||
@@ -94,7 +94,8 @@ static double read_number(Text text, char mark, unsigned char *unit) {
     negative = negative || (decimals && take_minus(&text)); /* as ledgers write it */
     if (text.size)
         return NAN;
-    const double value = lr_decimal_value(digits, exponent - (long)decimals);
+    const double value =
+        lr_decimal_value(digits, exponent - (long)decimals - (*unit == UNIT_PERCENT ? 2 : 0));
     return negative ? -value : value;
 }
 

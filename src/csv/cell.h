@@ -26,7 +26,7 @@ typedef struct {
     bool is_compact_date;          /* a number such as 20240131 */
 } Cell;
 
-enum { CELL_UNITS = 8 };
+enum { UNIT_PERCENT = 1, CELL_UNITS = 8 };
 
 /* The text is already trimmed. Never gives CELL_DECLARED. */
 Cell lr_classify(Text text);

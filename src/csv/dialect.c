@@ -2,7 +2,6 @@
 
 #include "base/bounds.h"
 #include "csv/cell.h"
-#include "csv/header.h"
 
 static bool refuse_other_formats(const Source *source, Text opening, lrtrain_error *error) {
     static const struct {
@@ -57,8 +56,9 @@ static bool lacks_name_for_row_names(const Sample *sample, Heading heading) {
         const Text name = lr_sample_cell(sample, row, 0);
         const bool is_quoted = sample->lexer.text[row->start - sample->lexer.offset] == '"';
         const Cell cell = lr_classify(name);
-        const bool is_name = is_quoted || cell.kind == CELL_WORD ||
-                             cell.with_point == (double)(i - heading.body + 1);
+        const bool is_name =
+            is_quoted || cell.kind == CELL_WORD ||
+            (sample->lexer.delimiter != ',' && cell.with_point == (double)(i - heading.body + 1));
         if (row->count != sample->rows[heading.first].count + 1 || row->width != row->count ||
             !is_name)
             return false;
@@ -101,14 +101,9 @@ static void note_heading(const lrtrain_context *context, const Source *source, c
     if (heading.first)
         lr_note(context, "skipped %zu title row%s above line %zu (--skip chooses the start)",
                 heading.first, plural(heading.first), lr_source_line(source, first->start));
-    size_t numbers = 0;
-    for (size_t i = 0; heading.is_guess && i < first->width; i++)
-        numbers += is_number(lr_classify(lr_sample_cell(sample, first, i)).kind);
-    if (2 * numbers >= first->width)
-        lr_note(
-            context,
-            "took line %zu as the header, though it holds numbers (--no-header reads it as data)",
-            lr_source_line(source, first->start));
+    if (heading.is_guess)
+        lr_note(context, "took line %zu as the header (--no-header reads it as data)",
+                lr_source_line(source, first->start));
     if (heading.body > heading.first + 1)
         lr_note(context,
                 "skipped line %zu as a row of units: it has no number where the rows below do",
@@ -137,6 +132,11 @@ static bool describe(lrtrain_context *context, const Source *source, const Sampl
     if (!lr_lexer_check_text(lexer, source, heading_text, &context->error))
         return false;
     note_heading(context, source, sample, heading);
+    if (unnamed)
+        lr_note(context, "the header is one name short, so the first column is taken as row names");
+    dialect->header_may_repeat =
+        heading.has_header && dialect->width > 1 &&
+        !is_number(lr_classify(lr_sample_cell(sample, first, first->width - 1)).kind);
     return !heading.has_header || copy_names(sample, first, unnamed, arena, dialect) ||
            out_of_memory(&context->error);
 }
@@ -147,7 +147,7 @@ static bool take_sample(Sample *sample, const Source *source, const lrtrain_read
     char delimiter = options->delimiter;
     if (!read_preamble(&sample->lexer, source, options->skip, &start, &delimiter, error) ||
         !(delimiter ? lr_sample_take(sample, source, start, delimiter, error)
-                    : lr_sample_best(sample, source, start, error)))
+                    : lr_sample_best(sample, source, start, options->decimal, error)))
         return false;
     const Lexer *lexer = &sample->lexer;
     if (!lr_lexer_check_text(lexer, source, (Span){0, lexer->position}, error))
@@ -159,13 +159,12 @@ static bool take_sample(Sample *sample, const Source *source, const lrtrain_read
 }
 
 bool lr_find_dialect(lrtrain_context *context, const Source *source,
-                     const lrtrain_read_options *options, const char *known_name, Arena *arena,
+                     const lrtrain_read_options *options, const HeadingHints *hints, Arena *arena,
                      Dialect *dialect) {
     Sample sample = {.lexer.kernels = lr_kernels(context)};
     const bool found =
         take_sample(&sample, source, options, &context->error) &&
-        describe(context, source, &sample, lr_find_heading(&sample, options->header, known_name),
-                 arena, dialect);
+        describe(context, source, &sample, lr_find_heading(&sample, hints), arena, dialect);
     lr_sample_free(&sample);
     return found;
 }

@@ -9,10 +9,16 @@
 typedef struct {
     size_t first, body;
     bool has_header;
-    bool is_guess; /* there is a header, and nobody said so */
+    bool is_guess; /* the header might well be data */
 } Heading;
 
-/* `known_name`, which may be NULL, is a column that a header is expected to have. */
-Heading lr_find_heading(const Sample *sample, lrtrain_header wanted, const char *known_name);
+typedef struct {
+    lrtrain_header header;
+    const char *known_name; /* a column that a header is expected to have, or NULL */
+    lrtrain_list na;
+    bool keeps_every_row; /* below the header */
+} HeadingHints;
+
+Heading lr_find_heading(const Sample *sample, const HeadingHints *hints);
 
 #endif

@@ -94,18 +94,22 @@ static double merit(const Sample *sample) {
     return agreement * (1 + numbers / cells) * (sample->lexer.delimiter == ' ' ? 0.8 : 1);
 }
 
-/* "New York" under the heading "city" is one column, and 1,5 is still two. */
+/* "New York" under the heading "city" is one column. */
 static bool splits_only_the_body(const Sample *sample) {
     return sample->lexer.delimiter == ' ' && sample->count && sample->rows[0].count == 1 &&
            !is_number(
                lr_classify(lr_sample_cell(sample, &sample->rows[sample->count - 1], 0)).kind);
 }
 
-bool lr_sample_best(Sample *sample, const Source *source, uint64_t start, lrtrain_error *error) {
+bool lr_sample_best(Sample *sample, const Source *source, uint64_t start, char decimal,
+                    lrtrain_error *error) {
     if (!lr_sample_take(sample, source, start, ',', error))
         return false;
-    char best = ',';
-    double best_merit = merit(sample) * 0.999; /* in a tie, the rarer character is the delimiter */
+    /* Decimal commas between commas would have to be in quotes. */
+    const bool may_be_comma = decimal != ',' || memchr(sample->lexer.text, '"', sample->lexer.size);
+    char best = may_be_comma ? ',' : ';';
+    double best_merit =
+        may_be_comma ? merit(sample) * 0.999 : 0; /* a tie goes to the rarer character */
     for (const char *candidate = "\t;| "; *candidate; candidate++) {
         if (!memchr(sample->lexer.text, *candidate, sample->lexer.size))
             continue;

@@ -24,7 +24,8 @@ typedef struct {
 bool lr_sample_take(Sample *sample, const Source *source, uint64_t start, char delimiter,
                     lrtrain_error *error);
 /* Takes the sample with whichever delimiter makes the best table of it. */
-bool lr_sample_best(Sample *sample, const Source *source, uint64_t start, lrtrain_error *error);
+bool lr_sample_best(Sample *sample, const Source *source, uint64_t start, char decimal,
+                    lrtrain_error *error);
 void lr_sample_free(Sample *sample);
 
 /* Blank past the row's end. */

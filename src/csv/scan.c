@@ -54,9 +54,9 @@ static bool is_empty(const char *text, const Row *row) {
     return !row->overflowed;
 }
 
-/* Files joined with cat repeat their header. One column is too little to tell by. */
+/* Files joined with cat repeat their header.  */
 static bool is_header(const Dialect *dialect, const char *text, const Row *row) {
-    if (!dialect->has_header || dialect->width < 2 || row->count < dialect->width)
+    if (!dialect->header_may_repeat || row->count < dialect->width)
         return false;
     for (size_t i = dialect->width; i-- > 0;) {
         Text cell = field_text(text, row->fields[i]);
@@ -73,7 +73,8 @@ static bool is_header(const Dialect *dialect, const char *text, const Row *row) 
 static void sort_row(const Dialect *dialect, Reader *reader, const Row *row, Span extent) {
     const Lexer *lexer = &reader->lexer;
     const Sighting here = {1, lexer->offset + extent.start, 0};
-    if (is_empty(lexer->text, row)) {
+    if (is_empty(lexer->text, row) &&
+        (here.offset >= dialect->keeps_empty_until || row->count < dialect->width)) {
         if (row->count > 1 || dialect->width == 1)
             add_sighting(&reader->skipped.empty_rows, here);
     } else if (row->count < dialect->width || row->overflowed) {

@@ -28,13 +28,12 @@ static bool spool_converted(Source *source, Converter *converter, const char *en
     char input[PIECE / 8], output[PIECE];
     size_t waiting = 0; /* the start of a character that the last piece cut */
     Conversion conversion = CONVERTED;
-    for (size_t size;
-         conversion == CONVERTED &&
-         (size = fread(input + waiting, 1, sizeof input - waiting, source->file)) > 0;) {
+    for (size_t size = 1; size && conversion == CONVERTED;) {
         char *from = input, *to = output;
         size_t room = sizeof output;
+        size = fread(input + waiting, 1, sizeof input - waiting, source->file);
         waiting += size;
-        conversion = lr_system_convert(converter, &from, &waiting, &to, &room);
+        conversion = lr_system_convert(converter, size ? &from : NULL, &waiting, &to, &room);
         memmove(input, from, waiting);
         if (!lr_store_append(&source->spool, output, sizeof output - room, error))
             return false;

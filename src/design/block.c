@@ -18,25 +18,6 @@ void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size
                      .stride = padded};
 }
 
-static void read_weights(Block *block, const Rows *rows) {
-    const Layout layout = *block->layout;
-    bool has_zero = false;
-    for (size_t i = 0; i < block->count; i++) {
-        const double own =
-            layout.weight_slot ? number_of(block->records[i], layout.weight_slot, &layout) : 1;
-        block->weight[i] = rows->class_weight ? own * rows->class_weight[(int)block->y[i]] : own;
-        has_zero |= own == 0;
-    }
-    size_t kept = has_zero ? 0 : block->count;
-    for (size_t i = kept; i < block->count; i++) {
-        block->records[kept] = block->records[i];
-        block->y[kept] = block->y[i];
-        block->weight[kept] = block->weight[i];
-        kept += block->weight[i] > 0;
-    }
-    block->count = kept;
-}
-
 void lr_block_label(Block *block, const Rows *rows) {
     const Response response = *rows->response;
     const Layout layout = *block->layout;
@@ -56,8 +37,10 @@ void lr_block_label(Block *block, const Rows *rows) {
         for (size_t i = 0; i < count; i++)
             y[i] = response_of(&response, number_of(records[i], 0, &layout)), weight[i] = 1;
     }
-    if (layout.weight_slot || rows->class_weight)
-        read_weights(block, rows);
+    for (size_t i = 0; layout.weight_slot && i < count; i++)
+        weight[i] = number_of(records[i], layout.weight_slot, &layout);
+    for (size_t i = 0; rows->class_weight && i < count; i++)
+        weight[i] *= rows->class_weight[(int)y[i]];
 }
 
 void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
@@ -89,19 +72,22 @@ Block lr_block_slice(const Block *block, size_t first, size_t count) {
     return slice;
 }
 
+void lr_block_multiply(const Block *block, const double *theta, double *z, const Kernels *kernels) {
+    const size_t categories = block->categories;
+    kernels->multiply(&block->x, theta, z);
+    for (size_t i = 0; categories && i < block->count; i++) {
+        double sum = z[i];
+        for (size_t c = 0; c < categories; c++)
+            sum += theta[block->levels[i * categories + c]];
+        z[i] = sum;
+    }
+}
+
 void lr_block_score(const Block *block, const Design *design, const double *theta,
                     const Kernels *kernels) {
-    const size_t categories = block->categories;
-    for (size_t k = 0; k < design->response->outputs; k++, theta += design->parameters) {
-        double *z = block->z + k * block->stride;
-        kernels->multiply(&block->x, theta, z);
-        for (size_t i = 0; categories && i < block->count; i++) {
-            double sum = z[i];
-            for (size_t c = 0; c < categories; c++)
-                sum += theta[block->levels[i * categories + c]];
-            z[i] = sum;
-        }
-    }
+    for (size_t k = 0; k < design->response->outputs; k++)
+        lr_block_multiply(block, theta + k * design->parameters, block->z + k * block->stride,
+                          kernels);
 }
 
 void lr_block_add_rows(const Block *block, const double *factors, double *sum,

@@ -26,14 +26,15 @@ typedef struct {
 
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
                        Arena *arena);
-/* Reads y and the weight of each record, and drops those of weight 0, which are no rows. */
+/* Reads y and the weight of each record. */
 void lr_block_label(Block *block, const Rows *rows);
 void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
                      const Kernels *kernels);
 /* Some of an encoded block's rows, sharing its memory. */
 Block lr_block_slice(const Block *block, size_t first, size_t count);
 
-/* z = θᵀx for each output. */
+/* z = θᵀx, for one output and for all. */
+void lr_block_multiply(const Block *block, const double *theta, double *z, const Kernels *kernels);
 void lr_block_score(const Block *block, const Design *design, const double *theta,
                     const Kernels *kernels);
 /* sum += Σ factor × x, for one output. */

@@ -109,12 +109,13 @@ bool lr_response_covers(const Response *response, const lrtrain_table *table,
                         lrtrain_error *error) {
     if (response->kind == RESPONSE_NUMBER || response->is_one_vs_rest)
         return true;
-    if (table->unseen_label)
-        return BAD_DATA(error, "%s is not one of the classes that were trained on",
-                        table->unseen_label);
+
     const Column *target = &table->schema->target;
     for (size_t i = 0; i < table->labels.count; i++) {
         const double value = table->labels.values[i];
+        if (target->is_category && value == CODE_UNSEEN)
+            return BAD_DATA(error, "%s is not one of the classes that were trained on",
+                            table->unseen_label);
         if (nearest_class(response, value)->value != value)
             return BAD_DATA(error,
                             "%s, column %s: \"%s\" is not one of the classes that were trained on",

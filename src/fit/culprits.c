@@ -1,5 +1,7 @@
 #include "fit/culprits.h"
 
+#include "base/decimal.h"
+
 enum { FEW = 4, MOST_NAMED = 8 };
 
 /* The feature, not yet a culprit, that does most in a direction. */
@@ -53,12 +55,12 @@ static bool find_combination(Fit *fit) {
     for (size_t count = 1, suspect;
          is_affordable && count <= FEW && (suspect = next_suspect(fit, direction)) != NOT_FOUND;
          count++) {
-        fit->culprits[suspect] = true;
+        fit->culprits[suspect] = design->schema->features[suspect].name;
         const Ending ending = count > 1 ? fit_culprits(fit) : ENDED;
         if (ending != ENDED)
             return ending != ENDED_IN_ERROR;
     }
-    memset(fit->culprits, 0, design->schema->feature_count * sizeof *fit->culprits);
+    memset((void *)fit->culprits, 0, design->schema->feature_count * sizeof *fit->culprits);
     return true;
 }
 
@@ -67,7 +69,7 @@ static size_t list_culprits(const Fit *fit, Phrase *names) {
     size_t count = 0;
     for (size_t f = 0; f < schema->feature_count; f++)
         if (fit->culprits[f] && count++ < MOST_NAMED)
-            lr_phrase_list(names, "%s", lr_excerpt(text_of(schema->features[f].name)).text);
+            lr_phrase_list(names, "%s", lr_excerpt(text_of(fit->culprits[f])).text);
     if (count > MOST_NAMED)
         lr_phrase_add(names, " and %zu more", count - MOST_NAMED);
     return count;
@@ -93,5 +95,49 @@ bool lr_explain_separation(Fit *fit, Phrase *cause) {
     lr_phrase_add(cause, "the classes are separated, wholly or in part, by %s%s%s",
                   singles > 1 ? "each of " : "", is_named ? names.text : "many columns",
                   singles ? "" : " together");
+    return true;
+}
+
+static double largest_of(const Feature *feature) {
+    return feature->greatest > -feature->least ? feature->greatest : feature->least;
+}
+
+/* For each term, a sum that is positive if over four in five of its values, zeros aside, are
+ * dwarfed. */
+static void count_dwarfed(const void *state, const Block *block, double *partial, double *scratch) {
+    const Design *design = state;
+    (void)scratch;
+    for (size_t t = 0; t < design->term_count; t++) {
+        const Term *term = &design->terms[t];
+        for (size_t i = 0; is_numeric_term(term) && i < block->count; i++) {
+            const double size = fabs(number_of(block->records[i], term->parameter, block->layout));
+            partial[t] += !(size > 0) ? 0 : size < 1e-10 * fabs(largest_of(term->feature)) ? 1 : -4;
+        }
+    }
+}
+
+bool lr_check_magnitudes(Fit *fit) {
+    const Objective *objective = &fit->objective;
+    Design design = *objective->design;
+    double *dwarfed = NEW(&fit->arena, double, design.term_count);
+    if (!dwarfed)
+        return out_of_memory(error_of(objective));
+    if (!lr_sweep(objective->sweeper, &objective->rows,
+                  &(Sweep){.state = &design,
+                           .partial_size = design.term_count,
+                           .visit = count_dwarfed,
+                           .sums = dwarfed}))
+        return false;
+    for (size_t t = 0; t < design.term_count; t++) {
+        if (dwarfed[t] <= 0)
+            continue;
+        const Feature *feature = design.terms[t].feature;
+        return BAD_DATA(error_of(objective),
+                        "%s, column %s: %s dwarfs the other values, so that no fit can be found; "
+                        "if it stands for a missing value, say so with --na",
+                        objective->rows.table->info.name,
+                        lr_excerpt(text_of(feature->column->name)).text,
+                        lr_numeral(largest_of(feature)).text);
+    }
     return true;
 }

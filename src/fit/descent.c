@@ -28,21 +28,24 @@ static size_t most_epochs(const Fit *fit) {
 static bool has_little_left(const Fit *fit) {
     const Objective *objective = &fit->objective;
     const Design *design = objective->design;
+    const double steepness = mean_steepness(&fit->at);
     const double bound =
-        1e-4 * objective->loss->curvature_bound * fit->at.cost + 1e-20 * curve_of(fit)->cost;
-    for (size_t k = 0; objective->l1 == 0 && k < design->response->outputs; k++) {
-        const double *gradient = fit->at.gradient + k * design->parameters;
+        objective->loss->kind == LOSS_SIGMOID_MSE
+            ? 4e-4 * steepness * steepness * fit->at.cost
+            : 1e-4 * objective->loss->curvature_bound * fit->at.cost + 1e-20 * curve_of(fit)->cost;
+    for (size_t first = 0; first < theta_size(design); first += design->parameters) {
         for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
             const Feature *feature = term->feature;
-            double slope = gradient[term->parameter];
-            if (is_numeric_term(term) && feature->deviation > 0)
-                slope = (slope * feature->scale - (feature->fill - feature->center) * gradient[0]) /
+            double slope = slope_at(objective, &fit->at, first + term->parameter);
+            if (is_numeric_term(term) && feature->deviation > 0 && slope != 0)
+                slope = (slope * feature->scale -
+                         (feature->fill - feature->center) * fit->at.gradient[first]) /
                         feature->deviation;
             if (slope * slope > bound)
                 return false;
         }
     }
-    return true;
+    return !is_on_plateau(objective, &fit->at);
 }
 
 static bool has_converged(const Fit *fit) {
@@ -110,10 +113,12 @@ static bool run_epochs(Fit *fit, Stochastic *stochastic) {
 
 /* θ grows for ever on separated classes, however flat the cost has become. */
 static bool doubt_convergence(Fit *fit) {
-    bool is_separated = fit->at.sums.wrong == 0;
-    if (!may_be_separated(&fit->objective) || (!is_separated && fit->status != LRTRAIN_CONVERGED))
+    bool is_separated;
+    if (!may_be_separated(&fit->objective) || !isfinite(fit->at.cost))
         return true;
-    if (!is_separated && !lr_find_separating_columns(fit, &is_separated))
+    if (!lr_separates_wholly(fit, &is_separated) ||
+        (!is_separated && fit->status == LRTRAIN_CONVERGED &&
+         !lr_find_separating_columns(fit, &is_separated)))
         return false;
     if (is_separated)
         fit->status = LRTRAIN_MAX_EPOCHS;

@@ -68,9 +68,9 @@ static bool fit_sample(const Fit *fit, double *theta, bool *has_fit) {
 
 /* A convex cost has one minimum, so the first epoch may jump to a better start: a sample's fit, or
  * 0 in place of a start so wrong that the cost has no curvature there. */
-static bool leave_start(Fit *fit) {
+static bool leave_start(Fit *fit, lrtrain_mode mode) {
     const Objective *objective = &fit->objective;
-    const bool is_lbfgs = fit->settings.mode == LRTRAIN_LBFGS;
+    const bool is_lbfgs = mode == LRTRAIN_LBFGS;
     const bool may_jump = objective->loss->cost == COST_CROSS_ENTROPY && fit->settings.epochs != 0;
     bool has_fit = false;
     memset(fit->trial.theta, 0, theta_size(objective->design) * sizeof(double));
@@ -88,20 +88,21 @@ static bool leave_start(Fit *fit) {
     return lr_fit_record(fit, MAX_EPOCHS);
 }
 
-static Ending run_method(Fit *fit) {
+static Ending run_method(Fit *fit, lrtrain_mode mode) {
     start_afresh(fit);
-    if (!leave_start(fit))
+    if (!leave_start(fit, mode) ||
+        (mode != LRTRAIN_LBFGS && !lr_curvature_open(&fit->curvature, &fit->objective)))
         return ENDED_IN_ERROR;
-    Ending ending = fit->settings.mode == LRTRAIN_LBFGS ? lr_lbfgs(fit) : ENDED_IN_DOUBT;
-    if (ending == ENDED_IN_DOUBT) {
-        if (!lr_curvature_open(&fit->curvature, &fit->objective))
-            return ENDED_IN_ERROR;
-        ending = fit->settings.mode == LRTRAIN_DIRECT ? lr_solve_directly(fit) : lr_newton(fit);
-    }
+    const Ending ending = mode == LRTRAIN_LBFGS    ? lr_lbfgs(fit)
+                          : mode == LRTRAIN_DIRECT ? lr_solve_directly(fit)
+                                                   : lr_newton(fit);
+    /* From the start, because Newton's evidence of separation is lost once the cost is flat. */
+    if (ending == ENDED_IN_DOUBT)
+        return run_method(fit, LRTRAIN_NEWTON);
     if (ending != ENDED_ON_WEAK_PIVOT)
         return ending;
     fit->is_rank_checked = true;
-    return lr_drop_aliases(fit) ? run_method(fit) : ENDED_IN_ERROR;
+    return lr_drop_aliases(fit) ? run_method(fit, mode) : ENDED_IN_ERROR;
 }
 
 /* Fits again with λ₂ = 1/m, unless a penalty of 0 was asked for. */
@@ -123,7 +124,7 @@ static bool fall_back(Fit *fit) {
                 lr_rounded_numeral(objective->l2, 3).text);
     fit->is_rank_checked = true;
     memset((void *)fit->aliases, 0, design->term_count * sizeof *fit->aliases);
-    if (run_method(fit) != ENDED)
+    if (run_method(fit, fit->settings.mode) != ENDED)
         return false;
     fit->status = LRTRAIN_SEPARATED;
     return true;
@@ -141,8 +142,11 @@ bool lr_fit_exactly(Fit *fit) {
                          lrtrain_mode_names[settings->mode], MAX_DENSE_COEFFICIENTS,
                          objective->design->term_count * objective->design->response->outputs);
     fit->is_rank_checked = is_penalised(objective);
-    const Ending ending = run_method(fit);
-    if (ending == ENDED_IN_ERROR || (ending == ENDED_SEPARATED && !fall_back(fit)))
+    const Ending ending = run_method(fit, settings->mode);
+    const bool has_failed =
+        ending == ENDED_SEPARATED || (fit->status == LRTRAIN_MAX_EPOCHS && settings->epochs < 0);
+    if (ending == ENDED_IN_ERROR || (has_failed && !lr_check_magnitudes(fit)) ||
+        (ending == ENDED_SEPARATED && !fall_back(fit)))
         return false;
     /* From the optimum, any further epochs that were asked for stay where they are. */
     while (settings->tol < 0 && fit->status != LRTRAIN_MAX_EPOCHS &&

@@ -9,7 +9,7 @@ bool lr_fit_open(Fit *fit) {
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         *vectors[i] = NEW(&fit->arena, double, theta_size(design));
     fit->aliases = NEW(&fit->arena, const char *, design->term_count);
-    fit->culprits = NEW(&fit->arena, bool, design->schema->feature_count);
+    fit->culprits = NEW(&fit->arena, const char *, design->schema->feature_count);
     if (!arena_ok(&fit->arena, error_of(objective)))
         return false;
     for (size_t k = 0; k < design->response->outputs; k++) {

@@ -21,7 +21,8 @@ typedef struct {
     bool is_quiet;
 
     double *start;
-    Point at, trial;
+    Point at;
+    Point trial; /* this and `step` are scratch space for any method */
     double *step;
     double *raw; /* the result in the file's units */
     bool has_raw;
@@ -34,7 +35,8 @@ typedef struct {
     bool is_rank_checked;
     const char **aliases; /* for each term, why it was left out, or NULL */
     bool are_columns_checked;
-    bool *culprits; /* for each feature, whether it separates the classes */
+    const char *
+        *culprits; /* for each feature that separates the classes, its name or its level's */
     Arena arena;
 } Fit;
 

@@ -47,7 +47,7 @@ static void solve_on_support(Lasso *lasso, double *scratch) {
         lasso->step[a] = -lasso->slope[j] - copysign(lasso->penalty[j], lasso->theta[j]);
         for (size_t b = a; b < count; b++)
             row_of(&lasso->factor, a)[b] = row_of(lasso->hessian, j)[lasso->support[b]];
-        row_of(&lasso->factor, a)[a] *= 1 + 1e-11; /* the support may be collinear */
+        row_of(&lasso->factor, a)[a] *= 1 + 3e-13; /* the support may be collinear */
     }
     lr_cholesky(&lasso->factor, RAISE_NOISE_PIVOTS, scratch, lasso->kernels);
     lr_solve_transposed(&lasso->factor, lasso->step, lasso->kernels);

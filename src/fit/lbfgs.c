@@ -120,10 +120,7 @@ static double find_step(const Lbfgs *lbfgs) {
     const size_t size = theta_size(objective->design);
     double *step = fit->step, shares[MEMORY];
     for (size_t j = 0; j < size; j++) {
-        const double penalty = objective->l1 * objective->penalised[j],
-                     gradient = fit->at.gradient[j];
-        lbfgs->slope[j] = fit->at.theta[j] == 0 ? shrink(gradient, penalty)
-                                                : gradient + copysign(penalty, fit->at.theta[j]);
+        lbfgs->slope[j] = slope_at(objective, &fit->at, j);
         step[j] = -lbfgs->slope[j];
     }
     for (size_t i = 0; i < lbfgs->pairs; i++) {

@@ -7,6 +7,11 @@ enum {
     USUAL_EPOCHS = 7 /* a fit that takes longer is watched for separation */
 };
 
+/* A step that changes no margin by more than the first proves overlap. Rounding permitting, the
+ * method goes on to the second. */
+#define OVERLAP_REACH 0.25
+#define SETTLED_REACH 1e-3
+
 /* Sets `step`, and the fall in the cost that it promises. */
 static Ending find_step(Fit *fit, double *fall) {
     const Objective *objective = &fit->objective;
@@ -31,13 +36,14 @@ static Ending find_step(Fit *fit, double *fall) {
 }
 
 /* On separated classes the cost flattens but the steps never shrink, and they come to point along a
- * separating direction. So a step is the last only if it is short too. */
+ * separating direction. So this clears `is_last` unless the step is short too. */
 static Ending watch_for_separation(Fit *fit, int *flat_epochs, bool *is_last) {
     bool is_separated = false;
     double reach = INFINITY;
-    if (*is_last && !lr_reach(&fit->objective, fit->step, 1e-3, &reach))
+    if (*is_last && !lr_reach(&fit->objective, fit->step, SETTLED_REACH, &reach))
         return ENDED_IN_ERROR;
-    if (reach <= (fit->settings.tol >= 0 || *flat_epochs > 3 ? 0.25 : 1e-3))
+    const bool is_patient = fit->settings.tol < 0 && *flat_epochs < 4;
+    if (reach <= (is_patient ? SETTLED_REACH : OVERLAP_REACH))
         return ENDED;
     *flat_epochs += *is_last;
     *is_last = *flat_epochs > MOST_FLAT_EPOCHS;

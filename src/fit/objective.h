@@ -85,4 +85,21 @@ static inline double shrink(double value, double amount) {
     return value > amount ? value - amount : value < -amount ? value + amount : 0;
 }
 
+/* The gradient with the L1 penalty's part, which at 0 cancels as much of it as it can. */
+static inline double slope_at(const Objective *objective, const Point *point, size_t j) {
+    const double penalty = objective->l1 * objective->penalised[j];
+    return point->theta[j] == 0 ? shrink(point->gradient[j], penalty)
+                                : point->gradient[j] + copysign(penalty, point->theta[j]);
+}
+
+/* The mean of h (1 - h) for two classes, which is what MSE through a sigmoid has to descend by. */
+static inline double mean_steepness(const Point *point) {
+    return (point->sums.absolute_error - point->sums.squared_error) / point->sums.weight;
+}
+
+/* There the gradient has vanished, but only because every h is 0 or 1. */
+static inline bool is_on_plateau(const Objective *objective, const Point *point) {
+    return objective->loss->kind == LOSS_SIGMOID_MSE && mean_steepness(point) < 1e-9;
+}
+
 #endif

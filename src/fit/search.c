@@ -1,5 +1,5 @@
 /* The line search and the stopping rule that Newton's method and L-BFGS share. */
-#include "fit/fit.h"
+#include "fit/separation.h"
 
 Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
     enum { MOST_TRIES = 40 };
@@ -8,7 +8,14 @@ Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
     const double rounding =
         1e-14 * fit->at.cost +
         1e-15 * sqrt(theta_dot(fit, fit->at.theta, fit->at.theta) * fit->at.cost);
-    double length = 1;
+    /* Where the cost is not convex, a long step can land on a plateau that is lower but leads
+     * nowhere. */
+    const double most_reach = 4 + sqrt(theta_dot(fit, fit->at.theta, fit->at.theta)) / 4;
+    double reach = 0;
+    if (objective->loss->kind == LOSS_SIGMOID_MSE &&
+        !lr_reach(objective, fit->step, most_reach, &reach))
+        return SEARCH_FAILED;
+    double length = reach > most_reach ? most_reach / reach : 1;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         copy_theta(fit, fit->trial.theta, fit->at.theta);
         theta_add(fit, fit->trial.theta, length, fit->step);
@@ -41,5 +48,5 @@ bool lr_is_last_step(const Fit *fit, double fall) {
         1e-28 * (design->response->kind == RESPONSE_NUMBER
                      ? design->target_variance + design->target_mean * design->target_mean
                      : 1);
-    return fall <= tolerance * fit->at.cost + rounding;
+    return fall <= tolerance * fit->at.cost + rounding && !is_on_plateau(&fit->objective, &fit->at);
 }

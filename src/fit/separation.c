@@ -78,7 +78,7 @@ bool lr_reach(const Objective *objective, const double *direction, double enough
 bool lr_separates_wholly(const Fit *fit, bool *is_separated) {
     Margins margins;
     *is_separated = false;
-    if (fit->at.sums.wrong > 0)
+    if (fit->at.sums.wrong > 0 && fit->objective.threshold == 0.5)
         return true;
     if (!lr_margins(&fit->objective, fit->at.theta, &margins))
         return false;
@@ -94,14 +94,18 @@ typedef struct {
     bool is_sample; /* then whatever the other rows could make a separation counts as one */
 } Profiles;
 
+static double *rows_in(const Profiles *profiles, double *sums, size_t class_index) {
+    return sums + class_index * profiles->class_size;
+}
+
 static double *range_in(const Profiles *profiles, double *sums, size_t class_index, size_t slot) {
-    return sums + class_index * profiles->class_size + 1 + 2 * slot;
+    return rows_in(profiles, sums, class_index) + 1 + 2 * slot;
 }
 
 static double *count_in(const Profiles *profiles, double *sums, size_t class_index,
                         size_t parameter) {
-    return sums + class_index * profiles->class_size +
-           (parameter ? 1 + profiles->design->width + parameter : 0);
+    const size_t width = profiles->design->width;
+    return range_in(profiles, sums, class_index, width) + (parameter - width);
 }
 
 static void profile_block(const void *state, const Block *block, double *partial, double *scratch) {
@@ -109,7 +113,7 @@ static void profile_block(const void *state, const Block *block, double *partial
     (void)scratch;
     for (size_t i = 0; i < block->count; i++) {
         const size_t c = (size_t)block->y[i];
-        const bool is_first = (*count_in(profiles, partial, c, 0))++ == 0;
+        const bool is_first = (*rows_in(profiles, partial, c))++ == 0;
         const double *x = row_of(&block->x, i);
         double *ranges = range_in(profiles, partial, c, 0);
         for (size_t slot = 0; slot < block->x.width; slot++)
@@ -123,13 +127,13 @@ static void merge_profiles(void *state, double *partial) {
     const Profiles *profiles = state;
     const Design *design = profiles->design;
     for (size_t c = 0; c < design->response->class_count; c++) {
-        const double rows = *count_in(profiles, partial, c, 0);
+        const double rows = *rows_in(profiles, partial, c);
         for (size_t slot = 0; rows > 0 && slot < design->width; slot++) {
             const double *more = range_in(profiles, partial, c, slot);
             widen(range_in(profiles, profiles->sums, c, slot),
-                  *count_in(profiles, profiles->sums, c, 0) == 0, more[0], more[1]);
+                  *rows_in(profiles, profiles->sums, c) == 0, more[0], more[1]);
         }
-        *count_in(profiles, profiles->sums, c, 0) += rows;
+        *rows_in(profiles, profiles->sums, c) += rows;
         for (size_t j = design->width; j < design->parameters; j++)
             *count_in(profiles, profiles->sums, c, j) += *count_in(profiles, partial, c, j);
     }
@@ -142,11 +146,11 @@ static bool number_separates(const Profiles *profiles, size_t slot) {
     for (size_t low = 0; low < classes; low++) {
         const double *own = range_in(profiles, profiles->sums, low, slot);
         const double cut = profiles->design->has_bias ? own[1] : 0;
-        bool divides = own[1] <= cut && *count_in(profiles, profiles->sums, low, 0) > 0,
+        bool divides = own[1] <= cut && *rows_in(profiles, profiles->sums, low) > 0,
              has_above = false;
         for (size_t c = 0; divides && c < classes; c++) {
             const double *range = range_in(profiles, profiles->sums, c, slot);
-            if (c == low || *count_in(profiles, profiles->sums, c, 0) == 0)
+            if (c == low || *rows_in(profiles, profiles->sums, c) == 0)
                 continue;
             divides = range[1] <= cut || range[0] >= cut;
             has_above |= range[0] >= cut && (range[1] > cut || own[0] < cut);
@@ -157,15 +161,24 @@ static bool number_separates(const Profiles *profiles, size_t slot) {
     return false;
 }
 
-/* Whether some level never occurs with some class. Without a bias, the baseline has no term. */
-static bool category_separates(const Profiles *profiles, const Feature *feature) {
+/* The first level that never occurs with some class. Without a bias, the baseline has no term. */
+static size_t separating_level(const Profiles *profiles, const Feature *feature) {
     for (size_t level = !profiles->design->has_bias; level < feature->level_count; level++)
         for (size_t c = 0; c < profiles->design->response->class_count; c++)
-            if (*count_in(profiles, profiles->sums, c, 0) > 0 &&
+            if (*rows_in(profiles, profiles->sums, c) > 0 &&
                 *count_in(profiles, profiles->sums, c,
                           feature->parameter_of[feature->levels[level]]) == 0)
-                return true;
-    return false;
+                return level;
+    return NOT_FOUND;
+}
+
+static const char *name_culprit(const Profiles *profiles, const Feature *feature, Arena *arena) {
+    if (feature->is_constant)
+        return NULL;
+    if (!feature->column->is_category)
+        return number_separates(profiles, feature->column->slot) ? feature->column->name : NULL;
+    const size_t level = separating_level(profiles, feature);
+    return level == NOT_FOUND ? NULL : lr_term_name(&(Term){0, feature, level}, arena);
 }
 
 static bool find_culprits(Fit *fit, size_t stride, bool *found) {
@@ -188,15 +201,11 @@ static bool find_culprits(Fit *fit, size_t stride, bool *found) {
         arena_ok(&arena, error_of(objective)) && lr_sweep(objective->sweeper, &rows, &sweep);
     *found = false;
     for (size_t f = 0; done && f < design->schema->feature_count; f++) {
-        const Feature *feature = &design->features[f];
-        fit->culprits[f] =
-            !feature->is_constant &&
-            (feature->column->is_category ? category_separates(&profiles, feature)
-                                          : number_separates(&profiles, feature->column->slot));
-        *found |= fit->culprits[f];
+        fit->culprits[f] = name_culprit(&profiles, &design->features[f], &fit->arena);
+        *found |= fit->culprits[f] != NULL;
     }
     for (size_t c = 0; done && profiles.is_sample && c < design->response->class_count; c++)
-        *found |= *count_in(&profiles, profiles.sums, c, 0) == 0;
+        *found |= *rows_in(&profiles, profiles.sums, c) == 0;
     lr_arena_free(&arena);
     return done;
 }

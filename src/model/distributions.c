@@ -49,7 +49,12 @@ double lr_critical_value(double p, double degrees) {
         low = high;
         high *= 2;
     }
-    for (int halvings = 0; halvings < 56; halvings++)
-        *(lr_two_sided_p((low + high) / 2, degrees) > p ? &low : &high) = (low + high) / 2;
+    for (int halvings = 0; halvings < 56; halvings++) {
+        const double middle = (low + high) / 2;
+        if (lr_two_sided_p(middle, degrees) > p)
+            low = middle;
+        else
+            high = middle;
+    }
     return high;
 }

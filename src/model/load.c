@@ -156,13 +156,17 @@ static bool read_feature(const Loader *loader, const Json *object) {
 
 static bool read_design(const Loader *loader, const Json *root) {
     lrtrain_model *model = loader->model;
-    const Json *features;
+    const Json *features, *decimal;
     const char **na;
     model->design = (Design){.schema = &model->schema, .response = &model->response};
     if (!get_flag(loader, root, "bias", &model->design.has_bias) ||
         !get_strings(loader, root, "na", &na, &model->schema.na.count) ||
+        !get(loader, root, "decimal", JSON_STRING, &decimal) ||
         !get(loader, root, "features", JSON_ARRAY, &features))
         return false;
+    if (decimal->string[strspn(decimal->string, ".,")])
+        return damaged(loader, "decimal");
+    model->schema.decimal = *decimal->string;
     if (features->count > MAX_COLUMNS)
         return BAD_DATA(loader->error, "%s: the model passes the limit of %d columns", loader->name,
                         MAX_COLUMNS);

@@ -77,6 +77,7 @@ void lr_model_describe(const Fit *fit, Buffer *text) {
     lr_json_number(&json, "threshold", fit->settings.threshold);
     lr_json_bool(&json, "bias", design->has_bias);
     lr_json_strings(&json, "na", design->schema->na.items, design->schema->na.count);
+    lr_json_string(&json, "decimal", (const char[]){design->schema->decimal, '\0'});
     lr_json_open(&json, "features", '[', JSON_SPREAD);
     for (size_t first = design->has_bias, end; first < design->term_count; first = end) {
         end = end_of_feature(design, first);

@@ -108,20 +108,11 @@ bool lr_scorecard_total(Scorecard *card, const Objective *objective, lrtrain_sco
     const lrtrain_measures measures = lr_measures(objective, sums);
     lrtrain_metrics *metrics = &score->metrics;
     score->rows = card->rows;
-    *metrics = (lrtrain_metrics){measures.cross_entropy,
-                                 measures.mse,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN,
-                                 NAN};
+    metrics->cross_entropy = measures.cross_entropy;
+    metrics->mse = measures.mse;
+    metrics->rmse = metrics->mae = metrics->r2 = metrics->mean_residual = NAN;
+    metrics->accuracy = metrics->precision = metrics->recall = metrics->f1 = metrics->auc = NAN;
+    metrics->log_likelihood = metrics->aic = metrics->sigma = NAN;
     if (design->response->class_count)
         metrics->accuracy = (sums->weight - sums->wrong) / sums->weight;
     if (design->response->outputs == 1)

@@ -42,11 +42,12 @@ static bool copy_rows(lrtrain_table *table, const lrtrain_arrays *arrays, lrtrai
     Buffer room = {0};
     char *records = lr_buffer_room(&room, window_rows(table) * size);
     bool ok = buffer_ok(&room, error);
-    while (ok && table->rows < arrays->rows) {
-        const size_t count = smaller(window_rows(table), arrays->rows - table->rows);
-        for (size_t i = 0; ok && i < count; i++)
-            ok =
-                fill_record(arrays, table->rows + i, (double *)(void *)(records + i * size), error);
+    for (size_t row = 0; ok && row < arrays->rows;) {
+        size_t count = 0;
+        for (; ok && row < arrays->rows && count < window_rows(table); row++) {
+            ok = fill_record(arrays, row, (double *)(void *)(records + count * size), error);
+            count += !arrays->weights || arrays->weights[row] > 0;
+        }
         uint64_t offset;
         ok = ok && lr_table_admit(table, records, count, &table->layout, &offset, error) &&
              lr_store_write(&table->store, offset, records, count * size, error);

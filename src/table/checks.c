@@ -36,7 +36,11 @@ static bool check_numbers(const Reading *reading, const Field *field, lrtrain_er
     const Sighting foreign = tally->kinds[has_comma ? CELL_POINT : CELL_COMMA];
     if (words.count)
         return refuse(reading, field, words, "is not a number",
-                      "correct it, or make it a missing value with --na", error);
+                      !reading->dialect.has_header &&
+                              words.offset < reading->dialect.start + reading->dialect.row_bytes
+                          ? "if this row names the columns, pass --header"
+                          : "correct it, or make it a missing value with --na",
+                      error);
     if (tally->kinds[CELL_INFINITE].count)
         return refuse(reading, field, tally->kinds[CELL_INFINITE], "is infinite",
                       "correct it, or make it a missing value with --na", error);
@@ -59,10 +63,13 @@ static bool check_numbers(const Reading *reading, const Field *field, lrtrain_er
 
 static bool check_target(const Reading *reading, const Field *field, lrtrain_error *error) {
     const Excerpt name = lr_excerpt(text_of(field->name));
-    if (reading->rows_without_target == reading->rows)
+    const Dropped dropped = reading->dropped;
+    if (dropped.without_target == reading->rows)
         return BAD_DATA(error, "%s: the target, %s, has no values", reading->source.name,
                         name.text);
-    if (reading->rows_without_target + reading->incomplete_rows == reading->rows)
+    if (dropped.without_target + dropped.weightless == reading->rows)
+        return BAD_DATA(error, "%s: every row has the weight 0", reading->source.name);
+    if (dropped.without_target + dropped.weightless + dropped.incomplete == reading->rows)
         return BAD_DATA(error, "%s: every row has a missing cell, so --missing drop leaves none",
                         reading->source.name);
     return true;

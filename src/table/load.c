@@ -76,14 +76,18 @@ static bool read_rows(Reading *reading, lrtrain_table *table, bool may_pack) {
 
 static bool fill_table(Reading *reading, lrtrain_table *table) {
     lrtrain_error *error = &reading->context->error;
+    const uint64_t last_row = reading->footer.last_row;
     bool has_sums = false;
     if (!read_rows(reading, table, true) || !lr_store_settle(&table->store, error) ||
-        (reading->last_row.start < reading->dialect.end &&
+        (last_row < reading->dialect.end && reading->last_row_is_kept &&
          !lr_ends_with_sums(table, &has_sums, error)))
         return false;
     if (!has_sums)
         return lr_check_cells(reading, error);
-    lr_drop_totals_row(reading->context, &reading->source, &reading->dialect, reading->last_row);
+    reading->dialect.end = last_row;
+    lr_note(reading->context,
+            "skipped line %zu as a totals row: its numbers are the sums of those above",
+            lr_source_line(&reading->source, last_row));
     return fill_table(reading, table);
 }
 
@@ -107,6 +111,9 @@ static void take_schema(Reading *reading, lrtrain_table *table) {
                        .na = {markers, na.count}};
     for (size_t i = 0; schema->features && i < reading->dialect.width; i++) {
         Field *field = &reading->fields[reading->order[i]];
+        if (field->plan.storage == STORE_NUMBER && (field->kinds_seen & MARKED_KINDS) &&
+            schema->decimal != ',')
+            schema->decimal = field->plan.mark;
         if (field->plan.role == ROLE_FEATURE) {
             schema->features[schema->feature_count++] = take_column(field, &table->arena);
         } else if (field->plan.role == ROLE_TARGET) {

@@ -10,7 +10,7 @@ static bool is_named_like_id(Text name) {
         "id",         "uid",        "uuid",     "guid",      "rowid",      "userid",
         "customerid", "identifier", "row",      "rownames",  "rowname",    "row.names",
         "row_names",  "row names",  "row_name", "rownumber", "row number", "row_number",
-        "...1",       "#",          NULL};
+        "...1",       "index",      "#",        NULL};
     Text rest = name;
     if (!name.size || lr_find_word(name, names) || lr_text_take(&rest, "Unnamed: "))
         return true;
@@ -43,6 +43,23 @@ static bool name_uniquely(Reading *reading, Dictionary *taken, size_t index, Phr
     return false;
 }
 
+static Text fold(Reading *reading, Text name) {
+    char *folded = lr_arena_text(&reading->arena, name.data, name.size);
+    for (size_t i = 0; folded && i < name.size; i++)
+        folded[i] = lower_case(folded[i]);
+    return folded ? (Text){folded, name.size} : name;
+}
+
+static bool index_folded(Reading *reading, size_t index) {
+    const Text name = fold(reading, text_of(reading->fields[index].name));
+    if (dictionary_find(&reading->folded_names, name, hash_text(name)) != NOT_FOUND)
+        return true;
+    const size_t entry = lr_dictionary_add(&reading->folded_names, name, hash_text(name));
+    if (entry != NOT_FOUND)
+        reading->folded_names.entries[entry].count = index;
+    return entry != NOT_FOUND;
+}
+
 bool lr_name_fields(Reading *reading) {
     const size_t width = reading->dialect.width;
     reading->fields = NEW(&reading->arena, Field, width);
@@ -50,22 +67,23 @@ bool lr_name_fields(Reading *reading) {
     Phrase renamed = {0};
     bool named = !reading->arena.failed;
     for (size_t i = 0; named && i < width; i++)
-        named = name_uniquely(reading, &reading->names, i, &renamed);
+        named = name_uniquely(reading, &reading->names, i, &renamed) && index_folded(reading, i);
     if (renamed.size)
         lr_note(reading->context, "columns that repeat a name also take their number: %s",
                 renamed.text);
     return named || out_of_memory(&reading->context->error);
 }
 
-static size_t find_by_name(const Reading *reading, Text name) {
+static size_t find_by_name(Reading *reading, Text name) {
     const size_t exact = dictionary_find(&reading->names, name, hash_text(name));
-    for (size_t i = 0; exact == NOT_FOUND && i < reading->dialect.width; i++)
-        if (lr_compare_folded(name, text_of(reading->fields[i].name)) == 0)
-            return i;
-    return exact;
+    if (exact != NOT_FOUND)
+        return exact;
+    name = fold(reading, name);
+    const size_t entry = dictionary_find(&reading->folded_names, name, hash_text(name));
+    return entry == NOT_FOUND ? NOT_FOUND : reading->folded_names.entries[entry].count;
 }
 
-static size_t find_by_name_or_number(const Reading *reading, Text name) {
+static size_t find_by_name_or_number(Reading *reading, Text name) {
     name = lr_text_trim(name);
     const size_t index = find_by_name(reading, name);
     size_t number = 0;
@@ -75,22 +93,21 @@ static size_t find_by_name_or_number(const Reading *reading, Text name) {
                                                                                  : index;
 }
 
-static const char *nearest_name(const Reading *reading, Text name) {
+static Suggestion nearest_name(const Reading *reading, Text name) {
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < reading->dialect.width; i++)
         lr_suggest(&suggestion, reading->fields[i].name);
-    return suggestion.best;
+    return suggestion;
 }
 
 static bool no_such_column(const Reading *reading, const char *option, Text name) {
     return BAD_USAGE(&reading->context->error,
                      "%s: %s has no column \"%s\"; the nearest of its %zu is \"%s\"", option,
                      reading->source.name, lr_excerpt(name).text, reading->dialect.width,
-                     lr_excerpt(text_of(nearest_name(reading, name))).text);
+                     lr_excerpt(text_of(nearest_name(reading, name).best)).text);
 }
 
-bool lr_find_fields(const Reading *reading, const char *option, lrtrain_list list,
-                    Buffer *indices) {
+bool lr_find_fields(Reading *reading, const char *option, lrtrain_list list, Buffer *indices) {
     for (size_t item = 0; item < list.count; item++) {
         for (const char *rest = list.items[item]; *rest;) {
             /* A name may hold commas, so one that is not found takes in the next piece. */
@@ -155,13 +172,16 @@ static bool assign_list(Reading *reading, ListKind kind, lrtrain_list list, size
 static bool match_column(Reading *reading, const Column *column, Role role) {
     const Text name = text_of(column->name);
     const size_t index = find_by_name(reading, name);
-    if (index == NOT_FOUND || reading->fields[index].asked)
-        return BAD_DATA(&reading->context->error,
-                        "%s: there is no column \"%s\", which %s; the nearest is \"%s\"",
+    if (index == NOT_FOUND || reading->fields[index].asked) {
+        const Suggestion nearest = nearest_name(reading, name);
+        Phrase advice = {0};
+        if (2 * nearest.distance <= name.size)
+            lr_phrase_add(&advice, "; the nearest is \"%s\"",
+                          lr_excerpt(text_of(nearest.best)).text);
+        return BAD_DATA(&reading->context->error, "%s: there is no column \"%s\", which %s%s",
                         reading->source.name, lr_excerpt(name).text,
-                        role == ROLE_TARGET ? "is the target (--target names another)"
-                                            : "the model needs",
-                        lr_excerpt(text_of(nearest_name(reading, name))).text);
+                        role == ROLE_TARGET ? "is the target" : "the model needs", advice.text);
+    }
     reading->fields[index].asked = role;
     reading->fields[index].known = column;
     return true;
@@ -198,5 +218,5 @@ bool lr_assign_fields(Reading *reading) {
     for (size_t i = 0; assigned && i < reading->dialect.width; i++)
         if (!reading->lists_features || reading->fields[i].asked != ROLE_FEATURE)
             reading->order[ordered++] = i;
-    return assigned;
+    return arena_ok(&reading->arena, &reading->context->error) && assigned;
 }

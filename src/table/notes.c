@@ -1,24 +1,52 @@
 /* One line for each thing that reading decided for the user. */
 #include "table/reading.h"
 
-static void note_skipped(const Reading *reading, Sighting rows, const char *what) {
-    if (rows.count)
-        lr_note(reading->context, "skipped %zu row%s %s, from line %zu", rows.count,
-                plural(rows.count), what, lr_source_line(&reading->source, rows.offset));
+/* What is said of single columns, of which a wide table may have thousands. */
+typedef struct {
+    const Reading *reading;
+    size_t remarks;
+    Phrase left_out, currencies, percentages, thousands, filled;
+    const Field *with_mark[2]; /* a point, and a comma */
+} Notes;
+
+enum { MOST_REMARKS = 12 };
+
+static bool has_room(Notes *notes) {
+    return ++notes->remarks <= MOST_REMARKS;
 }
 
-static void note_mostly_numbers(const Reading *reading, const Field *field) {
+static Excerpt name_of(const Field *field) {
+    return lr_excerpt(text_of(field->name));
+}
+
+static Phrase example(const Reading *reading, Sighting sighting) {
+    Phrase phrase = {0};
+    lr_phrase_add(&phrase, "\"%s\" on line %zu",
+                  lr_source_excerpt(&reading->source, sighting.offset, sighting.size).text,
+                  lr_source_line(&reading->source, sighting.offset));
+    return phrase;
+}
+
+static void note_odd_cells(Notes *notes, const Field *field) {
+    const Reading *reading = notes->reading;
     const Tally *tally = &field->tally;
     Sighting words = tally->kinds[CELL_WORD];
     add_sighting(&words, tally->kinds[CELL_DATE]);
-    if (field->type == TYPE_TEXT && !field->is_categorical && lr_count_numbers(tally) > words.count)
+    if (field->type == TYPE_TEXT && !field->is_categorical &&
+        lr_count_numbers(tally) > words.count && has_room(notes))
         lr_note(reading->context,
-                "%s is mostly numbers but is read as text: %zu cell%s not, such as \"%s\" on line "
-                "%zu (--na makes a word missing)",
-                lr_excerpt(text_of(field->name)).text, words.count,
-                words.count == 1 ? " is" : "s are",
-                lr_source_excerpt(&reading->source, words.offset, words.size).text,
-                lr_source_line(&reading->source, words.offset));
+                "%s is mostly numbers but is read as text: %zu cell%s not, such as %s (--na makes "
+                "a word missing)",
+                name_of(field).text, words.count, words.count == 1 ? " is" : "s are",
+                example(reading, words).text);
+    const bool has_subtotals = tally->totals.count && 4 * tally->totals.count <= reading->rows;
+    const bool has_statistic =
+        tally->statistics.count == 1 && reading->rows >= 10 && field->plan.role;
+    if ((has_subtotals || has_statistic) && has_room(notes))
+        lr_note(reading->context,
+                "%s has %s, which is used as data; if that is a totals or summary row, remove it",
+                name_of(field).text,
+                example(reading, has_subtotals ? tally->totals : tally->statistics).text);
 }
 
 static Text without_full_stop(const char *level) {
@@ -26,7 +54,7 @@ static Text without_full_stop(const char *level) {
     return (Text){level, text.size - (text.size > 1 && level[text.size - 1] == '.')};
 }
 
-/* An accent may be part of its letter (é) or follow it (e + ´), and the two look the same. */
+/* An accent may be part of its letter or follow it, and the two look the same. */
 static bool mixes_accent_forms(const SortKey *levels, size_t count) {
     bool has_joined = false, has_separate = false;
     for (size_t i = 0; i < count; i++) {
@@ -36,13 +64,13 @@ static bool mixes_accent_forms(const SortKey *levels, size_t count) {
     return has_joined && has_separate;
 }
 
-static bool note_similar_levels(const Reading *reading, const Field *field) {
+static bool note_similar_levels(Notes *notes, const Field *field) {
+    lrtrain_context *context = notes->reading->context;
     const size_t count = field->levels.keys.count;
-    const Excerpt name = lr_excerpt(text_of(field->name));
     Arena arena = {0};
     SortKey *levels = NEW(&arena, SortKey, count);
     if (!levels)
-        return out_of_memory(&reading->context->error);
+        return out_of_memory(&context->error);
     for (uint32_t i = 0; i < count; i++)
         levels[i].text = lr_level_name(&field->levels, FIRST_CODE + i);
     lr_sort_keys(levels, count, true);
@@ -50,79 +78,104 @@ static bool note_similar_levels(const Reading *reading, const Field *field) {
     while (twin < count && lr_compare_folded(without_full_stop(levels[twin - 1].text),
                                              without_full_stop(levels[twin].text)))
         twin++;
-    if (twin < count)
-        lr_note(reading->context,
+    if (twin < count && has_room(notes))
+        lr_note(context,
                 "%s has levels that differ only by case or a full stop, such as \"%s\" and \"%s\"; "
                 "they stay apart",
-                name.text, lr_excerpt(text_of(levels[twin - 1].text)).text,
+                name_of(field).text, lr_excerpt(text_of(levels[twin - 1].text)).text,
                 lr_excerpt(text_of(levels[twin].text)).text);
-    if (mixes_accent_forms(levels, count))
+    if (mixes_accent_forms(levels, count) && has_room(notes))
         lr_note(
-            reading->context,
+            context,
             "%s writes accents in two Unicode forms, so levels that look the same may stay apart",
-            name.text);
+            name_of(field).text);
     lr_arena_free(&arena);
     return true;
 }
 
-typedef struct {
-    Phrase left_out, units, thousands, filled;
-} Lists;
-
-static void list_field(const Reading *reading, const Field *field, Lists *lists) {
-    const Excerpt name = lr_excerpt(text_of(field->name));
+static void list_number_style(Notes *notes, const Field *field) {
     const Tally *tally = &field->tally;
-    const Plan *plan = &field->plan;
-    if (field->left_out && !(field->is_unnamed && field->type == TYPE_EMPTY))
-        lr_phrase_list(&lists->left_out, "%s (%s)", name.text, field->left_out);
-    if (plan->storage == STORE_NUMBER && tally->units)
-        lr_phrase_list(&lists->units, "%s", name.text);
-    if (plan->storage == STORE_NUMBER && !reading->options.decimal &&
-        tally->kinds[plan->mark == ',' ? CELL_POINT_OR_THOUSANDS : CELL_COMMA_OR_THOUSANDS].count)
-        lr_phrase_list(&lists->thousands, "%s", name.text);
-    if (!reading->known || plan->role != ROLE_FEATURE)
-        return;
+    const bool has_comma = field->plan.mark == ',';
+    if (tally->units)
+        lr_phrase_list(tally->units == 1 << UNIT_PERCENT ? &notes->percentages : &notes->currencies,
+                       "%s", name_of(field).text);
+    if (!notes->reading->options.decimal &&
+        tally->kinds[has_comma ? CELL_POINT_OR_THOUSANDS : CELL_COMMA_OR_THOUSANDS].count)
+        lr_phrase_list(&notes->thousands, "%s", name_of(field).text);
+    if (field->kinds_seen & MARKED_KINDS)
+        notes->with_mark[has_comma] = field;
+}
+
+/* Training fills its own gaps, and says so. */
+static void note_gaps(Notes *notes, const Field *field) {
+    const Reading *reading = notes->reading;
+    const Sighting unseen = field->tally.unseen;
     if (lr_missing_cells(field).count && reading->options.missing == LRTRAIN_MISSING_MEAN)
-        lr_phrase_list(&lists->filled, "%zu in %s", lr_missing_cells(field).count, name.text);
-    if (tally->unseen.count)
-        lr_note(reading->context,
-                "%s has %zu cell%s with a level not seen in training, such as \"%s\" on line %zu; "
-                "treated as missing",
-                name.text, tally->unseen.count, plural(tally->unseen.count),
-                lr_source_excerpt(&reading->source, tally->unseen.offset, tally->unseen.size).text,
-                lr_source_line(&reading->source, tally->unseen.offset));
+        lr_phrase_list(&notes->filled, "%zu in %s", lr_missing_cells(field).count,
+                       name_of(field).text);
+    if (unseen.count && has_room(notes))
+        lr_note(
+            reading->context,
+            "%s has %zu cell%s with a level not seen in training, such as %s; treated as missing",
+            name_of(field).text, unseen.count, plural(unseen.count), example(reading, unseen).text);
+}
+
+static bool note_field(Notes *notes, const Field *field) {
+    const Reading *reading = notes->reading;
+    const Plan *plan = &field->plan;
+    const size_t without_target = reading->dropped.without_target;
+    if (field->left_out && !(field->is_unnamed && field->type == TYPE_EMPTY))
+        lr_phrase_list(&notes->left_out, "%s (%s)", name_of(field).text, field->left_out);
+    if (plan->storage == STORE_NUMBER)
+        list_number_style(notes, field);
+    if (plan->role == ROLE_TARGET && without_target)
+        lr_note(reading->context, "dropped %zu row%s where the target, %s, is missing",
+                without_target, plural(without_target), name_of(field).text);
+    if (reading->known && plan->role == ROLE_FEATURE)
+        note_gaps(notes, field);
+    if (!reading->known && (plan->role || field->left_out))
+        note_odd_cells(notes, field);
+    return reading->known || plan->storage != STORE_CODE || note_similar_levels(notes, field);
+}
+
+static void note_skipped(const Reading *reading, Sighting rows, const char *what) {
+    if (rows.count)
+        lr_note(reading->context, "skipped %zu row%s %s, from line %zu", rows.count,
+                plural(rows.count), what, lr_source_line(&reading->source, rows.offset));
+}
+
+static void note_dropped(const lrtrain_context *context, size_t rows, const char *why) {
+    if (rows)
+        lr_note(context, "dropped %zu row%s with %s", rows, plural(rows), why);
+}
+
+static void note_list(const lrtrain_context *context, const char *before, const Phrase *list,
+                      const char *after) {
+    if (list->size)
+        lr_note(context, "%s %s%s", before, list->text, after);
 }
 
 bool lr_note_decisions(const Reading *reading) {
     const lrtrain_context *context = reading->context;
+    if (!context->note)
+        return true;
     note_skipped(reading, reading->skipped.empty_rows, "with no values");
     note_skipped(reading, reading->skipped.repeated_headers, "repeating the header");
-    Lists lists = {0};
-    for (const Field *field = reading->fields; field < reading->fields + reading->dialect.width;
-         field++) {
-        list_field(reading, field, &lists);
-        if (field->plan.role == ROLE_TARGET && reading->rows_without_target)
-            lr_note(context, "dropped %zu row%s where the target, %s, is missing",
-                    reading->rows_without_target, plural(reading->rows_without_target),
-                    lr_excerpt(text_of(field->name)).text);
-        if (!reading->known && (field->plan.role || field->left_out))
-            note_mostly_numbers(reading, field);
-        if (!reading->known && field->plan.storage == STORE_CODE &&
-            !note_similar_levels(reading, field))
+    Notes notes = {.reading = reading};
+    for (size_t i = 0; i < reading->dialect.width; i++)
+        if (!note_field(&notes, &reading->fields[i]))
             return false;
-    }
-    if (reading->incomplete_rows)
-        lr_note(context, "dropped %zu row%s with a missing cell", reading->incomplete_rows,
-                plural(reading->incomplete_rows));
-    if (lists.left_out.size)
-        lr_note(context, "left out %s", lists.left_out.text);
-    if (lists.units.size)
-        lr_note(context, "ignored the currency or percent sign in %s", lists.units.text);
-    if (lists.thousands.size)
-        lr_note(context, "read thousands separators in %s (--decimal overrides)",
-                lists.thousands.text);
-    if (lists.filled.size)
-        lr_note(context, "filled missing cells of %s as in training: %s", reading->source.name,
-                lists.filled.text);
+    if (notes.remarks > MOST_REMARKS)
+        lr_note(context, "and %zu more such notes on other columns", notes.remarks - MOST_REMARKS);
+    note_dropped(context, reading->dropped.incomplete, "a missing cell");
+    note_dropped(context, reading->dropped.weightless, "the weight 0");
+    note_list(context, "left out", &notes.left_out, "");
+    note_list(context, "ignored the currency sign in", &notes.currencies, "");
+    note_list(context, "read percentages as fractions of 1 in", &notes.percentages, "");
+    note_list(context, "read thousands separators in", &notes.thousands, " (--decimal overrides)");
+    note_list(context, "filled missing cells as in training:", &notes.filled, "");
+    if (notes.with_mark[0] && notes.with_mark[1])
+        lr_note(context, "read a decimal point in %s, but a decimal comma in %s",
+                name_of(notes.with_mark[0]).text, name_of(notes.with_mark[1]).text);
     return true;
 }

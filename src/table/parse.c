@@ -20,7 +20,8 @@ typedef struct {
     Findings *findings;
     Buffer records, scratch;
     Batch batch;
-    size_t without_target, incomplete;
+    Dropped dropped;
+    bool last_row_is_kept;
     char apart[64]; /* from the next desk's cache lines */
 } Parser;
 
@@ -74,6 +75,9 @@ static Value read_value(const Reading *reading, const Plan *plan, const Chunk *c
     const CellKind kind =
         is_declared(reading, text, number, plan->mark) ? CELL_DECLARED : cell.kind;
     add_sighting(&tally->kinds[kind], here);
+    const SummaryWord summary = kind == CELL_WORD ? lr_summary_word(text) : NO_SUMMARY;
+    if (summary)
+        add_sighting(summary == SUMMARY_TOTAL ? &tally->totals : &tally->statistics, here);
     if (is_number(kind) && cell.unit) {
         add_sighting(&tally->with_unit, here);
         tally->units |= 1U << cell.unit;
@@ -236,12 +240,16 @@ static void drop_rows(const Reading *reading, Parser *parser) {
     size_t kept = 0;
     for (size_t row = 0; row < batch->rows; row++) {
         const double *record = record_at(batch->records, row, &reading->layout);
+        const size_t kept_before = kept;
         if (isnan(*record))
-            parser->without_target++;
+            parser->dropped.without_target++;
+        else if (reading->layout.weight_slot && record[reading->layout.weight_slot] == 0)
+            parser->dropped.weightless++;
         else if (reading->options.missing == LRTRAIN_MISSING_DROP && !is_complete(reading, record))
-            parser->incomplete++;
+            parser->dropped.incomplete++;
         else if (kept++ < row)
-            memcpy(batch->records + (kept - 1) * size, record, size);
+            memcpy(batch->records + kept_before * size, record, size);
+        parser->last_row_is_kept = kept > kept_before;
     }
     batch->rows = kept;
 }
@@ -253,7 +261,7 @@ static bool digest(void *state, unsigned desk, const Chunk *chunk, lrtrain_error
     Parser *parser = &pass->parsers[desk];
     parser->batch =
         (Batch){chunk, lr_buffer_room(&parser->records, size + STORE_SLACK), chunk->rows};
-    parser->without_target = parser->incomplete = 0;
+    parser->dropped = (Dropped){0};
     if (!parser->batch.records || !lr_buffer_room(&parser->scratch, chunk->rows * sizeof(double)))
         return out_of_memory(error);
     memset(parser->batch.records + size, 0, STORE_SLACK);
@@ -290,6 +298,8 @@ static void add_tally(Tally *total, const Tally *more) {
     add_sighting(&total->with_unit, more->with_unit);
     add_sighting(&total->unseen, more->unseen);
     add_sighting(&total->negative, more->negative);
+    add_sighting(&total->totals, more->totals);
+    add_sighting(&total->statistics, more->statistics);
     total->units |= more->units;
     total->compact_dates += more->compact_dates;
     total->text_bytes += more->text_bytes;
@@ -334,8 +344,11 @@ static bool accept(void *state, unsigned desk, const Chunk *chunk, lrtrain_error
     Reading *reading = pass->reading;
     const Parser *parser = &pass->parsers[desk];
     reading->rows += chunk->rows;
-    reading->rows_without_target += parser->without_target;
-    reading->incomplete_rows += parser->incomplete;
+    reading->dropped.without_target += parser->dropped.without_target;
+    reading->dropped.incomplete += parser->dropped.incomplete;
+    reading->dropped.weightless += parser->dropped.weightless;
+    if (chunk->rows)
+        reading->last_row_is_kept = parser->last_row_is_kept;
     for (size_t column = 0; column < reading->dialect.width; column++) {
         Field *field = &reading->fields[column];
         const Findings *findings = &parser->findings[column];
@@ -364,7 +377,8 @@ static bool finish(void *state, unsigned desk, const Chunk *chunk, lrtrain_error
 }
 
 static void forget_last_pass(Reading *reading) {
-    reading->rows = reading->rows_without_target = reading->incomplete_rows = 0;
+    reading->rows = 0;
+    reading->dropped = (Dropped){0};
     for (Field *field = reading->fields; field < reading->fields + reading->dialect.width;
          field++) {
         if (!field->plan.method)

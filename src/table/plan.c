@@ -60,7 +60,10 @@ static const char *reason_to_leave_out(const Field *field, bool is_first) {
     const size_t cells = lr_count_numbers(&field->tally) + kinds[CELL_INFINITE].count +
                          kinds[CELL_DATE].count + kinds[CELL_WORD].count +
                          (field->type == TYPE_TEXT ? kinds[CELL_MARKER].count : 0);
-    if (field->is_named_like_id && is_share(distinct, cells, 0.95))
+    /* A price index is not the index of a data frame. */
+    const bool is_measured = (field->kinds_seen & MARKED_KINDS) &&
+                             lr_compare_folded(text_of(field->name), text_of("index")) == 0;
+    if (field->is_named_like_id && !is_measured && is_share(distinct, cells, 0.95))
         return "identifier";
     if (field->type == TYPE_NUMERIC || distinct <= MOST_LEVELS_ALWAYS_KEPT || 2 * distinct <= cells)
         return NULL;
@@ -99,9 +102,15 @@ static char choose_mark(const Reading *reading, Field *field, char file_mark) {
         return file_mark;
     if (reading->dialect.delimiter == ',')
         return '.';
-    const bool has_points = has_seen(seen, CELL_POINT_OR_THOUSANDS);
-    field->is_ambiguous = has_seen(seen, CELL_COMMA_OR_THOUSANDS) ||
-                          (has_points && reading->dialect.delimiter == ';');
+    /* What the training file did can confirm a decimal mark, or cast doubt on a point. */
+    const int trained = reading->known ? reading->known->decimal : MARK_UNKNOWN;
+    const bool has_points = has_seen(seen, CELL_POINT_OR_THOUSANDS),
+               has_commas = has_seen(seen, CELL_COMMA_OR_THOUSANDS);
+    if (has_commas && !has_points && trained == ',')
+        return ',';
+    field->is_ambiguous =
+        has_commas ||
+        (has_points && (trained ? trained == ',' : reading->dialect.delimiter == ';'));
     return has_points && !field->is_ambiguous ? '.' : MARK_UNKNOWN;
 }
 
@@ -155,8 +164,7 @@ static bool would_serve(const Reading *reading, const Field *field, Plan old, Pl
     if (!wanted.role) /* a slot may go unused, unless its gaps have dropped rows */
         return !old.role ||
                (old.role == ROLE_FEATURE && reading->options.missing != LRTRAIN_MISSING_DROP);
-    const bool has_marks =
-        (field->kinds_seen >> CELL_POINT & 0xf) != 0 || old.method == READ_DIRECTLY;
+    const bool has_marks = (field->kinds_seen & MARKED_KINDS) || old.method == READ_DIRECTLY;
     return old.role == wanted.role && old.storage == wanted.storage &&
            old.marks_are_missing == wanted.marks_are_missing &&
            ((old.mark == ',') == (wanted.mark == ',') || !has_marks || !holds_numbers(field));
@@ -190,7 +198,12 @@ bool lr_make_plan(Reading *reading, bool is_first) {
         for (CellKind kind = 0; kind < CELL_KINDS; kind++)
             field->kinds_seen |= (field->tally.kinds[kind].count ? 1U : 0U) << kind;
         field->type = type_of(field);
-        numeric_kinds |= field->type == TYPE_NUMERIC ? field->kinds_seen : 0;
+        const bool is_wanted =
+            !field->is_dropped && (field->asked || !(reading->known || reading->lists_features));
+        /* Between commas, a "1,2" in a column that nobody wants is likelier a list than a number.
+         */
+        if (field->type == TYPE_NUMERIC && (is_wanted || reading->dialect.delimiter != ','))
+            numeric_kinds |= field->kinds_seen;
     }
     const size_t target = find_target(reading);
     const bool target_may_move = !reading->known && !reading->options.target;
@@ -202,10 +215,10 @@ bool lr_make_plan(Reading *reading, bool is_first) {
         plan.storage = choose_storage(field, plan.role);
         plan.mark = choose_mark(reading, field, proven_mark(numeric_kinds));
         plan.marks_are_missing = holds_numbers(field) || plan.role > ROLE_FEATURE;
-        plan.method =
-            choose_method(field, plan,
-                          reading->purpose == FOR_INSPECTION ||
-                              (target_may_move && i + 1 > target + 1 && !field->is_dropped));
+        plan.method = choose_method(
+            field, plan,
+            reading->purpose == FOR_INSPECTION ||
+                (target_may_move && (target == NOT_FOUND || i > target) && !field->is_dropped));
         holds = holds && would_serve(reading, field, field->plan, plan);
         field->plan = plan;
     }

@@ -1,16 +1,32 @@
 #include "table/reading.h"
 
-static bool read_markers(Reading *reading) {
+/* Those of the options and of the schema, together. */
+static lrtrain_list read_markers(Reading *reading) {
     const lrtrain_list lists[] = {reading->options.na,
                                   reading->known ? reading->known->na : (lrtrain_list){0}};
+    const char **all = NEW(&reading->arena, const char *, lists[0].count + lists[1].count);
     reading->markers = NEW(&reading->arena, Marker, lists[0].count + lists[1].count);
-    for (size_t list = 0; reading->markers && list < COUNT_OF(lists); list++) {
+    for (size_t list = 0; !reading->arena.failed && list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < lists[list].count; i++) {
             const Text text = lr_text_trim(text_of(lists[list].items[i]));
+            all[reading->marker_count] = lists[list].items[i];
             reading->markers[reading->marker_count++] = (Marker){text, lr_classify(text)};
         }
     }
-    return arena_ok(&reading->arena, &reading->context->error);
+    return (lrtrain_list){all, reading->marker_count};
+}
+
+/* Predictions are made for every row up to the last value, whatever it calls itself. */
+static void end_table(Reading *reading) {
+    const Footer *footer = &reading->footer;
+    if (reading->purpose == FOR_PREDICTION) {
+        reading->dialect.keeps_empty_until = footer->values_end;
+    } else if (footer->rows) {
+        reading->dialect.end = footer->start;
+        lr_note(reading->context, "skipped the last %zu row%s, from line %zu, as %s", footer->rows,
+                plural(footer->rows), lr_source_line(&reading->source, footer->start),
+                footer->has_totals ? "totals" : "footnotes");
+    }
 }
 
 static bool check_options(const lrtrain_read_options *options, lrtrain_error *error) {
@@ -31,16 +47,16 @@ bool lr_reading_open(Reading *reading, const char *path, const lrtrain_read_opti
         known && known->feature_count ? known->features[0].name : options->target;
     if (known_name && !isnan(lr_classify(text_of(known_name)).with_point))
         known_name = NULL; /* a number proves nothing about a row */
-    if (!check_options(options, &context->error) ||
+    const HeadingHints hints = {options->header, known_name, read_markers(reading),
+                                reading->purpose == FOR_PREDICTION};
+    if (!arena_ok(&reading->arena, &context->error) || !check_options(options, &context->error) ||
         !lr_source_open(&reading->source, path, options->encoding, &context->error) ||
-        !lr_find_dialect(context, &reading->source, options, known_name, &reading->arena,
+        !lr_find_dialect(context, &reading->source, options, &hints, &reading->arena,
                          &reading->dialect) ||
-        !lr_find_last_row(context, &reading->source, &reading->dialect, &reading->last_row))
+        !lr_find_footer(context, &reading->source, &reading->dialect, &reading->footer))
         return false;
-    /* Predictions are made for every row, whatever it calls itself. */
-    if (reading->last_row.is_labelled_total && reading->purpose != FOR_PREDICTION)
-        lr_drop_totals_row(context, &reading->source, &reading->dialect, reading->last_row);
-    return read_markers(reading) && lr_name_fields(reading) && lr_assign_fields(reading);
+    end_table(reading);
+    return lr_name_fields(reading) && lr_assign_fields(reading);
 }
 
 /* Looks at every cell of the first rows, and keeps none. */
@@ -85,6 +101,7 @@ void lr_reading_close(Reading *reading) {
         lr_levels_free(&reading->fields[i].levels);
     }
     lr_dictionary_free(&reading->names);
+    lr_dictionary_free(&reading->folded_names);
     lr_source_close(&reading->source);
     lr_arena_free(&reading->arena);
 }

@@ -7,6 +7,7 @@
 #define TABLE_READING_H
 
 #include "csv/cell.h"
+#include "csv/footer.h"
 #include "csv/scan.h"
 #include "table/distinct.h"
 #include "table/table.h"
@@ -14,10 +15,17 @@
 typedef struct {
     Sighting kinds[CELL_KINDS]; /* numbers that the kernel converts count as CELL_WHOLE */
     Sighting with_unit, unseen, negative;
-    unsigned units; /* a bit for each that was seen */
+    Sighting totals, statistics; /* words that label summary rows */
+    unsigned units;              /* a bit for each that was seen */
     size_t compact_dates;
     size_t text_bytes;
 } Tally;
+
+/* The kinds of cell that hold a decimal mark or a thousands separator, as bits. */
+enum {
+    MARKED_KINDS = 1 << CELL_POINT | 1 << CELL_COMMA | 1 << CELL_POINT_OR_THOUSANDS |
+                   1 << CELL_COMMA_OR_THOUSANDS
+};
 
 typedef enum { TYPE_EMPTY, TYPE_NUMERIC, TYPE_DATE, TYPE_TEXT } FieldType;
 typedef enum { ROLE_NONE, ROLE_FEATURE, ROLE_TARGET, ROLE_WEIGHTS } Role;
@@ -80,6 +88,10 @@ typedef struct {
     BatchStep *prepare, *accept, *finish;
 } Sink;
 
+typedef struct {
+    size_t without_target, incomplete, weightless;
+} Dropped;
+
 typedef enum { FOR_TRAINING, FOR_INSPECTION, FOR_SCORING, FOR_PREDICTION } Purpose;
 
 typedef struct {
@@ -95,18 +107,21 @@ struct Reading {
     Arena arena;
     Source source;
     Dialect dialect;
-    LastRow last_row;
+    Footer footer;
     Marker *markers;
     size_t marker_count;
 
     Field *fields;
-    Dictionary names; /* of the fields, by index */
-    size_t *order;    /* the fields that --features lists, and then the rest */
+    Dictionary names;        /* of the fields, by index */
+    Dictionary folded_names; /* in lower case; an entry's count is its field's index */
+    size_t *order;           /* the fields that --features lists, and then the rest */
     bool lists_features;
     size_t numbers, codes;
     Layout layout;
 
-    size_t rows, rows_without_target, incomplete_rows;
+    size_t rows;
+    Dropped dropped;
+    bool last_row_is_kept;
     Skipped skipped;
 };
 
@@ -121,7 +136,7 @@ bool lr_name_fields(Reading *reading);
 /* Applies the options that name columns, or matches the known schema. */
 bool lr_assign_fields(Reading *reading);
 /* Appends the index of each column in the list, as a size_t. */
-bool lr_find_fields(const Reading *reading, const char *option, lrtrain_list list, Buffer *indices);
+bool lr_find_fields(Reading *reading, const char *option, lrtrain_list list, Buffer *indices);
 
 /* plan.c. Returns whether records made by the old plan would do for the new one. */
 bool lr_make_plan(Reading *reading, bool is_first);

@@ -21,6 +21,7 @@ typedef struct {
     size_t feature_count;
     size_t numbers, codes; /* slots in a record */
     lrtrain_list na;
+    char decimal; /* the mark of the training file, or 0 if it had none */
 } Schema;
 
 void lr_schema_free(Schema *schema);

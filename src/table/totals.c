@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { FEWEST_ROWS = 10, FEWEST_SUMS = 2 };
+enum { FEWEST_ROWS = 10 };
 
 /* A sum outgrows all its terms, so an ordinary last row is ruled out within a few rows. */
 static size_t add_record(const void *record, const Layout *layout, const double *last,
@@ -27,19 +27,23 @@ bool lr_ends_with_sums(const lrtrain_table *table, bool *has_sums, lrtrain_error
     Buffer room = {0};
     double *last = NEW(&arena, double, count), *sums = NEW(&arena, double, count);
     bool ok = arena_ok(&arena, error) && lr_table_numbers(table, others, last, count, error);
-    size_t candidates = count, matches = 0;
-    for (size_t first = 0; ok && first < others && candidates >= FEWEST_SUMS;
+    size_t candidates = count, matches = 0, present = 0;
+    for (size_t slot = 0; ok && slot < count; slot++)
+        present += isnan(last[slot]) ? 0 : 1;
+    /* One sum could be chance, unless it stands alone in its row. */
+    const size_t fewest = present == 1 && count > 1 ? 1 : 2;
+    for (size_t first = 0; ok && first < others && candidates >= fewest;
          first += window_rows(table)) {
         const size_t rows = smaller(window_rows(table), others - first);
         const char *records = lr_table_records(table, first, rows, &room, error);
         ok = records != NULL;
-        for (size_t i = 0; ok && i < rows && candidates >= FEWEST_SUMS; i++)
+        for (size_t i = 0; ok && i < rows && candidates >= fewest; i++)
             candidates =
                 add_record(record_at(records, i, &table->layout), &table->layout, last, sums);
     }
     for (size_t slot = 0; ok && slot < count; slot++)
         matches += fabs(sums[slot] - last[slot]) < 1e-6 * fabs(last[slot]);
-    *has_sums = matches >= FEWEST_SUMS && 2 * matches >= candidates;
+    *has_sums = matches >= fewest && 2 * matches >= candidates;
     lr_buffer_free(&room);
     lr_arena_free(&arena);
     return ok;

@@ -56,8 +56,9 @@ static void remark_on_aliases(const lrtrain_context *context, const Fit *fit) {
             lr_phrase_list(&rest, "%s", name.text);
     }
     if (rest.size)
-        lr_note(context, "left out %zu terms in all as combinations of earlier ones, among them %s",
-                count, rest.text);
+        lr_note(context,
+                "left out %zu term%s in all for being a combination of earlier ones, such as %s",
+                count, plural(count), rest.text);
     lr_arena_free(&arena);
 }
 
@@ -74,7 +75,7 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
         {asked->epochs >= 0 && used->epochs < 0, "--epochs"},
         {asked->batch_size > 0 && used->mode != LRTRAIN_MINIBATCH, "--batch-size"},
         {asked->schedule && !used->schedule, "--schedule"},
-        {asked->tol >= 0 && (used->tol < 0 || used->mode == LRTRAIN_DIRECT), "--tol"},
+        {asked->tol >= 0 && used->tol < 0, "--tol"},
         {!asked->shuffle && !has_order, "--no-shuffle"},
         {asked->seed != defaults.seed && !(has_order && used->shuffle) && used->holdout == 0 &&
              !used->folds,
@@ -106,6 +107,12 @@ void lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, const F
                 "--l2 or --l1 picks one that may predict",
                 design->term_count, design->rows);
     remark_on_aliases(context, fit);
+    if (!is_gradient_mode(fit->settings.mode) && fit->status == LRTRAIN_MAX_EPOCHS &&
+        asked->epochs < 0)
+        lr_note(context,
+                "%s mode stopped short of an optimum: columns may be nearly collinear or classes "
+                "nearly separated, which --l2 cures",
+                lrtrain_mode_names[fit->settings.mode]);
     if (is_plain_exact && !hessian_fits(design))
         lr_note(context,
                 "with over %d coefficients, collinear columns%s are not looked for; --l2 makes the "

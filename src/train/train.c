@@ -37,7 +37,7 @@ static bool score_training(const Study *study, const Trial *trial, lrtrain_score
 /* Each fold is predicted by a fit, with its own scaling and means, on all the others. */
 static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *score) {
     Scorecard card = {0};
-    size_t separated = 0, diverged = 0;
+    size_t endings[LRTRAIN_DIVERGED + 1] = {0};
     bool done = true;
     for (size_t fold = 1; done && fold <= study->settings.folds; fold++) {
         Rows rows = study->training;
@@ -49,19 +49,18 @@ static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *scor
         rows.only = true;
         const Objective held_out = lr_trial_measure(&trial, rows);
         done = done && lr_scorecard_add(&card, &held_out, trial.fit.at.theta);
-        separated +=
-            trial.fit.status == LRTRAIN_SEPARATED && whole->fit.status != LRTRAIN_SEPARATED;
-        diverged += trial.fit.status == LRTRAIN_DIVERGED && whole->fit.status != LRTRAIN_DIVERGED;
+        endings[trial.fit.status]++;
         lr_trial_close(&trial);
+        if (!done) {
+            const lrtrain_error cause = study->context->error;
+            lr_set_error(&study->context->error, cause.fault,
+                         "without cross-validation fold %zu: %.900s", fold, cause.message);
+        }
     }
-    if (done && separated)
-        lr_note(study->context,
-                "the classes are separated in %zu of the %zu cross-validation fits, which used "
-                "--l2 1/m",
-                separated, study->settings.folds);
-    if (done && diverged)
-        lr_note(study->context, "%zu of the %zu cross-validation fits diverged", diverged,
-                study->settings.folds);
+    for (lrtrain_status status = LRTRAIN_MAX_EPOCHS; done && status <= LRTRAIN_DIVERGED; status++)
+        if (endings[status] && status != whole->fit.status)
+            lr_note(study->context, "%zu of the %zu cross-validation fits ended as %s",
+                    endings[status], study->settings.folds, lrtrain_status_names[status]);
     done = done && lr_scorecard_total(&card, &whole->fit.objective, score);
     lr_scorecard_free(&card);
     return done;

@@ -114,8 +114,10 @@ test_outputs_never_replace_inputs() {
     chmod 600 d.csv
     lrtrain data/exams.csv -q -o link.csv --curve /dev/null
     has d.csv lrtrain-model
-    [ -L link.csv ] && [ -n "$(find d.csv -perm 600)" ]
+    same "$(find link.csv -type l) $(find d.csv -perm 600)" 'link.csv d.csv'
     refuses 1 directory data/exams.csv -o .
+    refuses 1 'too long' data/exams.csv -o new.json --curve "$(printf '%0300d' 0)"
+    [ ! -e new.json ]
 }
 
 # Sanitizers and emulators reserve more address space than the limit allows.
@@ -132,7 +134,7 @@ test_input_past_a_limit_is_refused_in_little_memory() {
     awk 'BEGIN { printf "{\"a\":"; for (i = 0; i < 100000; i++) printf "[" }' >deep.json
     echo '{' >huge.json
     dd if=/dev/null of=huge.json bs=1048576 seek=513 2>/dev/null
-    [ "$ISO" = 1 ] || limit_memory
+    [ "$ISO" = 1 ] || [ -n "$RUN" ] || limit_memory
     refuses 1 'limit of 100000 columns' wide.csv
     refuses 1 'line 4: the row passes the limit of 16 MiB' long.csv
     refuses 1 'limit of 100000 levels' levels.csv

@@ -34,6 +34,17 @@ test_predict_writes_a_row_for_each_row_in_order() {
     same "$(cat out)" ''
 }
 
+test_predict_skips_no_row_above_the_last_value() {
+    lrtrain data/exams.csv -q -o m.json
+    printf 'hours,sleep\n-,-\n,\n1,7\nTotal,7\n,\n' >new.csv
+    exits 0 lrtrain predict m.json new.csv --na - --na Total
+    lines out 5
+    same "$(cell out probability 1)" "$(cell out probability 2)"
+    has err 'skipped 1 row with no values, from line 6'
+    printf 'hours,sleep\nh,h\n1,7\n2,7\n3,7\n' >new.csv
+    refuses 1 'line 2' predict m.json new.csv
+}
+
 test_each_kind_of_model_predicts() {
     lrtrain data/penguins.csv -y species -q -o softmax.json
     exits 0 lrtrain predict softmax.json data/penguins.csv
@@ -66,6 +77,7 @@ test_eval_gives_the_confusion_matrix() {
     refuses 1 'no column "y"' eval m.json test.csv
     printf 'x,y\n1,no\n2,perhaps\n' >test.csv
     refuses 1 'line 3, column y: "perhaps" is not one of the classes' eval m.json test.csv
+    printf 'x,y\n1,no\n,perhaps\n' | lrtrain eval m.json - --missing drop
     printf 'hours,sleep,passed\n1,7,2\n' >test.csv
     refuses 1 '"2" is not one of the classes' data/exams.csv --test test.csv
     refuses 1 'no column "x"' predict m.json data/exams.csv

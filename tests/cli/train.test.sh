@@ -105,7 +105,7 @@ test_bad_usage_exits_2() {
         '-m perceptron --loss mse' '--mode direct' '-m linear --mode direct --l1 1' '--init 1' \
         '--init a,b,c' '--cv 201' '--holdout 0.001' '--holdout 0.2 --test data/exams.csv' '--keep hours' \
         '-y hours --balance' '--weights passed -y passed' '--drop hours --features hours' \
-        '--curve - --json' '--curve a --summary a' '--encoding no-such' '--measure holdout_mse --plot p'; do
+        '--curve - --json' '--curve a --summary ./a' '--plot p.png' '--encoding no-such' '--measure holdout_mse --plot p'; do
         # shellcheck disable=SC2086 # split on purpose
         exits 2 lrtrain data/exams.csv $options
     done
@@ -136,6 +136,8 @@ test_other_encodings_are_named_and_never_guessed() {
     exits 0 lrtrain latin.csv --encoding windows-1252
     has out 'ville=Nîmes'
     refuses 1 'line 2' latin.csv --encoding ascii
+    printf 'x,y\n1,no\n2,yes\n3,no\n4,yes' | lrtrain - --encoding windows-1258 >out
+    has out 'yes (positive) against no'
 }
 
 test_inspect_shows_how_a_file_is_read() {

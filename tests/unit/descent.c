@@ -113,6 +113,39 @@ static void creeping_is_not_convergence(void) {
     CHECK(fit && fit->status == LRTRAIN_MAX_EPOCHS);
 }
 
+static void a_plateau_or_a_tiny_rate_is_not_convergence(void) {
+    const lrtrain_table *table = read_people(make_people(200, 2));
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.loss = LRTRAIN_MSE;
+    const lrtrain_result *best = train(table, &settings);
+    settings.init = (const double[]){14, 0, 0, 0, 0, 0};
+    settings.init_count = 6;
+    settings.epochs = 60;
+    for (settings.mode = LRTRAIN_BATCH; settings.mode <= LRTRAIN_LBFGS; settings.mode++) {
+        const lrtrain_result *fit = train(table, &settings);
+        CHECK(best && fit && (fit->status == LRTRAIN_MAX_EPOCHS || fit->cost < 1.01 * best->cost));
+    }
+    settings = lrtrain_default_settings();
+    settings.l1 = 0.001;
+    settings.lr = 1e-12;
+    settings.epochs = 10;
+    const lrtrain_result *fit = train(table, &settings);
+    CHECK(fit && fit->status == LRTRAIN_MAX_EPOCHS);
+}
+
+static void the_chosen_rate_allows_for_rare_rows(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "x,a,b,c,d,y\n");
+    for (int i = 0; i < 30000; i++)
+        lr_buffer_format(&csv, "%d,%s,%d\n", i % 7, i % 10000 == 5 ? "1,1,1,1" : "0,0,0,0",
+                         i % 7 + i % 3);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.epochs = 1;
+    const lrtrain_result *fit = train(read_text(csv.data, NULL), &settings);
+    lr_buffer_free(&csv);
+    CHECK(fit && fit->settings.lr == 0.25); /* four equal columns */
+}
+
 void descent_tests(void) {
     RUN(one_batch_step_of_each_logistic_loss);
     RUN(stochastic_and_minibatch_steps_of_least_squares);
@@ -121,4 +154,6 @@ void descent_tests(void) {
     RUN(every_mode_finds_the_same_minimum);
     RUN(divergence_comes_with_a_rate_that_works);
     RUN(creeping_is_not_convergence);
+    RUN(a_plateau_or_a_tiny_rate_is_not_convergence);
+    RUN(the_chosen_rate_allows_for_rare_rows);
 }

@@ -71,7 +71,7 @@ static void separation_falls_back_on_a_ridge(void) {
     static const char *const cases[][2] = {
         {"a,b,y\n1,5,0\n2,3,0\n3,4,1\n4,4,1\n0,4,0\n", "by a, so"},
         {"a,b,y\n1,5,0\n2,3,0\n2,3,1\n4,4,1\n0,1,0\n", "by a, so"},
-        {"g,y\nu,0\nu,1\nv,0\nv,1\nw,1\n", "by g, so"},
+        {"g,y\nu,0\nu,1\nv,0\nv,1\nw,1\n", "by g=w, so"},
         {"a,n,b,y\n1,1,2,1\n2,1,1,0\n3,2,4,1\n4,2,3,0\n5,1,6,1\n6,1,5,0\n2,2,2,0\n2,2,2,1\n5,1,5,"
          "1\n5,1,5,0\n1,1,1,0\n1,1,1,1\n",
          "by a, b together"},
@@ -101,6 +101,11 @@ static void overlap_however_slight_is_not_separation(void) {
     }
 }
 
+static void a_huge_stand_in_value_is_named(void) {
+    CHECK(!train_text("x,y\n1,0\n2,1\n3,0\n4,1\n5,0\n6,1\n1e20,1\n"));
+    CHECK_HAS(context.error.message, "column x: 1e+20 dwarfs");
+}
+
 /* A rare level that a sample would miss, first with one class and then with both. */
 static void one_rare_level_in_many_rows(void) {
     const People people = make_people(20000, 2);
@@ -125,6 +130,11 @@ static void descent_never_calls_runaway_theta_converged(void) {
     const lrtrain_result *fit = train(read_text("g,y\nu,0\nu,1\nw,1\n", NULL), &settings);
     CHECK(fit && fit->status == LRTRAIN_MAX_EPOCHS);
     CHECK_HAS(notes.data, "separated");
+    /* No row is wrong at this threshold, but without a bias the classes overlap. */
+    settings.bias = false;
+    settings.threshold = 0.65;
+    fit = train(read_text("x,y\n1,0\n2,0\n3,1\n4,1\n", NULL), &settings);
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED);
 }
 
 void diagnosis_tests(void) {
@@ -135,6 +145,7 @@ void diagnosis_tests(void) {
     RUN(thousands_of_levels);
     RUN(separation_falls_back_on_a_ridge);
     RUN(overlap_however_slight_is_not_separation);
+    RUN(a_huge_stand_in_value_is_named);
     RUN(one_rare_level_in_many_rows);
     RUN(descent_never_calls_runaway_theta_converged);
 }

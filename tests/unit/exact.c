@@ -10,7 +10,7 @@ static lrtrain_settings with_stats(void) {
 /* For a table of counts, θ is a log odds ratio and its variance is Σ 1/count. */
 static void a_two_by_two_table(void) {
     const lrtrain_settings settings = with_stats();
-    const lrtrain_result *fit = train(read_text("g,n,y\na,30,0\na,10,1\nb,15,0\nb,45,1\nc,0,1\n",
+    const lrtrain_result *fit = train(read_text("g,n,y\na,30,0\na,10,1\nb,15,0\nb,45,1\nc,0,2\n",
                                                 &(lrtrain_read_options){.weights = "n"}),
                                       &settings);
     REQUIRE(fit && fit->term_count == 2);

@@ -141,7 +141,7 @@ static void cells_are_told_apart(void) {
                  {"-$3.5", CELL_POINT, -3.5},
                  {"($3.5)", CELL_POINT, -3.5},
                  {"3.5-", CELL_POINT, -3.5},
-                 {"12 %", CELL_WHOLE, 12},
+                 {"12 %", CELL_WHOLE, 0.12},
                  {"\xe2\x88\x92"
                   "4",
                   CELL_WHOLE, -4},

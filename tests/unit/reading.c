@@ -29,6 +29,11 @@ static void other_layouts_give_the_same_fit(void) {
         "6001\n\"4\" 4000 \"b\" 8011\n",
         ",CustomerID,day,x,city,y,\n0,7,20240101,1000.5,a,2002,\n1,9,20240102,2000,b,4011,\n2,4,"
         "20240102,3000,a,6001,\n3,1,20240105,4000,b,8011,\n",
+        "x,city,y\n1000.5,a,2002\n2000,b,4011\n3000,a,6001\n4000,b,8011\n10000.5,Total,20025\n2500."
+        "1,Average,5006\n,,\nSource: finance,,\n",
+        "```csv\nx,city,y\n100050%,a,2002\n200000%,b,4011\n300000%,a,6001\n400000%,b,8011\n```\n",
+        "index,x,city,y\n0,1000.5,a,2002\n1,2000,b,4011\n2,3000,a,6001\n3,4000,b,8011\n\nNote: "
+        "rounded, mostly\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const lrtrain_result *fit = train_text(files[i]);
@@ -57,6 +62,9 @@ static void bad_files_name_the_place_and_the_cause(void) {
         {"x;y\n1,5;0\n2,5;1\n3.5;1\n",
          "line 4, column x: \"3.5\" is not a number with a decimal comma"},
         {"x,y\n" TEN_ROWS "5%,1\n", "\"5%\" has a currency or percent sign"},
+        {"x,y\ntbd,<LOD\n" TEN_ROWS, "line 2, column x"},
+        {"x,y\n" TEN_ROWS "Paris\n", "line 12: 1 field"},
+        {"x,y\n1,2,5\n2,4,1\n3,6,2\n", "line 2: 3 fields"},
         {"x,y\n", "no data rows"},
         {" \n\n", "is empty"},
         {"\x1f\x8b", "compressed"},
@@ -74,11 +82,15 @@ static void headers_are_told_from_data(void) {
     } cases[] = {{"1,2\n3,4\n", 2},
                  {"NA,,1\n1,2,0\n3,1,1\n", 3},
                  {",,1\n1,2,0\n3,1,1\n", 3},
-                 {"red,yes\nblue,no\nred,no\n", 3},
+                 {"red,yes\nblue,yes\nred,no\n", 3},
                  {"hue,sold\nred,yes\nblue,no\nred,no\n", 3},
                  {"0,1,2\n0.5,1.5,1\n2.5,0.1,0\n", 2},
                  {"land,2019,2020\nA,1,2\nB,3,9\n", 2},
                  {"a,1.5\nb,2.5\nc,0.5\n", 3},
+                 {"size,spam\n1,spam\n2,ham\n3,spam\n", 3},
+                 {"hue,spam\nred,spam\nblue,ham\nred,spam\n", 3},
+                 {",city,age,y\nr1,Oslo,NA,maybe\nr2,Rome,30,no\nr3,Bern,41,yes\n", 3},
+                 {"0,1,2\n0.5,1,1\n0,1,2\n2.5,0.1,0\n", 3},
                  {"town\nNew York\nSan Jose\n", 2}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const lrtrain_table *table = read_text(cases[i].csv, NULL);
@@ -206,6 +218,35 @@ static void unlabelled_totals_are_found_by_their_sums(void) {
     CHECK(table && table->rows == 11);
     table = read_text("firm,y\nTotal,1\nShell,2\nTotal,3\n", NULL);
     CHECK(table && table->rows == 3);
+    table = read_text("x,y\n" TEN_ROWS ",6\n", NULL);
+    CHECK(table && table->rows == 10);
+    table = read_text("x,y\n" TEN_ROWS "55,6\n7,\n", NULL);
+    CHECK(table && !strstr(notes.data, "line 13 as a totals row"));
+    CHECK(read_text("g,y\na,1\na,2\na Total,3\nb,4\nb,5\n", NULL));
+    CHECK_HAS(notes.data, "\"a Total\" on line 4, which is used as data");
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "y,a,b\n1,2,x\n2,3,y\n3,5,\"");
+    lr_buffer_repeat(&csv, "1, more, words\n", 9000);
+    lr_buffer_put(&csv, "tax, total, due\"\n");
+    table = read_text(csv.data, &(lrtrain_read_options){.target = "y"});
+    CHECK(table && table->rows == 3);
+    lr_buffer_free(&csv);
+}
+
+static void a_decimal_mark_needs_fair_evidence(void) {
+    const char *const unwanted = "picks";
+    const lrtrain_table *table =
+        read_text("x,picks,y\n1.250,\"1,2\",5\n2.500,\"2,3\",10\n3.750,3,15\n",
+                  &(lrtrain_read_options){.drop = {&unwanted, 1}});
+    CHECK_NEAR(theta_of(train(table, NULL), "x"), 4, 1e-15);
+    CHECK(read_text("a;y\n1.25;2,5\n2.5;1,5\n", NULL));
+    CHECK_HAS(notes.data, "a decimal point in a, but a decimal comma in y");
+    table = read_text("y\n1,5\n2,5\n", &(lrtrain_read_options){.decimal = ','});
+    CHECK(table && table->labels.values[0] == 1.5);
+    table = read_text("x\ty\n1.000,5\t1\n2.500\t2\n", NULL);
+    REQUIRE(table);
+    CHECK(!lrtrain_read_like(&context, scratch_file("x\ty\n2.500\t2\n"), NULL, table));
+    CHECK_HAS(context.error.message, "--decimal");
 }
 
 void reading_tests(void) {
@@ -216,6 +257,7 @@ void reading_tests(void) {
     RUN(rare_missing_text_takes_the_commonest_level);
     RUN(labels_are_ordered_and_merged);
     RUN(columns_are_chosen_by_name_or_number);
+    RUN(a_decimal_mark_needs_fair_evidence);
     RUN(late_rows_decide_a_column);
     RUN(quoted_line_breaks_cross_chunks);
     RUN(unlabelled_totals_are_found_by_their_sums);

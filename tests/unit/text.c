@@ -19,6 +19,7 @@ static void formulas_are_disarmed_and_numbers_are_not(void) {
     CHECK(becomes(lr_buffer_cell, "-e1", "'-e1"));
     CHECK(becomes(lr_buffer_cell, "-1.5e-3", "-1.5e-3"));
     CHECK(becomes(lr_buffer_cell, "+1", "+1"));
+    CHECK(becomes(lr_buffer_cell, "-$5", "-$5"));
     CHECK(becomes(lr_buffer_cell, "a \"b\"\nc", "\"a \"\"b\"\"\nc\""));
 }
 
