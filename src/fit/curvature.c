@@ -157,7 +157,9 @@ bool lr_curvature_factor_rows(Curvature *curvature, const Objective *objective,
 bool lr_curvature_prepare(Curvature *curvature, const Objective *objective, const Point *point) {
     lr_curvature_assemble(curvature, objective, point);
     lr_curvature_factor(curvature, objective, RAISE_NOISE_PIVOTS);
-    return curvature->least_pivot >= WEAK_PIVOT || objective->design->response->outputs > 1 ||
+    /* A penalised fit has no standard errors, and its steps correct a rougher factor. */
+    return curvature->least_pivot >= (objective->l2 > 0 ? 100 * NOISE_PIVOT : WEAK_PIVOT) ||
+           objective->design->response->outputs > 1 ||
            lr_curvature_factor_rows(curvature, objective, point->theta);
 }
 

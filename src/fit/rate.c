@@ -87,14 +87,13 @@ static bool allow_for_noise(const Fit *fit, double *bound) {
                            .merge = merge_norms}))
         return false;
     const double rows = (double)design->rows, batch = fmin((double)fit->settings.batch_size, rows);
-    const double last_batch = fmod(rows - 1, batch) + 1,
-                 mean_norm = probe.total_norm / design->weight;
+    const double mean_norm = probe.total_norm / design->weight;
     /* Least squares must be stable on its longest row; a bounded gradient need only suit a usual
      * one. */
     const double norm = objective->loss->gives_probabilities
                             ? 4 * mean_norm
                             : probe.greatest_norm * rows / design->weight;
-    *bound += norm / sqrt(batch * last_batch);
+    *bound += norm / batch;
     /* An epoch of many steps arrives anyway, and smaller ones leave less noise. */
     *bound = fmax(*bound, mean_norm / (double)design->term_count * rows / batch / 250);
     return true;
