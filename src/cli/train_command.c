@@ -9,8 +9,7 @@ typedef struct {
     int measure;
 } Training;
 
-/* The test file is laid out like the training file, but needs neither its column choices nor its
- * weights. */
+/* The test file has the training file's layout and target, but needs no weights. */
 static bool read_tables(Session *session, Training *training) {
     const char *data = session->arguments.operands.items[0],
                *test = value_of(&session->arguments, OPT_TEST);

@@ -10,11 +10,10 @@ SummaryWord lr_summary_word(Text text) {
                                              "max",     "minimum", "maximum", "count",  "stdev",
                                              "std",     "sd",      NULL};
     text.size -= text.size && text.data[text.size - 1] == ':';
-    Text last_word = {text.data + text.size, 0};
-    while (last_word.size < text.size && last_word.data[-1] != ' ')
-        last_word.data--, last_word.size++;
-    if (lr_find_word(last_word,
-                     last_word.size == text.size ? totals : (const char *const[]){"total", NULL}))
+    const char *space = memchr(text.data, ' ', text.size);
+    const Text after =
+        space ? (Text){space + 1, text.size - (size_t)(space + 1 - text.data)} : text;
+    if (lr_find_word(after, space ? (const char *const[]){"total", NULL} : totals))
         return SUMMARY_TOTAL;
     return lr_find_word(text, statistics) ? SUMMARY_STATISTIC : NO_SUMMARY;
 }

@@ -45,8 +45,7 @@ static bool visit_rows(Dealer *dealer, lrtrain_error *error) {
     return records != NULL;
 }
 
-/* Roundings carry on from class to class, so that the totals are even too. Returns the rows held
- * out. */
+/* Roundings carry on from class to class, to keep the totals even. Returns the rows held out. */
 static size_t fill_urns(const Dealer *dealer, double fraction) {
     const size_t folds = dealer->parts - 1;
     size_t seen = 0, held = 0, next_fold = 0;

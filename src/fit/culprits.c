@@ -102,8 +102,7 @@ static double largest_of(const Feature *feature) {
     return feature->greatest > -feature->least ? feature->greatest : feature->least;
 }
 
-/* For each term, a sum that is positive if over four in five of its values, zeros aside, are
- * dwarfed. */
+/* A term's sum is positive if over four in five of its values, zeros aside, are dwarfed. */
 static void count_dwarfed(const void *state, const Block *block, double *partial, double *scratch) {
     const Design *design = state;
     (void)scratch;

@@ -43,8 +43,6 @@ typedef struct {
 /* Makes room, with θ at 0 and every term free. Close it even after a failure. */
 bool lr_fit_open(Fit *fit);
 void lr_fit_close(Fit *fit);
-/* Trains from `start` in the settings' mode. */
-bool lr_fit_run(Fit *fit);
 
 /* Adds `at` to the curve as the next epoch, of at most `most_epochs`. */
 bool lr_fit_record(Fit *fit, size_t most_epochs);
@@ -87,6 +85,8 @@ static inline bool may_be_separated(const Objective *objective) {
     return objective->loss->gives_probabilities && !is_penalised(objective);
 }
 
+/* run.c: trains from `start` in the settings' mode. */
+bool lr_fit_run(Fit *fit);
 /* descent.c */
 bool lr_descend(Fit *fit);
 /* rate.c: a rate at which the settings' gradient mode converges. */

@@ -32,7 +32,6 @@ static void guess_diagonal(const Lbfgs *lbfgs) {
         for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
             const double share =
                 term->feature && !is_numeric_term(term) ? term->feature->shares[term->level] : 1;
-
             const double curvature =
                 objective->loss->curvature_bound / (double)design->response->outputs;
             lbfgs->diagonal[j + term->parameter] =

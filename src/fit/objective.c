@@ -144,7 +144,6 @@ bool lr_evaluate(const Objective *objective, Point *point, Want want, double *gr
         return false;
     point->cost = cost_at(objective, point);
     for (size_t j = 0; j < gradient_size; j++) {
-
         point->gradient[j] = objective->free[j] == 0 ? 0
                                                      : point->gradient[j] / point->sums.weight +
                                                            ridge_of(objective, j) * point->theta[j];

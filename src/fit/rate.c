@@ -88,8 +88,7 @@ static bool allow_for_noise(const Fit *fit, double *bound) {
         return false;
     const double rows = (double)design->rows, batch = fmin((double)fit->settings.batch_size, rows);
     const double mean_norm = probe.total_norm / design->weight;
-    /* Least squares must be stable on its longest row; a bounded gradient need only suit a usual
-     * one. */
+    /* Least squares must be stable on its longest row; a bounded gradient, on a usual one. */
     const double norm = objective->loss->gives_probabilities
                             ? 4 * mean_norm
                             : probe.greatest_norm * rows / design->weight;

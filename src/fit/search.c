@@ -8,8 +8,7 @@ Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
     const double rounding =
         1e-14 * fit->at.cost +
         1e-15 * sqrt(theta_dot(fit, fit->at.theta, fit->at.theta) * fit->at.cost);
-    /* Where the cost is not convex, a long step can land on a plateau that is lower but leads
-     * nowhere. */
+    /* Where the cost is not convex, a long step can land on a plateau that leads nowhere. */
     const double most_reach = 4 + sqrt(theta_dot(fit, fit->at.theta, fit->at.theta)) / 4;
     double reach = 0;
     if (objective->loss->kind == LOSS_SIGMOID_MSE &&
@@ -37,8 +36,7 @@ Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
 
 bool lr_is_last_step(const Fit *fit, double fall) {
     const Design *design = fit->objective.design;
-    /* The fall is a sum over coefficients, so this holds each to about seven digits before the last
-     * step. */
+    /* The fall is a sum over coefficients, and this holds each to about seven digits. */
     const double tolerance =
         fit->settings.tol >= 0
             ? fit->settings.tol

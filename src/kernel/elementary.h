@@ -11,7 +11,7 @@
 INLINE Vec polynomial(Vec x, const double c[12]) {
     const Vec x2 = x * x, x4 = x2 * x2;
     Vec fours[3];
-    UNROLLED for (size_t i = 0; i < 3; i++) {
+    UNROLLED_FOR (size_t i = 0; i < 3; i++) {
         const Vec low = mul_add(splat(c[4 * i + 1]), x, splat(c[4 * i]));
         const Vec high = mul_add(splat(c[4 * i + 3]), x, splat(c[4 * i + 2]));
         fours[i] = mul_add(high, x2, low);

@@ -6,7 +6,8 @@
 /* Little-endian whatever the machine; compilers see a plain load in it. */
 INLINE uint64_t load_word(const char *text) {
     uint64_t word = 0;
-    UNROLLED for (int i = 0; i < 8; i++) word |= (uint64_t)(unsigned char)text[i] << 8 * i;
+    UNROLLED_FOR (int i = 0; i < 8; i++)
+        word |= (uint64_t)(unsigned char)text[i] << 8 * i;
     return word;
 }
 
@@ -22,7 +23,7 @@ INLINE uint64_t gather_top_bits(uint64_t word) {
 
 INLINE ByteClasses classify_bytes(const char *text, char delimiter, char other_delimiter) {
     ByteClasses classes = {0, 0};
-    UNROLLED for (int at = 0; at < STRETCH; at += 8) {
+    UNROLLED_FOR (int at = 0; at < STRETCH; at += 8) {
         const uint64_t word = load_word(text + at);
         const uint64_t ordinary = nonzero_bytes(word ^ EVERY_BYTE(delimiter)) &
                                   nonzero_bytes(word ^ EVERY_BYTE(other_delimiter)) &

@@ -11,8 +11,8 @@ static void multiply(const Matrix *rows, const double *theta, double *z) {
         Vec sums[4] = {splat(0), splat(0), splat(0), splat(0)};
         for (size_t j = 0; j < m.width; j += LANES) {
             const Vec factor = load(theta + j);
-            UNROLLED for (size_t r = 0; r < 4; r++) sums[r] =
-                mul_add(load(x + r * m.stride + j), factor, sums[r]);
+            UNROLLED_FOR (size_t r = 0; r < 4; r++)
+                sums[r] = mul_add(load(x + r * m.stride + j), factor, sums[r]);
         }
         store_totals(z + i, sums);
     }
@@ -20,13 +20,14 @@ static void multiply(const Matrix *rows, const double *theta, double *z) {
 
 INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t first, size_t vectors) {
     Vec sums[8];
-    UNROLLED for (size_t v = 0; v < vectors; v++) sums[v] = splat(0);
+    UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+        sums[v] = splat(0);
     for (size_t i = 0; i < m.count; i++) {
         const double *x = m.x + i * m.stride + first;
-        UNROLLED for (size_t v = 0; v < vectors; v++) sums[v] =
-            mul_add(splat(factors[i]), load(x + v * LANES), sums[v]);
+        UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+            sums[v] = mul_add(splat(factors[i]), load(x + v * LANES), sums[v]);
     }
-    UNROLLED for (size_t v = 0; v < vectors; v++)
+    UNROLLED_FOR (size_t v = 0; v < vectors; v++)
         store(sum + first + v * LANES, load(sum + first + v * LANES) + sums[v]);
 }
 
@@ -44,20 +45,22 @@ INLINE void fill_panels(Matrix m, const double *weight, double *panels) {
     for (size_t i = 0; i < m.count; i++) {
         const double root = weight ? sqrt(weight[i]) : 1;
         for (size_t j = 0; j < m.width; j += PANEL)
-            UNROLLED for (size_t c = 0; c < PANEL; c += LANES) store(
-                panels + j * m.count + i * PANEL + c, load(m.x + i * m.stride + j + c) * root);
+            UNROLLED_FOR (size_t c = 0; c < PANEL; c += LANES)
+                store(panels + j * m.count + i * PANEL + c,
+                      load(m.x + i * m.stride + j + c) * root);
     }
 }
 
 INLINE void add_tile(const double *left, const double *right, size_t count, double sign,
                      double *tile, size_t stride) {
     Vec sums[TILE_ROWS * TILE_VECTORS];
-    UNROLLED for (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) sums[t] = splat(0);
+    UNROLLED_FOR (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++)
+        sums[t] = splat(0);
     for (size_t at = 0; at < count * PANEL; at += PANEL)
-        UNROLLED for (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) sums[t] =
-            mul_add(splat(left[at + t / TILE_VECTORS]), load(right + at + t % TILE_VECTORS * LANES),
-                    sums[t]);
-    UNROLLED for (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) {
+        UNROLLED_FOR (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++)
+            sums[t] = mul_add(splat(left[at + t / TILE_VECTORS]),
+                              load(right + at + t % TILE_VECTORS * LANES), sums[t]);
+    UNROLLED_FOR (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) {
         double *to = tile + t / TILE_VECTORS * stride + t % TILE_VECTORS * LANES;
         store(to, mul_add(splat(sign), sums[t], load(to)));
     }
@@ -78,8 +81,8 @@ static double dot(const double *a, const double *b, size_t size) {
     Vec sums[4] = {splat(0), splat(0), splat(0), splat(0)};
     size_t j = 0;
     for (; j + 4 * LANES <= size; j += 4 * LANES)
-        UNROLLED for (size_t v = 0; v < 4; v++) sums[v] =
-            mul_add(load(a + j + v * LANES), load(b + j + v * LANES), sums[v]);
+        UNROLLED_FOR (size_t v = 0; v < 4; v++)
+            sums[v] = mul_add(load(a + j + v * LANES), load(b + j + v * LANES), sums[v]);
     double sum = total((sums[0] + sums[1]) + (sums[2] + sums[3]));
     for (; j < size; j++)
         sum += a[j] * b[j];
@@ -106,7 +109,8 @@ static Twofold exact_dot(const double *a, const double *b, size_t width) {
     for (size_t j = 0; j < width; j += LANES)
         add_exact_product(&high, &low, load(a + j), load(b + j));
     Twofold sum = {0, total(low)};
-    UNROLLED for (size_t i = 0; i < LANES; i++) sum = twofold_add(sum, lane(high, i));
+    UNROLLED_FOR (size_t i = 0; i < LANES; i++)
+        sum = twofold_add(sum, lane(high, i));
     return sum;
 }
 

@@ -57,8 +57,9 @@ INLINE Numbers load_numbers(bool is_packed, Unit unit, Vec origin, const void *f
 
 /* Rows are worked on in strips, but what is upcoming is asked for in the order that it lies in. */
 INLINE void prefetch_share(Records records, size_t row, size_t strip_start, size_t strip_size) {
-    UNROLLED for (size_t at = 0; at < strip_size; at += 64) if (records.upcoming)
-        PREFETCH(records.upcoming + strip_start * records.count + row * strip_size + at);
+    UNROLLED_FOR (size_t at = 0; at < strip_size; at += 64)
+        if (records.upcoming)
+            PREFETCH(records.upcoming + strip_start * records.count + row * strip_size + at);
 }
 
 INLINE void standardise_strip(Records records, const Packing *packing, Scaling s, Matrix out,
@@ -66,7 +67,7 @@ INLINE void standardise_strip(Records records, const Packing *packing, Scaling s
     const size_t item_size = packing ? sizeof(int32_t) : sizeof(double);
     Vec center[STRIP_VECTORS], factor[STRIP_VECTORS], blank[STRIP_VECTORS];
     Unit units[STRIP_VECTORS];
-    UNROLLED for (size_t v = 0; v < vectors; v++) {
+    UNROLLED_FOR (size_t v = 0; v < vectors; v++) {
         center[v] = load(s.center + first + v * LANES);
         factor[v] = load(s.factor + first + v * LANES);
         blank[v] = load(s.blank + first + v * LANES);
@@ -75,7 +76,7 @@ INLINE void standardise_strip(Records records, const Packing *packing, Scaling s
     for (size_t i = 0; i < records.count; i++) {
         const char *from = (const char *)records.rows[i] + first * item_size;
         prefetch_share(records, i, first * item_size, vectors * LANES * item_size);
-        UNROLLED for (size_t v = 0; v < vectors; v++) {
+        UNROLLED_FOR (size_t v = 0; v < vectors; v++) {
             const Numbers x =
                 load_numbers(packing, units[v], center[v], from + v * LANES * item_size);
             store(out.x + i * out.stride + first + v * LANES,

@@ -22,8 +22,8 @@ INLINE ByteClasses classify_bytes(const char *text, char delimiter, char other_d
     const __m512i bytes = _mm512_loadu_si512(text);
     const char wanted[] = {delimiter, other_delimiter, '"', '\n', '\r'};
     __mmask64 ordinary = UINT64_MAX;
-    UNROLLED for (size_t i = 0; i < sizeof wanted; i++) ordinary =
-        _mm512_mask_cmpneq_epi8_mask(ordinary, bytes, _mm512_set1_epi8(wanted[i]));
+    UNROLLED_FOR (size_t i = 0; i < sizeof wanted; i++)
+        ordinary = _mm512_mask_cmpneq_epi8_mask(ordinary, bytes, _mm512_set1_epi8(wanted[i]));
     return (ByteClasses){~ordinary, _mm512_cmple_epi8_mask(bytes, _mm512_setzero_si512())};
 }
 
@@ -46,7 +46,7 @@ INLINE uint32_t *list_bits(uint32_t *places, uint64_t bits, uint32_t base) {
 
 INLINE ByteClasses classify_bytes(const char *text, char delimiter, char other_delimiter) {
     ByteClasses classes = {0, 0};
-    UNROLLED for (int at = 0; at < STRETCH; at += 32) {
+    UNROLLED_FOR (int at = 0; at < STRETCH; at += 32) {
         const __m256i bytes = load_bytes(text + at);
         const __m256i marks = bytes_equal(bytes, delimiter) | bytes_equal(bytes, other_delimiter) |
                               bytes_equal(bytes, '"') | bytes_equal(bytes, '\n') |
@@ -61,7 +61,7 @@ INLINE ByteClasses classify_bytes(const char *text, char delimiter, char other_d
 INLINE uint32_t *list_bits(uint32_t *places, uint64_t bits, uint32_t base) {
     uint32_t *const end = places + _mm_popcnt_u64(bits);
     do {
-        UNROLLED for (int i = 0; i < 10; i++) {
+        UNROLLED_FOR (int i = 0; i < 10; i++) {
             *(volatile uint32_t *)places++ =
                 base + (uint32_t)_tzcnt_u64(bits); /* faster unvectorised */
             bits = _blsr_u64(bits);
@@ -139,7 +139,7 @@ INLINE NumberPair read_pair(const char *text, Span low, Span high, char mark, si
                   final_byte = _mm256_set_epi64x(-(1LL << 56), 0, -(1LL << 56), 0);
     NumberPair pair = {.minus = zero};
     __m256i live[2], values[2], marks = zero, worst = zero;
-    UNROLLED for (size_t part = 0; part < parts; part++) {
+    UNROLLED_FOR (size_t part = 0; part < parts; part++) {
         const size_t back = 16 * (parts - part);
         const char *const ones = (const char *)edge + 32 - back;
         const __m256i raw = _mm256_sub_epi8(
@@ -155,7 +155,7 @@ INLINE NumberPair read_pair(const char *text, Span low, Span high, char mark, si
     }
     const __m256i half_sums = _mm256_sad_epu8(marks, zero);
     pair.mark_place = half_sums + _mm256_shuffle_epi32(half_sums, 0x4e);
-    UNROLLED for (size_t part = 0; part < parts; part++) {
+    UNROLLED_FOR (size_t part = 0; part < parts; part++) {
         const __m256i stays =
             _mm256_cmpgt_epi8(places_in(part), _mm256_shuffle_epi8(pair.mark_place, zero));
         const __m256i digits = _mm256_blendv_epi8(bytes_before(values, part), values[part], stays);
@@ -236,15 +236,15 @@ INLINE unsigned convert_four(const NumberColumn *column, size_t first, const Spa
         sizes = divide_long(group_in_eights(&even, &odd, 0), tail, power, &is_sure);
     const __m256d values = _mm256_or_pd(
         sizes, _mm256_andnot_pd(are_clear(even.minus, odd.minus), _mm256_set1_pd(-0.0)));
-    UNROLLED for (size_t i = 0; i < 4; i++) column->values[(first + i) * column->value_stride] =
-        values[i];
+    UNROLLED_FOR (size_t i = 0; i < 4; i++)
+        column->values[(first + i) * column->value_stride] = values[i];
     return 0xf ^ (unsigned)_mm256_movemask_pd(is_sure);
 }
 
 INLINE unsigned read_four(const NumberColumn *column, size_t first) {
     Span cells[4];
     uint32_t sizes = 0;
-    UNROLLED for (size_t i = 0; i < 4; i++) {
+    UNROLLED_FOR (size_t i = 0; i < 4; i++) {
         cells[i] = column->cells[(first + i) * column->cell_stride];
         sizes |= cells[i].end - cells[i].start;
     }

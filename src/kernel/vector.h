@@ -24,13 +24,13 @@ typedef double Vec;
 typedef uint64_t Bits;
 typedef int32_t Ints;
 #define CONVERT(value, type) ((type)(value))
-#define UNROLLED
+#define UNROLLED_FOR for
 #else
 typedef double Vec __attribute__((vector_size(8 * LANES)));
 typedef uint64_t Bits __attribute__((vector_size(8 * LANES)));
 typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
 #define CONVERT(value, type) __builtin_convertvector(value, type)
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED_FOR _Pragma("GCC unroll 16") for
 #endif
 
 #if defined(__aarch64__) && !defined(USE_SCALARS)
@@ -225,7 +225,8 @@ INLINE double total(Vec v) {
 }
 
 INLINE void store_totals(double *to, const Vec v[4]) {
-    UNROLLED for (size_t i = 0; i < 4; i++) to[i] = total(v[i]);
+    UNROLLED_FOR (size_t i = 0; i < 4; i++)
+        to[i] = total(v[i]);
 }
 
 #endif
@@ -241,7 +242,7 @@ INLINE Mask first_lanes(size_t count) {
 #define IN_STRIPS(width, most, strip, ...)                                                         \
     do {                                                                                           \
         size_t first = 0;                                                                          \
-        UNROLLED for (size_t halvings = 0; halvings < 4; halvings++) {                             \
+        UNROLLED_FOR (size_t halvings = 0; halvings < 4; halvings++) {                             \
             const size_t vectors = (size_t)(most) >> halvings;                                     \
             for (; vectors && first + vectors * LANES <= (width); first += vectors * LANES)        \
                 strip(__VA_ARGS__, first, vectors);                                                \

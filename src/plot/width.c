@@ -17,8 +17,7 @@ static size_t character_width(uint32_t code) {
     return 1;
 }
 
-/* The bytes of the longest start of the text that takes at most `*width`, which is set to what it
- * takes. */
+/* The size of the longest prefix that fits in `*width`, which becomes the width that it takes. */
 static size_t prefix_within(Text text, size_t *width) {
     size_t size = 0, taken = 0;
     while (size < text.size) {

@@ -87,8 +87,7 @@ lrtrain_table *lr_table_new(const char *name, lrtrain_error *error);
 /* Empties the table and makes room for what the memory allows of `likely_rows` to `most_rows`. */
 bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout layout,
                     uint64_t likely_rows, uint64_t most_rows, lrtrain_error *error);
-/* Counts in some records of doubles. They are then written to the store at `*offset`, on any
- * thread. */
+/* Counts in records of doubles, which any thread may then write to the store at `*offset`. */
 bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, const Layout *layout,
                     uint64_t *offset, lrtrain_error *error);
 

@@ -1,0 +1,46 @@
+/* Picks the method for a mode, and judges and converts the θ that it ends on. */
+#include "fit/fit.h"
+
+/* Adding one vector to every class's θ changes no probability, so a convention fixes it. */
+static void normalise_softmax(const Fit *fit) {
+    const Design *design = fit->objective.design;
+    const size_t size = design->parameters, outputs = design->response->outputs;
+    double mean_bias = 0;
+    for (size_t k = 0; k < outputs; k++)
+        mean_bias += fit->raw[k * size] / (double)outputs;
+    for (size_t k = outputs; k-- > 0;) {
+        if (is_penalised(&fit->objective)) {
+            fit->raw[k * size] -= mean_bias;
+            fit->at.theta[k * size] -= mean_bias;
+            continue;
+        }
+        for (size_t j = 0; j < size; j++) {
+            fit->raw[k * size + j] -= fit->raw[j];
+            fit->at.theta[k * size + j] -= fit->at.theta[j];
+        }
+    }
+}
+
+bool lr_fit_run(Fit *fit) {
+    const Design *design = fit->objective.design;
+    const lrtrain_mode mode = fit->settings.mode;
+    copy_theta(fit, fit->at.theta, fit->start);
+    if (!(is_gradient_mode(mode) ? lr_descend(fit)
+          : mode == LRTRAIN_HEBB ? lr_hebb(fit)
+                                 : lr_fit_exactly(fit)))
+        return false;
+    /* A start that was already perfect may be left by rounding alone. */
+    const double allowance =
+        fit->objective.loss->kind == LOSS_SQUARES
+            ? 1e-24 * (design->target_variance + design->target_mean * design->target_mean)
+            : 0;
+    const bool rose = fit->objective.loss->cost != COST_ERROR_RATE &&
+                      fit->at.cost > 2 * curve_of(fit)->cost + allowance;
+    if (!isfinite(fit->at.cost) || rose)
+        fit->status = LRTRAIN_DIVERGED;
+    for (size_t j = 0; !fit->has_raw && j < theta_size(design); j += design->parameters)
+        lr_theta_to_file_units(design, fit->at.theta + j, fit->raw + j);
+    if (fit->objective.loss->kind == LOSS_SOFTMAX)
+        normalise_softmax(fit);
+    return true;
+}

@@ -1,0 +1,47 @@
+/* Turns the cells of one chunk into records, and tallies them. Chunks are digested side by side. */
+#ifndef TABLE_DIGEST_H
+#define TABLE_DIGEST_H
+
+#include "table/reading.h"
+
+/* What one desk has found of one column in its current chunk. */
+typedef struct {
+    size_t plain;   /* numbers that the kernel converted */
+    bool has_tally; /* of any other cells. In a wide table, clearing them all would be dear. */
+    Tally tally;
+    Dictionary texts;
+    Buffer values; /* a Value for each of the texts */
+} Findings;
+
+typedef struct {
+    double number; /* NaN if it is none */
+    uint32_t code;
+    bool is_missing;
+} Value;
+
+typedef struct {
+    const Kernels *kernels;
+    Findings *findings; /* for each column */
+    Buffer records, scratch;
+    Batch batch;
+    Dropped dropped;
+    bool last_row_is_kept;
+    char apart[64]; /* from the next desk's cache lines */
+} Parser;
+
+/* Leaves the records in the parser's batch. False if memory runs out. */
+bool lr_digest(const Reading *reading, Parser *parser, const Chunk *chunk);
+
+static inline Value *values_of(const Findings *findings) {
+    return (Value *)(void *)findings->values.data;
+}
+
+static inline uint32_t *code_in(char *records, size_t row, const Layout *layout, size_t slot) {
+    return (uint32_t *)(void *)(records + row * layout->size + layout->code_offset) + slot;
+}
+
+static inline double *number_in(char *records, size_t row, const Layout *layout, size_t slot) {
+    return (double *)(void *)(records + row * layout->size) + slot;
+}
+
+#endif
