@@ -10,6 +10,21 @@ static void a_collinear_column_is_named_with_its_formula(void) {
     CHECK(!strstr(lrtrain_model_text(fit->model), "months"));
 }
 
+/* The least ridge shares a coefficient equally between twins, where Cholesky sees only noise. */
+static void a_slight_ridge_resolves_twins(void) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.l2 = 1e-14;
+    const lrtrain_result *fit =
+        train(read_text("a,b,y\n1,1,1\n2,2,2\n3,3,4\n4,4,5\n", NULL), &settings);
+    CHECK_NEAR(theta_of(fit, "a"), 0.7, 1e-12);
+    CHECK_NEAR(theta_of(fit, "b"), 0.7, 1e-12);
+}
+
+static void a_long_combination_is_named_by_its_columns(void) {
+    CHECK(train_text("g,size,y\na,1,1\nb,2,4\nc,4,2\nd,8,7\ne,9,1\nf,3,5\na,1,2\nb,2,3\n"));
+    CHECK_HAS(notes.data, "left out size: it is a combination of g");
+}
+
 static void an_aliased_level_is_left_out(void) {
     const lrtrain_result *fit = train_text("city,land,y\nLyon,FR,0\nLyon,FR,1\nNice,FR,1\nNice,FR,"
                                            "0\nOslo,NO,0\nOslo,NO,1\nOslo,NO,1\n");
@@ -139,6 +154,8 @@ static void descent_never_calls_runaway_theta_converged(void) {
 
 void diagnosis_tests(void) {
     RUN(a_collinear_column_is_named_with_its_formula);
+    RUN(a_slight_ridge_resolves_twins);
+    RUN(a_long_combination_is_named_by_its_columns);
     RUN(an_aliased_level_is_left_out);
     RUN(rounding_does_not_hide_an_alias_or_invent_one);
     RUN(more_columns_than_rows);
