@@ -94,7 +94,7 @@ static size_t find_by_name_or_number(Reading *reading, Text name) {
 }
 
 static Suggestion nearest_name(const Reading *reading, Text name) {
-    Suggestion suggestion = {.typed = name};
+    Suggestion suggestion = {name, "", SIZE_MAX};
     for (size_t i = 0; i < reading->dialect.width; i++)
         lr_suggest(&suggestion, reading->fields[i].name);
     return suggestion;
