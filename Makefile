@@ -3,7 +3,7 @@
 VERSION := $(shell sed -n 's/^.define LRTRAIN_VERSION "\(.*\)"/\1/p' include/lrtrain.h)
 BUILD ?= build
 PREFIX ?= /usr/local
-CFLAGS ?= -O2
+CFLAGS ?= -O3
 
 # Contraction is off because compensated sums need every rounding where it is written.
 REQUIRED_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -Iinclude -Isrc $(THREADS)

@@ -212,7 +212,8 @@ static bool find_culprits(Fit *fit, size_t stride, bool *found) {
 
 /* A column that does not separate a sample cannot separate all the rows. */
 bool lr_find_separating_columns(Fit *fit, bool *found) {
-    const size_t stride = fit->objective.design->rows / 1024;
+    const Design *design = fit->objective.design;
+    const size_t stride = design->rows / larger(256 * KIB / design->width, 256);
     *found = false;
     if (fit->are_columns_checked)
         return true;
