@@ -27,6 +27,14 @@ bool lr_too_many_levels(const Reading *reading, const Field *field, lrtrain_erro
                                                     : "leave it out with --drop");
 }
 
+static const char *remedy_for_word(const Dialect *dialect, Sighting word) {
+    if (word.offset >= dialect->start + dialect->row_bytes)
+        return "correct it, or make it a missing value with --na";
+    return dialect->has_header ? "correct it, make it a missing value with --na or, if the row "
+                                 "gives units, remove it"
+                               : "correct it or, if the row names the columns, pass --header";
+}
+
 static bool check_numbers(const Reading *reading, const Field *field, lrtrain_error *error) {
     const Tally *tally = &field->tally;
     Sighting words = tally->kinds[CELL_WORD], ambiguous = tally->kinds[CELL_POINT_OR_THOUSANDS];
@@ -36,11 +44,7 @@ static bool check_numbers(const Reading *reading, const Field *field, lrtrain_er
     const Sighting foreign = tally->kinds[has_comma ? CELL_POINT : CELL_COMMA];
     if (words.count)
         return refuse(reading, field, words, "is not a number",
-                      !reading->dialect.has_header &&
-                              words.offset < reading->dialect.start + reading->dialect.row_bytes
-                          ? "if this row names the columns, pass --header"
-                          : "correct it, or make it a missing value with --na",
-                      error);
+                      remedy_for_word(&reading->dialect, words), error);
     if (tally->kinds[CELL_INFINITE].count)
         return refuse(reading, field, tally->kinds[CELL_INFINITE], "is infinite",
                       "correct it, or make it a missing value with --na", error);

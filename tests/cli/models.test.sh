@@ -43,6 +43,7 @@ test_predict_skips_no_row_above_the_last_value() {
     has err 'skipped 1 row with no values, from line 6'
     printf 'hours,sleep\nh,h\n1,7\n2,7\n3,7\n' >new.csv
     refuses 1 'line 2' predict m.json new.csv
+    has err 'if the row gives units'
 }
 
 test_each_kind_of_model_predicts() {
