@@ -186,6 +186,16 @@ static bool could_be_unit(Text text) {
            text.size > strspn(text.data, "-.");
 }
 
+/* "No unit" in every column, or the rule that a database prints below its header. */
+static bool is_all_dashes(const Body *body, size_t row) {
+    for (size_t column = 0; column < body->sample->rows[row].width; column++) {
+        const Text text = text_at(body, row, column);
+        if (strspn(text.data, "-") < text.size)
+            return false;
+    }
+    return true;
+}
+
 static bool looks_like_units(const Body *body, size_t row) {
     const Likeness found = likeness(body, row);
     size_t units = 0, names = 0;
@@ -196,7 +206,8 @@ static bool looks_like_units(const Body *body, size_t row) {
                  could_be_unit(text);
         names += !body->is_numeric[i] && text.size && is_letter(*text.data);
     }
-    return fits(body, row) && !found.numbers && units > (names ? 1 : 0) &&
+    return fits(body, row) && !found.numbers &&
+           (units > (names ? 1 : 0) || (found.words && is_all_dashes(body, row))) &&
            !recurring_words(body, row);
 }
 

@@ -20,6 +20,7 @@ static void other_layouts_give_the_same_fit(void) {
         "8011\n   \n",
         "Sales report,,\nExported on "
         "Monday\n,,\nx,city,y\nkg,,EUR\n1000.5,a,2002\n2000,b,4011\n3000,a,6001\n4000,b,8011\n",
+        "x,city,y\n-,,---\n1000.5,a,2002\n2000,b,4011\n3000,a,6001\n4000,b,8011\n",
         "in,,out\nx,city,y\n1000.5,a,2002\n2000,b,4011\n3000,a,6001\n4000,b,8011\n10000.5,Total,"
         "20025\n",
         "x,city,y\n1000.5,a,2002\nx,city,y\n2000,b,4011\n3000,a,6001\n\xef\xbb\xbfx,city,y\n4000,b,"
