@@ -16,8 +16,10 @@ SYSTEM = src/base/system_posix.c
 THREADS = -pthread
 endif
 
+# V=1 shows each command in full.
+Q = $(if $(filter 1,$(V)),,@)
 COMPILE = $(CC) $(REQUIRED_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(THREADS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lm
+LINK = $(Q)$(CC) $(THREADS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lm
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(1)))
 
 LIBRARY_SOURCES = $(SYSTEM) $(filter-out src/base/system_%, \
@@ -35,17 +37,18 @@ $(LRTRAIN): $(call objects,$(COMMAND_SOURCES)) $(LIBRARY)
 	$(LINK)
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
-	rm -f $@
-	$(AR) rcs $@ $^
+	$(Q)rm -f $@
+	$(Q)$(AR) rcs $@ $^
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(Q)$(COMPILE) -MMD -MP -c $< -o $@
 
 # Changes only when the compiler or its flags do, and then everything is rebuilt.
 $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || \
+	    { echo 'Building in $(BUILD); V=1 shows the commands.' >&2; echo '$(COMPILE) $(LDFLAGS)' >$@; }
 
 demo: $(LRTRAIN) ## train on a sample, and compare cross-entropy with MSE
 	$(LRTRAIN) data/penguins.csv -y sex
@@ -59,7 +62,9 @@ figures: experiments ## redraw the figures in docs/
 	cp $(BUILD)/experiments/*.svg docs/figures/
 	$(LRTRAIN) compare data/exams.csv --lr 1 --epochs 100 --quiet --plot docs/figures/compare.svg
 
-ROOT = $(DESTDIR)$(PREFIX)
+# zsh and sh pass on the ~ of PREFIX=~/.local as it is.
+at_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(subst |~,$(HOME),|$(1)),$(1))
+ROOT = $(call at_home,$(DESTDIR))$(call at_home,$(PREFIX))
 INSTALLED = bin/lrtrain include/lrtrain.h lib/liblrtrain.a lib/pkgconfig/lrtrain.pc \
     share/man/man1/lrtrain.1 share/bash-completion/completions/lrtrain share/zsh/site-functions/_lrtrain
 
@@ -69,9 +74,9 @@ $(BUILD)/manual.%: $(LRTRAIN)
 
 $(BUILD)/lrtrain.pc: FORCE
 	@mkdir -p $(@D)
-	@printf '%s\n' 'prefix=$(PREFIX)' '' 'Name: lrtrain' 'Version: $(VERSION)' \
+	@printf '%s\n' 'prefix=$(call at_home,$(PREFIX))' '' 'Name: lrtrain' 'Version: $(VERSION)' \
 	    'Description: Logistic regression, least squares and the perceptron' \
-	    'Cflags: -I$${prefix}/include' 'Libs: -L$${prefix}/lib -llrtrain -lm $(THREADS)' >$@
+	    'Cflags: -I$${prefix}/include' 'Libs: -L$${prefix}/lib -llrtrain $(LDLIBS) -lm $(THREADS)' >$@
 
 install: ## install under PREFIX (default /usr/local), staged in DESTDIR
 install: all $(BUILD)/lrtrain.pc $(BUILD)/manual.man $(BUILD)/manual.bash $(BUILD)/manual.zsh
@@ -99,7 +104,7 @@ dist: ## write build/lrtrain-VERSION.tar.gz
 EMBEDDED_COMMAND = $(BUILD)/embedded_main.o \
     $(call objects,$(filter-out src/cli/main.c,$(COMMAND_SOURCES)))
 $(BUILD)/embedded_main.o: src/cli/main.c $(BUILD)/src/cli/main.o
-	$(COMPILE) -Wno-missing-prototypes -Dmain=command_main -c $< -o $@
+	$(Q)$(COMPILE) -Wno-missing-prototypes -Dmain=command_main -c $< -o $@
 
 include tests/tests.mk
 include tests/bench/bench.mk

@@ -46,7 +46,8 @@ FIGURES = stall minima landscape boundary $(MODES) perceptron
 
 all: $(OUT)/summary.csv $(FIGURES:%=$(OUT)/%.svg)
 	@cat $(OUT)/boundary.txt
-	@awk -F, '{ printf "%-26s %-11s %7s %10.8s %9.8s\n", $$1, $$14, $$13, $$15, $$22 }' $<
+	@awk -F, '{ printf "%-26s %-11s %7s %12s %9s\n", $$1, $$14, $$13, short($$15), short($$22) } \
+	    function short(x) { return x ~ /^[0-9]/ ? sprintf("%.6g", x) : x }' $<
 
 # Rewritten only when its text changes, so that make can tell which runs are out of date.
 define remember
@@ -60,8 +61,16 @@ $(OUT)/%.options: FORCE
 $(OUT)/runs.list: FORCE
 	$(call remember,$(RUNS))
 
+# A run's data file is in this folder. Any other file that it names, as --test does, is an input too.
+inputs_of = $(HERE)$(firstword $(run.$(1))) $(wildcard $(subst =, ,$(wordlist 2,999,$(run.$(1)))))
+
 # A run that diverges still writes its curve and summary, though no model, and the others go on.
-$(OUT)/%.curve.csv $(OUT)/%.summary.csv: $(OUT)/%.options $(HERE)$$(firstword $$(run.$$*))
+# Any other run is done again if its model is gone.
+lost_model = $(if $(wildcard $(OUT)/$(1).model.json),, \
+    $(shell grep -qs ,diverged, $(OUT)/$(1).summary.csv || echo FORCE))
+
+$(OUT)/%.curve.csv $(OUT)/%.summary.csv $(OUT)/%.model.json: \
+    $(OUT)/%.options $$(call inputs_of,$$*) $$(call lost_model,$$*)
 	@rm -f $(OUT)/$*.model.json
 	$(LRTRAIN) $(HERE)$(run.$*) --name $* --quiet --allow-divergence \
 	    --curve $(OUT)/$*.curve.csv --summary $(OUT)/$*.summary.csv --output $(OUT)/$*.model.json

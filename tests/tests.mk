@@ -7,9 +7,12 @@ SANITIZE = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize
 
 .PHONY: test coverage fuzz $(FUZZ_TARGETS:%=fuzz-%) crosscheck
 
+# make runs a line that names MAKE even under -n.
+MAKE_PROGRAM := $(MAKE)
+
 test: ## run the tests; ONLY=NAME picks a file of tests/cli, or unit
 test: $(LRTRAIN) $(BUILD)/unit $(BUILD)/replay $(BUILD)/faulty
-	@MAKE='$(MAKE)' CC='$(CC)' FLAGS='$(CFLAGS) $(LDFLAGS)' RUN='$(RUN)' ISO='$(ISO)' \
+	@MAKE='$(MAKE_PROGRAM)' CC='$(CC)' FLAGS='$(CFLAGS) $(LDFLAGS)' RUN='$(RUN)' ISO='$(ISO)' \
 	    sh tests/run.sh $(BUILD) $(ONLY)
 
 $(BUILD)/unit: $(call objects,$(wildcard tests/unit/*.c)) $(TESTED)
@@ -19,11 +22,11 @@ $(BUILD)/replay: $(call objects,tests/fuzz/targets.c tests/fuzz/replay.c) $(TEST
 	$(LINK)
 
 # The files that allocate, read, write or start threads are built again, with faults to order.
-FAULTY_SOURCES = $(SYSTEM) src/base/memory.c src/csv/source.c src/table/dictionary.c \
-                 src/table/distinct.c src/model/predict.c src/cli/outputs.c
+FAULTY_SOURCES = $(SYSTEM) src/base/memory.c src/table/dictionary.c src/table/distinct.c \
+                 src/cli/outputs.c
 $(BUILD)/with-faults/%.o: %.c $(BUILD)/%.o tests/faults/inject.h
 	@mkdir -p $(@D)
-	$(COMPILE) -include tests/faults/inject.h -c $< -o $@
+	$(Q)$(COMPILE) -include tests/faults/inject.h -c $< -o $@
 
 $(BUILD)/faulty: $(BUILD)/tests/faults/inject.o $(FAULTY_SOURCES:%.c=$(BUILD)/with-faults/%.o) \
     $(filter-out $(call objects,$(FAULTY_SOURCES)), \

@@ -7,8 +7,9 @@
 #include <string.h>
 
 lrtrain_context lrtrain_default_context(void) {
-    return (lrtrain_context){.threads = (unsigned)smaller(lr_system_processors(), MAX_THREADS),
-                             .memory = lr_system_memory() / 2};
+    const Machine machine = lr_system_machine();
+    return (lrtrain_context){.threads = (unsigned)smaller(machine.processors, MAX_THREADS),
+                             .memory = machine.memory / 2};
 }
 
 void lr_set_error(lrtrain_error *error, lrtrain_fault fault, const char *format, ...) {

@@ -10,9 +10,12 @@
 
 /* ---- The machine ---- */
 
-size_t lr_system_processors(void);
-/* The least of the machine's memory, its container's limit and the process's limits. */
-size_t lr_system_memory(void);
+typedef struct {
+    size_t processors, memory;
+} Machine;
+
+/* The least of what the machine has, its container allows and the process's limits leave. */
+Machine lr_system_machine(void);
 /* Page faults are a large part of the time to fill a large allocation. Small ones are left alone.
  */
 void lr_system_prefer_huge_pages(void *memory, size_t size);
@@ -38,8 +41,12 @@ FILE *lr_system_temporary_file(void);
 bool lr_system_read_at(FILE *file, uint64_t offset, void *into, size_t size);
 bool lr_system_write_at(FILE *file, uint64_t offset, const void *bytes, size_t size);
 
+/* As fread and fwrite, but these wait for a stream that is set not to block. */
+size_t lr_system_read(FILE *stream, void *into, size_t size);
+bool lr_system_write(FILE *stream, const void *bytes, size_t size);
+
 typedef struct Converter Converter;
-typedef enum { CONVERTED, CONVERSION_INVALID } Conversion;
+typedef enum { CONVERTED, CONVERSION_NEEDS_ROOM, CONVERSION_INVALID } Conversion;
 
 /* To UTF-8. NULL if the encoding is unknown. */
 Converter *lr_system_converter(const char *encoding);
@@ -51,18 +58,24 @@ void lr_system_converter_free(Converter *converter);
 
 /* ---- Writing, for the command ---- */
 
-enum { PATH_CAPACITY = 4096 };
+/* The difference leaves room for the name of a temporary file in the same folder. */
+enum { PATH_CAPACITY = 4096, LONGEST_PATH = PATH_CAPACITY - 64 };
 
 /* Whether two paths, of which "-" is standard input, lead to one file that exists. */
 bool lr_system_same_file(const char *first, const char *second);
-/* Follows links to the file that a write would replace. False for a device or pipe, which is
- * written in place. */
+/* Standard output or error, if the path is another name for it; else NULL. */
+FILE *lr_system_standard_stream(const char *path);
+/* Follows links to the file that a write would make or replace. False for a device, a pipe or an
+ * open descriptor, which is written in place. */
 bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]);
-/* Creates `path`, which must not exist, with the permissions of `original` if that does. */
+/* Creates `path`, which must not exist, with the owner and permissions of `original` if that does.
+ */
 FILE *lr_system_create_like(const char *path, const char *original);
+/* Returns once what was written is on the disk. */
+bool lr_system_sync(FILE *file);
 
-/* Turns the signals of a closed pipe and of a file size limit into failed writes. */
-void lr_system_report_write_signals(void);
+/* A closed pipe ends the process, as it does any filter. A limit on file size fails the write. */
+void lr_system_set_write_signals(void);
 /* While interrupts are held they wait, so that the holder can clean up first. */
 void lr_system_hold_interrupts(bool hold);
 bool lr_system_interrupted(void);

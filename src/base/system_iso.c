@@ -8,12 +8,8 @@
 #include <signal.h>
 #include <string.h>
 
-size_t lr_system_processors(void) {
-    return 1;
-}
-
-size_t lr_system_memory(void) {
-    return 2047 * MIB;
+Machine lr_system_machine(void) {
+    return (Machine){1, 2047 * MIB};
 }
 
 void lr_system_prefer_huge_pages(void *memory, size_t size) {
@@ -54,6 +50,14 @@ bool lr_system_write_at(FILE *file, uint64_t offset, const void *bytes, size_t s
     return seek(file, offset) && fwrite(bytes, 1, size, file) == size && fflush(file) == 0;
 }
 
+size_t lr_system_read(FILE *stream, void *into, size_t size) {
+    return fread(into, 1, size, stream);
+}
+
+bool lr_system_write(FILE *stream, const void *bytes, size_t size) {
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
 Converter *lr_system_converter(const char *encoding) {
     (void)encoding;
     return NULL;
@@ -71,12 +75,16 @@ void lr_system_converter_free(Converter *converter) {
     (void)converter;
 }
 
+static bool is_device(const char *path) {
+    return strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0;
+}
+
 /* ISO C cannot tell which file a name leads to, so two files with the same bytes count as one:
  * that may refuse a copy, but never overwrites an input. */
 bool lr_system_same_file(const char *first, const char *second) {
     FileState a_state, b_state;
-    FILE *a = strncmp(first, "/dev/", 5) ? fopen(first, "rb") : NULL;
-    FILE *b = strncmp(second, "/dev/", 5) ? fopen(second, "rb") : NULL;
+    FILE *a = is_device(first) ? NULL : fopen(first, "rb");
+    FILE *b = is_device(second) ? NULL : fopen(second, "rb");
     bool same = a && b && lr_system_file_state(a, &a_state) && lr_system_file_state(b, &b_state) &&
                 a_state.size == b_state.size && a_state.size > 0;
     for (uint64_t i = 0; same && i < a_state.size; i++) {
@@ -90,9 +98,19 @@ bool lr_system_same_file(const char *first, const char *second) {
     return same;
 }
 
+FILE *lr_system_standard_stream(const char *path) {
+    static const char *const names[][2] = {{"/dev/stdout", "/dev/stderr"},
+                                           {"/dev/fd/1", "/dev/fd/2"},
+                                           {"/proc/self/fd/1", "/proc/self/fd/2"}};
+    for (size_t i = 0; i < 2 * COUNT_OF(names); i++)
+        if (strcmp(path, names[i / 2][i % 2]) == 0)
+            return i % 2 ? stderr : stdout;
+    return NULL;
+}
+
 bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]) {
     snprintf(target, PATH_CAPACITY, "%s", path);
-    return strncmp(path, "/dev/", 5) != 0;
+    return !is_device(path);
 }
 
 FILE *lr_system_create_like(const char *path, const char *original) {
@@ -100,7 +118,11 @@ FILE *lr_system_create_like(const char *path, const char *original) {
     return fopen(path, "wbx");
 }
 
-void lr_system_report_write_signals(void) {
+bool lr_system_sync(FILE *file) {
+    return fflush(file) == 0;
+}
+
+void lr_system_set_write_signals(void) {
 }
 
 /* Signals cannot be held here, so the write is allowed to finish. */

@@ -5,10 +5,13 @@
 #include "base/system.h"
 
 #include "base/bounds.h"
+#include "base/cgroup.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
+#include <math.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -23,65 +26,31 @@
 
 /* ---- The machine ---- */
 
-/* The first line of a small file, or "" if it cannot be read. */
-static void read_line(const char *path, char *line, size_t capacity) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t size = file < 0 ? 0 : read(file, line, capacity - 1);
-    line[size < 0 ? 0 : size] = '\0';
-    line[strcspn(line, "\n")] = '\0';
-    if (file >= 0)
-        close(file);
-}
-
-size_t lr_system_processors(void) {
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    size_t count = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
-#else
-    const long online = sysconf(_SC_NPROCESSORS_ONLN);
-    size_t count = online > 0 ? (size_t)online : 1;
+static double count_processors(void) {
+#ifdef CPU_COUNT_S
+    cpu_set_t allowed[16]; /* one has room for 1,024, and the call fails if that is too few */
+    if (sched_getaffinity(0, sizeof allowed, allowed) == 0)
+        return CPU_COUNT_S(sizeof allowed, allowed);
 #endif
-    char line[64];
-    char *rest;
-    read_line("/sys/fs/cgroup/cpu.max", line, sizeof line);
-    const size_t quota = strtoul(line, &rest, 10);
-    const size_t period = strtoul(rest, NULL, 10);
-    return quota && period ? smaller(count, divide_up(quota, period)) : count;
+    return fmax((double)sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
-static uint64_t within_file_limit(uint64_t memory, const char *path) {
-    char line[64];
-    read_line(path, line, sizeof line);
-    const uint64_t limit = strtoull(line, NULL, 10);
-    return limit && limit < memory ? limit : memory;
-}
-
-/* A limit may be set on the process's control group or on any above it. */
-static uint64_t within_group_limits(uint64_t memory) {
-    char group[512];
-    read_line("/proc/self/cgroup", group, sizeof group);
-    if (strncmp(group, "0::", 3) != 0)
-        strcpy(group, "0::/");
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-        char path[sizeof group + 32];
-        *end = '\0';
-        snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group + 3);
-        memory = within_file_limit(memory, path);
-    }
-    return within_file_limit(memory, "/sys/fs/cgroup/memory/memory.limit_in_bytes");
-}
-
-size_t lr_system_memory(void) {
+static double measure_memory(void) {
     const long pages = sysconf(_SC_PHYS_PAGES);
-    uint64_t memory = pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : 2048 * MIB;
-    memory = within_group_limits(memory);
+    double memory = pages > 0 ? (double)pages * (double)sysconf(_SC_PAGESIZE) : 2048.0 * MIB;
     /* Half, because code, stacks and the allocator's reserves count against these too. */
     struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 2 < memory)
-        memory = limit.rlim_cur / 2;
-    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur / 2 < memory)
-        memory = limit.rlim_cur / 2;
-    return memory < SIZE_MAX / 2 ? (size_t)memory : SIZE_MAX / 2;
+    if (getrlimit(RLIMIT_AS, &limit) == 0)
+        memory = fmin(memory, (double)limit.rlim_cur / 2);
+    if (getrlimit(RLIMIT_DATA, &limit) == 0)
+        memory = fmin(memory, (double)limit.rlim_cur / 2);
+    return fmin(memory, (double)SIZE_MAX / 2);
+}
+
+Machine lr_system_machine(void) {
+    const GroupLimits group = lr_cgroup_limits("");
+    return (Machine){(size_t)fmin(count_processors(), group.processors),
+                     (size_t)fmin(measure_memory(), group.memory)};
 }
 
 void lr_system_prefer_huge_pages(void *memory, size_t size) {
@@ -188,6 +157,35 @@ bool lr_system_write_at(FILE *file, uint64_t offset, const void *bytes, size_t s
     return true;
 }
 
+/* After a call that failed: whether it only came too soon, and may now be made again. */
+static bool waited_for(int descriptor, short event) {
+    return errno == EINTR ||
+           (errno == EAGAIN &&
+            (poll(&(struct pollfd){descriptor, event, 0}, 1, -1) >= 0 || errno == EINTR));
+}
+
+size_t lr_system_read(FILE *stream, void *into, size_t size) {
+    size_t done = 0;
+    while ((done += fread((char *)into + done, 1, size - done, stream)) < size && ferror(stream) &&
+           waited_for(fileno(stream), POLLIN))
+        clearerr(stream);
+    return done;
+}
+
+bool lr_system_write(FILE *stream, const void *bytes, size_t size) {
+    const int descriptor = fileno(stream);
+    if (descriptor < 0 || !(fcntl(descriptor, F_GETFL) & O_NONBLOCK))
+        return fwrite(bytes, 1, size, stream) == size;
+    /* Past the stream's buffer, which may drop what a write refuses. */
+    bool ok = fflush(stream) == 0;
+    for (size_t done = 0; ok && done < size;) {
+        const ssize_t put = write(descriptor, (const char *)bytes + done, size - done);
+        done += put > 0 ? (size_t)put : 0;
+        ok = put >= 0 || waited_for(descriptor, POLLOUT);
+    }
+    return ok;
+}
+
 Converter *lr_system_converter(const char *encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     return (intptr_t)converter == -1 ? NULL : (Converter *)converter;
@@ -196,7 +194,9 @@ Converter *lr_system_converter(const char *encoding) {
 Conversion lr_system_convert(Converter *converter, char **input, size_t *input_size, char **output,
                              size_t *output_size) {
     const size_t result = iconv((iconv_t)converter, input, input_size, output, output_size);
-    return result == (size_t)-1 && errno == EILSEQ ? CONVERSION_INVALID : CONVERTED;
+    if (result != (size_t)-1 || errno == EINVAL) /* the rest of a character is yet to come */
+        return CONVERTED;
+    return errno == E2BIG ? CONVERSION_NEEDS_ROOM : CONVERSION_INVALID;
 }
 
 void lr_system_converter_free(Converter *converter) {
@@ -210,30 +210,68 @@ static bool find_file(const char *path, struct stat *status) {
     return result == 0 && S_ISREG(status->st_mode);
 }
 
+static bool is_same_inode(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 bool lr_system_same_file(const char *first, const char *second) {
     struct stat a, b;
-    return find_file(first, &a) && find_file(second, &b) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    return find_file(first, &a) && find_file(second, &b) && is_same_inode(&a, &b);
+}
+
+FILE *lr_system_standard_stream(const char *path) {
+    FILE *const streams[] = {stdout, stderr};
+    struct stat named, open;
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (stat(path, &named) == 0 && fstat(fileno(streams[i]), &open) == 0 &&
+            is_same_inode(&named, &open))
+            return streams[i];
+    return NULL;
+}
+
+/* Spells the path's folder without links or dots, if it exists and that leaves room. */
+static void resolve_folder(char path[PATH_CAPACITY]) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char folder[PATH_CAPACITY], resolved[PATH_CAPACITY];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (realpath(folder, resolved) &&
+        snprintf(folder, sizeof folder, "%s/%s", resolved, name) < LONGEST_PATH)
+        memcpy(path, folder, sizeof folder);
+}
+
+static bool follow_link(char path[PATH_CAPACITY]) {
+    char link[PATH_CAPACITY];
+    const ssize_t size = readlink(path, link, sizeof link);
+    const char *slash = strrchr(path, '/');
+    const size_t folder = size > 0 && *link != '/' && slash ? (size_t)(slash + 1 - path) : 0;
+    if (size <= 0 || folder + (size_t)size > LONGEST_PATH)
+        return false;
+    memcpy(path + folder, link, (size_t)size);
+    path[folder + (size_t)size] = '\0';
+    return true;
 }
 
 bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]) {
+    enum { MOST_LINKS = 40 }; /* a loop of them fails when the file is made */
     struct stat status;
-    snprintf(target, PATH_CAPACITY, "%s", path);
-    if (stat(path, &status) != 0) {
-        /* A file yet to be made is known by its folder. */
-        const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-        char folder[PATH_CAPACITY], resolved[PATH_CAPACITY];
-        snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
-        if (realpath(folder, resolved) &&
-            snprintf(target, PATH_CAPACITY, "%s/%s", resolved, name) >= PATH_CAPACITY - 64)
-            snprintf(target, PATH_CAPACITY, "%s", path);
-        return true;
-    }
-    const bool is_open_stream =
-        strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0;
-    if (is_open_stream || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return false;
-    return realpath(path, target) != NULL;
+    snprintf(target, PATH_CAPACITY, "%s", path);
+    int links = 0;
+    do {
+        resolve_folder(target);
+        if (strncmp(target, "/dev/fd/", 8) == 0 || strncmp(target, "/proc/", 6) == 0)
+            return false;
+    } while (links++ < MOST_LINKS && follow_link(target));
+    return true;
+}
+
+/* A group that cannot be kept passes none of its rights on to the group that takes its place. */
+static void copy_access(int descriptor, const struct stat *original) {
+    const bool keeps_group = fchown(descriptor, original->st_uid, original->st_gid) == 0 ||
+                             fchown(descriptor, (uid_t)-1, original->st_gid) == 0;
+    const mode_t mode = original->st_mode & 0777, as_others = (mode & S_IRWXO) << 3;
+    fchmod(descriptor, keeps_group ? mode : mode & (S_IRWXU | as_others | S_IRWXO));
 }
 
 FILE *lr_system_create_like(const char *path, const char *original) {
@@ -248,12 +286,17 @@ FILE *lr_system_create_like(const char *path, const char *original) {
     const int descriptor =
         open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
     if (descriptor >= 0 && exists)
-        fchmod(descriptor, status.st_mode & 0777);
+        copy_access(descriptor, &status);
     return open_stream(descriptor, "wb");
 }
 
-void lr_system_report_write_signals(void) {
-    signal(SIGPIPE, SIG_IGN);
+bool lr_system_sync(FILE *file) {
+    /* EINVAL is from a file system that has no such call. */
+    return fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
+}
+
+void lr_system_set_write_signals(void) {
+    signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
 }
 

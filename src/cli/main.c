@@ -48,7 +48,7 @@ int main(int count, char **words) {
     Session session = {0};
     session.context = lrtrain_default_context();
     session.terminal = describe_terminal();
-    lr_system_report_write_signals();
+    lr_system_set_write_signals();
     const bool succeeded = run(&session, count, words);
     if (!succeeded)
         console_say(&session.console, "lrtrain", session.context.error.message);

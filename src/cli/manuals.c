@@ -69,9 +69,14 @@ void write_man_page(Buffer *out) {
 }
 
 void write_bash_completion(Buffer *out) {
-    lr_buffer_put(out, "# bash completion for lrtrain\n_lrtrain() {\n    local "
-                       "current=${COMP_WORDS[COMP_CWORD]} words=\n"
-                       "    case ${COMP_WORDS[COMP_CWORD - 1]} in\n");
+    lr_buffer_put(
+        out,
+        "# bash completion for lrtrain\n_lrtrain() {\n"
+        "    local current=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} words=\n"
+        "    # Bash splits --mode=ba into three words.\n"
+        "    [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}\n"
+        "    [[ $current != = ]] || current=\n"
+        "    case $option in\n");
     for (const Option *option = options; option < options + OPTION_COUNT; option++) {
         if (!option->choices)
             continue;

@@ -12,35 +12,40 @@ static bool cannot_write(const char *name, lrtrain_error *error) {
     return BAD_DATA(error, "cannot write %s: %s", name, strerror(errno));
 }
 
-/* Beside the target, so that the rename stays within one file system. */
-static FILE *create_temporary(Output *output) {
-    const char *slash = strrchr(output->target, '/');
-    const int folder_size = slash ? (int)(slash + 1 - output->target) : 0;
+/* Beside the target, so that a rename stays within one file system. */
+static FILE *create_beside(const char *target, char path[PATH_CAPACITY]) {
+    const char *slash = strrchr(target, '/');
+    const int folder_size = slash ? (int)(slash + 1 - target) : 0;
     FILE *file = NULL;
     errno = EEXIST;
     for (unsigned number = 0; !file && errno == EEXIST && number < 100000; number++) {
-        snprintf(output->temporary, sizeof output->temporary, "%.*s.lrtrain-%u.tmp", folder_size,
-                 output->target, number);
-        file = lr_system_create_like(output->temporary, output->target);
+        snprintf(path, PATH_CAPACITY, "%.*s.lrtrain-%u.tmp", folder_size, target, number);
+        file = lr_system_create_like(path, target);
     }
     if (!file)
-        *output->temporary = '\0';
+        *path = '\0';
     return file;
 }
 
-static void remove_temporary(Output *output) {
-    if (*output->temporary)
-        remove(output->temporary);
-    *output->temporary = '\0';
+static void discard(char *path) {
+    if (*path)
+        remove(path);
+    *path = '\0';
+}
+
+/* Makes an empty file beside the target. */
+static bool reserve_name(const Output *output, char path[PATH_CAPACITY], lrtrain_error *error) {
+    FILE *file = create_beside(output->target, path);
+    if (!file)
+        return cannot_write(output->path, error);
+    fclose(file);
+    return true;
 }
 
 static bool can_create(Output *output, lrtrain_error *error) {
     lr_system_hold_interrupts(true);
-    FILE *file = create_temporary(output);
-    const bool created = file || cannot_write(output->path, error);
-    if (file)
-        fclose(file);
-    remove_temporary(output);
+    const bool created = reserve_name(output, output->temporary, error);
+    discard(output->temporary);
     lr_system_hold_interrupts(false);
     return created;
 }
@@ -89,14 +94,15 @@ bool outputs_open(Outputs *outputs, const Arguments *arguments, lrtrain_error *e
         Output *output = &outputs->files[outputs->count++];
         output->option = writers[i];
         output->path = path = path ? path : "-";
-        if (!*path || strlen(path) > PATH_CAPACITY - 64)
+        if (!*path || strlen(path) > LONGEST_PATH)
             return BAD_USAGE(error, "--%s needs a file name, of up to %d bytes",
-                             options[writers[i]].name, PATH_CAPACITY - 64);
+                             options[writers[i]].name, LONGEST_PATH);
         if (is_standard(path) && (outputs->takes_stdout || is_given(arguments, OPT_JSON)))
             return BAD_USAGE(error, "--%s -: only one result can go to standard output",
                              options[writers[i]].name);
         outputs->takes_stdout |= is_standard(path);
-        output->is_replaced = !is_standard(path) && lr_system_replaceable(path, output->target);
+        output->standard = is_standard(path) ? stdout : lr_system_standard_stream(path);
+        output->is_replaced = !output->standard && lr_system_replaceable(path, output->target);
         if (output->is_replaced &&
             !(check_file(outputs, output, arguments, error) && can_create(output, error)))
             return false;
@@ -114,37 +120,72 @@ Output *output_for(Outputs *outputs, OptionId option) {
     return NULL;
 }
 
-/* Closes the stream, unless it is standard output. */
+/* Closes the stream, unless it is a standard one. */
 static bool write_stream(const Output *output, FILE *stream, lrtrain_context *context) {
     const char *name = is_standard(output->path) ? "to standard output" : output->path;
+    lrtrain_error *error = &context->error;
     if (!stream)
-        return cannot_write(name, &context->error);
+        return cannot_write(name, error);
     const Buffer *text = &output->text;
-    const bool written = output->predictions
-                             ? lrtrain_predictions_write(context, output->predictions, stream, name)
-                             : !text->size ||
-                                   fwrite(text->data, 1, text->size, stream) == text->size ||
-                                   cannot_write(name, &context->error);
-    const bool closed = (stream == stdout ? fflush(stream) : fclose(stream)) == 0;
-    return written && (closed || cannot_write(name, &context->error));
+    bool written = output->predictions
+                       ? lrtrain_predictions_write(context, output->predictions, stream, name)
+                       : !text->size || lr_system_write(stream, text->data, text->size) ||
+                             cannot_write(name, error);
+    written =
+        written && (!output->is_replaced || lr_system_sync(stream) || cannot_write(name, error));
+    const bool closed = (output->standard ? fflush(stream) : fclose(stream)) == 0;
+    return written && (closed || cannot_write(name, error));
+}
+
+static bool set_older_aside(Output *output, lrtrain_error *error) {
+    if (!reserve_name(output, output->older, error))
+        return false;
+    if (rename(output->target, output->older) == 0)
+        return true;
+    const bool is_new = errno == ENOENT || cannot_write(output->path, error);
+    discard(output->older);
+    return is_new;
+}
+
+/* Renames the temporary files of these outputs, all or none. Each older file waits under another
+ * name until the rest are in place. The first, which is the model if there is one, goes last and so
+ * is replaced in one step. */
+static bool rename_all(Output *const *outputs, size_t count, lrtrain_error *error) {
+    Output *output = outputs[count - 1];
+    if (count > 1 && !set_older_aside(output, error))
+        return false;
+    const bool is_placed =
+        rename(output->temporary, output->target) == 0 || cannot_write(output->path, error);
+    if (is_placed)
+        *output->temporary = '\0';
+    const bool ok = is_placed && (count == 1 || rename_all(outputs, count - 1, error));
+    if (ok)
+        discard(output->older);
+    else if (*output->older)
+        rename(output->older, output->target);
+    else if (is_placed)
+        remove(output->target);
+    return ok;
 }
 
 /* An interrupt waits until the temporary files are gone again. */
 static bool replace_files(Outputs *outputs, lrtrain_context *context) {
-    Output *const end = outputs->files + outputs->count;
+    Output *replaced[MOST_OUTPUTS];
+    size_t count = 0;
+    for (Output *output = outputs->files; output < outputs->files + outputs->count; output++)
+        if (output->is_ready && output->is_replaced)
+            replaced[count++] = output;
+    if (!count)
+        return true;
     bool ok = true;
     lr_system_hold_interrupts(true);
-    for (Output *output = outputs->files; ok && output < end; output++)
-        if (output->is_ready && output->is_replaced)
-            ok = write_stream(output, create_temporary(output), context) &&
-                 (!lr_system_interrupted() || BAD_DATA(&context->error, "interrupted"));
-    for (Output *output = outputs->files; output < end; output++) {
-        if (ok && *output->temporary)
-            ok = rename(output->temporary, output->target) == 0 ||
-                 cannot_write(output->path, &context->error);
-        if (!ok)
-            remove_temporary(output);
-    }
+    for (size_t i = 0; ok && i < count; i++)
+        ok = write_stream(replaced[i], create_beside(replaced[i]->target, replaced[i]->temporary),
+                          context) &&
+             (!lr_system_interrupted() || BAD_DATA(&context->error, "interrupted"));
+    ok = ok && rename_all(replaced, count, &context->error);
+    for (size_t i = 0; i < count; i++)
+        discard(replaced[i]->temporary);
     lr_system_hold_interrupts(false);
     return ok;
 }
@@ -155,13 +196,14 @@ bool outputs_commit(Outputs *outputs, lrtrain_context *context) {
         ok = buffer_ok(&outputs->files[i].text, &context->error);
     /* What cannot be taken back goes first, so that its failure leaves the older files alone. */
     if (ok && !outputs->takes_stdout)
-        ok = write_stream(&(Output){.path = "-", .text = outputs->report}, stdout, context);
+        ok = write_stream(&(Output){.path = "-", .text = outputs->report, .standard = stdout},
+                          stdout, context);
     for (const Output *output = outputs->files; ok && output < outputs->files + outputs->count;
          output++)
         if (output->is_ready && !output->is_replaced)
             ok = write_stream(
-                output, is_standard(output->path) ? stdout : fopen(output->path, "ab"), context);
-    return ok && (!outputs->count || replace_files(outputs, context));
+                output, output->standard ? output->standard : fopen(output->path, "ab"), context);
+    return ok && replace_files(outputs, context);
 }
 
 void outputs_close(Outputs *outputs) {

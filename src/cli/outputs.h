@@ -12,8 +12,10 @@ typedef struct {
     bool is_ready;
     Buffer text;
     const lrtrain_predictions *predictions; /* in place of the text */
-    bool is_replaced; /* by renaming a temporary file, unlike a device or standard output */
+    FILE *standard;   /* standard output or error, if the path is a name for it */
+    bool is_replaced; /* by renaming a temporary file, unlike those or a device */
     char target[PATH_CAPACITY], temporary[PATH_CAPACITY];
+    char older[PATH_CAPACITY]; /* where the file that is replaced waits until all are in place */
 } Output;
 
 enum { MOST_OUTPUTS = 5 };

@@ -5,16 +5,20 @@
 
 static bool refuse_other_formats(const Source *source, Text opening, lrtrain_error *error) {
     static const struct {
-        const char *magic, *advice;
+        Text magic;
+        const char *advice;
     } formats[] = {
-        {"\xff\xfe", "is UTF-16 text; pass --encoding utf-16"},
-        {"\xfe\xff", "is UTF-16 text; pass --encoding utf-16"},
-        {"\x1f\x8b", "is compressed; pipe it through `gzip -dc` into `lrtrain -`"},
-        {"PK\x03\x04", "is a zip archive or a workbook; save the table as CSV"},
-        {"\xd0\xcf\x11\xe0", "is a workbook; save the table as CSV"},
+        {{"\xff\xfe\0\0", 4}, "is UTF-32 text; pass --encoding utf-32"},
+        {{"\0\0\xfe\xff", 4}, "is UTF-32 text; pass --encoding utf-32"},
+        {{"\xff\xfe", 2}, "is UTF-16 text; pass --encoding utf-16"},
+        {{"\xfe\xff", 2}, "is UTF-16 text; pass --encoding utf-16"},
+        {{"\x1f\x8b", 2}, "is compressed; pipe it through `gzip -dc` into `lrtrain -`"},
+        {{"PK\x03\x04", 4}, "is a zip archive or a workbook; save the table as CSV"},
+        {{"\xd0\xcf\x11\xe0", 4}, "is a workbook; save the table as CSV"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (lr_text_take(&opening, formats[i].magic))
+        if (text_equals((Text){opening.data, smaller(opening.size, formats[i].magic.size)},
+                        formats[i].magic))
             return BAD_DATA(error, "%s: the file %s", source->name, formats[i].advice);
     return true;
 }

@@ -173,7 +173,8 @@ bool lr_lexer_check_text(const Lexer *lexer, const Source *source, Span part,
         return at == part.end;
     return BAD_DATA(error,
                     "%s, line %zu: %sbyte 0x%02X is not UTF-8 text; name the file's encoding with "
-                    "--encoding, such as windows-1252 or utf-16",
+                    "--encoding, such as %s",
                     source->name, lr_source_line(source, lexer->offset + at),
-                    lexer->text[at] ? "" : "the NUL ", (unsigned char)lexer->text[at]);
+                    lexer->text[at] ? "" : "the NUL ", (unsigned char)lexer->text[at],
+                    lexer->text[at] ? "windows-1252" : "utf-16le or utf-32le");
 }

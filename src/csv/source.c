@@ -17,7 +17,7 @@ static bool unreadable(const Source *source, lrtrain_error *error) {
 
 static bool spool_plain(Source *source, lrtrain_error *error) {
     char piece[PIECE];
-    for (size_t size; (size = fread(piece, 1, sizeof piece, source->file)) > 0;)
+    for (size_t size; (size = lr_system_read(source->file, piece, sizeof piece)) > 0;)
         if (!lr_store_append(&source->spool, piece, size, error))
             return false;
     return !ferror(source->file) || unreadable(source, error);
@@ -25,18 +25,21 @@ static bool spool_plain(Source *source, lrtrain_error *error) {
 
 static bool spool_converted(Source *source, Converter *converter, const char *encoding,
                             lrtrain_error *error) {
-    char input[PIECE / 8], output[PIECE];
+    char input[PIECE / 2], output[PIECE / 2];
     size_t waiting = 0; /* the start of a character that the last piece cut */
     Conversion conversion = CONVERTED;
     for (size_t size = 1; size && conversion == CONVERTED;) {
-        char *from = input, *to = output;
-        size_t room = sizeof output;
-        size = fread(input + waiting, 1, sizeof input - waiting, source->file);
+        char *from = input;
+        size = lr_system_read(source->file, input + waiting, sizeof input - waiting);
         waiting += size;
-        conversion = lr_system_convert(converter, size ? &from : NULL, &waiting, &to, &room);
+        do {
+            char *to = output;
+            size_t room = sizeof output;
+            conversion = lr_system_convert(converter, size ? &from : NULL, &waiting, &to, &room);
+            if (!lr_store_append(&source->spool, output, sizeof output - room, error))
+                return false;
+        } while (conversion == CONVERSION_NEEDS_ROOM);
         memmove(input, from, waiting);
-        if (!lr_store_append(&source->spool, output, sizeof output - room, error))
-            return false;
     }
     if (ferror(source->file))
         return unreadable(source, error);

@@ -9,11 +9,10 @@
 
 #ifdef __clang__
 #pragma clang attribute push(                                                                      \
-    __attribute__((                                                                                \
-        target("avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,fma,bmi,bmi2,lzcnt,popcnt"))),      \
+    __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,fma,bmi,bmi2,popcnt"))), \
     apply_to = function)
 #else
-#pragma GCC target("avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,fma,bmi,bmi2,lzcnt,popcnt")
+#pragma GCC target("avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,fma,bmi,bmi2,popcnt")
 #endif
 
 #define USE_AVX512

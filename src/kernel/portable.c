@@ -83,7 +83,7 @@ const Kernels *lr_kernels(const lrtrain_context *context) {
 #ifdef HAVE_X86_KERNELS
     if (context->kernels != LRTRAIN_KERNELS_PORTABLE && __builtin_cpu_supports("avx2") &&
         __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
-        __builtin_cpu_supports("bmi2")) {
+        __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
         const bool has_avx512 =
             __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
             __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&

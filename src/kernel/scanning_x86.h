@@ -93,7 +93,7 @@ INLINE bool read_digits(const char *text, size_t size, char mark, Digits *out) {
     const uint32_t others =
         top_bits(_mm256_adds_epu8(values, _mm256_set1_epi8(0x76)) & last_bytes(size));
     const size_t has_mark = others != 0;
-    const size_t after = _lzcnt_u32(others);
+    const size_t after = (size_t)leading_zeros((uint64_t)others << 32 | 1U << 31);
     const __m256i earlier = _mm256_sub_epi8(load_bytes(window - 1), zeros);
     const __m256i digits =
         _mm256_blendv_epi8(earlier, values, last_bytes(after)) & last_bytes(size - has_mark);

@@ -209,7 +209,7 @@ bool lrtrain_predictions_write(lrtrain_context *context, const lrtrain_predictio
                                 : sizeof piece;
         if (!lr_store_read(&predictions->text, at, piece, size, &context->error))
             return false;
-        if (fwrite(piece, 1, size, stream) != size)
+        if (!lr_system_write(stream, piece, size))
             return BAD_DATA(&context->error, "cannot write %s: %s", name, strerror(errno));
     }
     return true;

@@ -108,6 +108,16 @@ test_a_copy_of_the_experiments_redoes_only_what_changed() {
     echo 9,1 >>mine/near.csv
     experiments mine
     same "$(grep -c -e --allow-divergence log)" 3
+    printf 'x,y\n1,0\n2,90000\n3,90001\n4,1\n' | tee held.csv >mine/large.csv
+    { echo 'run.large = large.csv --test=held.csv' && cat "$ROOT/data/Makefile"; } >mine/Makefile
+    experiments mine
+    has log ' 1.0125e+09 '
+    sleep 1
+    echo 5,1 >>held.csv
+    rm r/overlapping.model.json
+    experiments mine
+    same "$(grep -c -e --allow-divergence log)" 2
+    [ -s r/overlapping.model.json ]
 }
 
 run_tests

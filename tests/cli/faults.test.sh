@@ -58,6 +58,52 @@ test_every_write_may_fail() {
     each_fault write 'No space left' predict m.json t.csv -q --memory 2K -o o/p.csv
 }
 
+test_older_files_stay_if_any_rename_or_sync_fails() {
+    each_fault rename 'not permitted' data/exams.csv -q -o o/m.json --curve o/c.csv --summary o/s.csv
+    rm o/c.csv
+    LRTRAIN_FAULT='rename 3' exits 1 faulty data/exams.csv -q -o o/m.json --curve o/c.csv
+    [ ! -e o/c.csv ]
+    [ "$ISO" != 1 ] || skip 'the ISO build cannot sync'
+    each_fault sync 'rror' data/exams.csv -q -o o/m.json --curve o/c.csv
+}
+
+test_any_name_for_a_standard_stream_keeps_its_place() {
+    ln -s /dev/stdout link
+    for name in /dev/stdout /dev/fd/1 /proc/self/fd/1 link; do
+        [ -e $name ] && [ "$ISO$name" != 1link ] || continue
+        { echo before && lrtrain data/exams.csv -q --summary $name && echo after; } >log
+        same "$(cut -c 1-5 log | tr '\n' ' ')" 'befor name, cross after '
+    done
+    { echo before >&2 && lrtrain data/exams.csv -q --summary /dev/stderr && echo after >&2; } 2>log
+    lines log 4
+    lrtrain data/exams.csv -q --summary /dev/fd/3 3>>log
+    lines log 6
+}
+
+test_a_replaced_file_keeps_its_owner_and_a_link_its_place() {
+    [ "$ISO" != 1 ] || skip 'the ISO build knows nothing of links'
+    mkdir a b
+    ln -s ../b/next a/link && ln -s real.json b/next && ln -s loop loop
+    lrtrain data/exams.csv -q -o a/link
+    has b/real.json lrtrain-model
+    same "$(find a b -type l | sort | tr '\n' ' ')" 'a/link b/next '
+    refuses 1 'cannot write loop' data/exams.csv -o loop
+    chown 12345:54321 b/real.json 2>/dev/null || skip 'only root can give a file away'
+    lrtrain data/exams.csv -q -o a/link
+    same "$(find b -user 12345 -group 54321)" b/real.json
+}
+
+test_streams_that_do_not_block_are_waited_for() {
+    [ "$ISO" != 1 ] || skip 'the ISO build cannot wait'
+    dd iflag=nonblock count=0 2>/dev/null || skip 'this dd cannot set the flag'
+    table 30000 >t.csv
+    lrtrain t.csv -q -o m.json
+    { head -n 5 t.csv && sleep 1 && tail -n +6 t.csv; } |
+        { dd iflag=nonblock oflag=nonblock count=0 2>/dev/null && lrtrain predict m.json -; } |
+        { sleep 2 && cat; } >p.csv
+    lrtrain predict m.json t.csv | cmp - p.csv
+}
+
 test_threads_that_cannot_start_are_done_without() {
     [ "$ISO" != 1 ] || skip 'the ISO build has no threads'
     table 50000 >t.csv
@@ -87,13 +133,12 @@ test_an_input_that_changes_is_refused() {
     each_fault change 'changed while it was being read' t.csv -q -o o/m.json
 }
 
-test_a_full_or_closed_output_is_an_error() {
+test_a_full_output_is_an_error_and_a_closed_one_is_not() {
     table 30000 >t.csv
     lrtrain t.csv -q -o m.json
-    [ "$ISO" != 1 ] || trap '' PIPE XFSZ
+    [ "$ISO" != 1 ] || trap '' XFSZ
     { lrtrain predict m.json t.csv 2>err || echo $? >status; } | head -n 1 >/dev/null
-    same "$(cat status)" 1
-    has err 'standard output'
+    [ "$ISO" = 1 ] || same "$(cat status err)" 141
     (ulimit -f 8 && refuses 1 'p.csv' predict m.json t.csv -o p.csv)
     same "$(find . -name '*.tmp' -o -name p.csv)" ''
     refuses 1 no/m.json t.csv -o no/m.json

@@ -7,8 +7,24 @@ blocks() { awk -v start='```'"$2" '$0 == "```" { inside = 0 } inside; $0 == star
 
 # Installs what is already built, whatever flags it was built with.
 staged() {
-    "$MAKE" -s -C "$ROOT" -o all -o "$BUILD_NAME/lrtrain" "$1" BUILD="$BUILD_NAME" RUN="$RUN" ISO="$ISO" \
-        DESTDIR="$PWD/stage area" PREFIX=/opt/x
+    "$MAKE" -s -C "$ROOT" -o all -o "$BUILD_NAME/lrtrain" BUILD="$BUILD_NAME" RUN="$RUN" ISO="$ISO" \
+        DESTDIR="$PWD/stage area" PREFIX=/opt/x "$@"
+}
+
+test_install_expands_a_tilde_and_lists_extra_libraries() {
+    # shellcheck disable=SC2088 # as zsh passes it on
+    HOME=/home/u staged install 'PREFIX=~/my tools' LDLIBS=-liconv
+    has 'stage area/home/u/my tools/lib/pkgconfig/lrtrain.pc' 'prefix=/home/u/my tools'
+    has 'stage area/home/u/my tools/lib/pkgconfig/lrtrain.pc' '-llrtrain -liconv -lm'
+}
+
+test_a_dry_run_runs_nothing_and_a_build_is_brief() {
+    "$MAKE" -n -C "$ROOT" test BUILD="$PWD/dry" >out
+    [ ! -e dry ]
+    "$MAKE" -C "$ROOT" BUILD="$PWD/b" "$PWD/b/src/base/names.o" >out
+    lacks out std=c11
+    "$MAKE" -C "$ROOT" BUILD="$PWD/b" "$PWD/b/src/base/powers.o" V=1 >out
+    has out std=c11
 }
 
 test_the_documented_program_builds_against_the_installed_library() {

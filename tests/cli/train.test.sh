@@ -131,6 +131,8 @@ test_other_encodings_are_named_and_never_guessed() {
     [ "$ISO" != 1 ] || skip 'the ISO build has no --encoding'
     printf '\377\376x\0,\0y\0\n\0001\0,\0002\0\n\0002\0,\0005\0\n\0' >wide.csv
     refuses 1 '--encoding utf-16' wide.csv
+    printf '\377\376\0\0x\0\0\0' >wider.csv
+    refuses 1 '--encoding utf-32' wider.csv
     lrtrain wide.csv --encoding utf-16 -m linear --json >out 2>err || skip "$(cat err)"
     near "$(field out '"term": "x"' value)" 3
     exits 0 lrtrain latin.csv --encoding windows-1252
@@ -138,6 +140,10 @@ test_other_encodings_are_named_and_never_guessed() {
     refuses 1 'line 2' latin.csv --encoding ascii
     printf 'x,y\n1,no\n2,yes\n3,no\n4,yes' | lrtrain - --encoding windows-1258 >out
     has out 'yes (positive) against no'
+    # Each euro sign takes three bytes of UTF-8, so the last piece does not fit at once.
+    { echo g,y && yes "$(printf '\200\200\200\200\200\200\200,1\na,0')" | head -n 4000; } >euros.csv
+    exits 0 lrtrain inspect euros.csv --encoding windows-1252
+    has out '4000 rows'
 }
 
 test_inspect_shows_how_a_file_is_read() {
@@ -176,6 +182,16 @@ test_help_and_manuals_cover_every_option() {
     while read -r option; do
         for file in page for-bash for-zsh "$ROOT/docs/commands.md"; do has "$file" "$option"; done
     done <options
+}
+
+test_bash_completes_a_value_after_an_equals_sign() {
+    command -v bash >/dev/null || skip 'no bash'
+    lrtrain --generate bash >for-bash
+    for words in '--mode = ba' '--mode ba' '--schedule ='; do
+        bash -c ". ./for-bash; COMP_WORDS=(lrtrain $words); COMP_CWORD=\$((\${#COMP_WORDS[@]} - 1))
+            _lrtrain; echo \"\${COMPREPLY[*]}\""
+    done >out
+    same "$(tr '\n' , <out)" 'batch,batch,constant decay,'
 }
 
 run_tests

@@ -1,6 +1,7 @@
 /* Included ahead of every source file of the faulty build. LRTRAIN_FAULT="KIND N" makes the Nth
  * event of that kind go wrong:
  *   alloc, write, thread   it fails; a thread, from then on
+ *   rename, sync           likewise
  *   sigint, sigterm        the signal comes with the Nth write
  *   change                 the file LRTRAIN_VICTIM grows at the Nth read
  * At exit it reports on standard error if that never happened, or if memory leaked. */
@@ -28,6 +29,7 @@ void *forget_block(void *block);
 #include <unistd.h>
 #define pread(...) (before_read(), pread(__VA_ARGS__))
 #define pwrite(...) (write_fails() ? -1 : pwrite(__VA_ARGS__))
+#define fsync(descriptor) (fault_strikes("sync") ? (errno = EIO, -1) : fsync(descriptor))
 #define mkstemp(...) (write_fails() ? -1 : mkstemp(__VA_ARGS__))
 #define pthread_create(...) (fault_strikes("thread") ? EAGAIN : pthread_create(__VA_ARGS__))
 #endif
@@ -40,6 +42,7 @@ static inline void *faulty_realloc(void *old, size_t size) {
 #define calloc(...) (fault_strikes("alloc") ? NULL : track_block(calloc(__VA_ARGS__), true))
 #define realloc faulty_realloc
 #define free(block) free(forget_block(block))
+#define rename(...) (fault_strikes("rename") ? (errno = EPERM, -1) : rename(__VA_ARGS__))
 #define fread(...) (before_read(), fread(__VA_ARGS__))
 #define fwrite(...) (write_fails() ? 0 : fwrite(__VA_ARGS__))
 #define fflush(stream) (write_fails() ? EOF : fflush(stream))

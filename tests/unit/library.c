@@ -1,7 +1,10 @@
 /* The library as a host program uses it. */
 #include "synthetic.h"
 
+#include "base/cgroup.h"
+
 #include <locale.h>
+#include <stdlib.h>
 
 enum { ROWS = 150, COLUMNS = 3, CLASSES = 3 };
 
@@ -71,7 +74,22 @@ static void the_hosts_locale_changes_nothing(void) {
           strcmp(lrtrain_model_text(before->model), lrtrain_model_text(after->model)) == 0);
 }
 
+static GroupLimits limits_in(const char *fixture) {
+    const char *root = getenv("ROOT");
+    return lr_cgroup_limits(
+        lr_arena_format(&arena, "%s/tests/fixtures/%s", root ? root : ".", fixture));
+}
+
+static void limits_come_from_the_own_group_and_those_above(void) {
+    const GroupLimits v1 = limits_in("cgroup1"), v2 = limits_in("cgroup2"),
+                      none = limits_in("none");
+    CHECK(v1.processors == 5 && v1.memory == 2e6);
+    CHECK(v2.processors == 3 && v2.memory == 1e6);
+    CHECK(isinf(none.processors) && isinf(none.memory));
+}
+
 void library_tests(void) {
+    RUN(limits_come_from_the_own_group_and_those_above);
     RUN(a_saved_model_predicts_the_same_bits);
     RUN(bad_arrays_and_settings_are_refused);
     RUN(the_hosts_locale_changes_nothing);
