@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-#define LRTRAIN_VERSION "1.0.0"
+#define LRTRAIN_VERSION "2.0.0"
 
 /* ---- Context ---- */
 
@@ -63,7 +63,15 @@ typedef struct {
 } lrtrain_list;
 
 typedef enum { LRTRAIN_HEADER_AUTO, LRTRAIN_HEADER_YES, LRTRAIN_HEADER_NO } lrtrain_header;
-typedef enum { LRTRAIN_MISSING_MEAN, LRTRAIN_MISSING_DROP, LRTRAIN_MISSING_ERROR } lrtrain_missing;
+
+typedef enum {
+    LRTRAIN_MISSING_AUTO, /* as MEAN, but a level that a model has not seen may be an error */
+    LRTRAIN_MISSING_MEAN,
+    LRTRAIN_MISSING_DROP,
+    LRTRAIN_MISSING_ERROR
+} lrtrain_missing;
+
+typedef enum { LRTRAIN_UNWEIGHTED, LRTRAIN_COUNTS, LRTRAIN_SAMPLING_WEIGHTS } lrtrain_weighting;
 
 /* Zero is the default of every member, and NULL stands for all the defaults. */
 typedef struct {
@@ -75,6 +83,9 @@ typedef struct {
     size_t skip;
     lrtrain_missing missing;
     const char *encoding;
+    bool sampling_weights; /* else the weights are counts, if they are all whole */
+    bool literal;          /* skip no row that is not blank */
+    bool classes;          /* the target is labels, so that 3.1 and 3.10 are two */
 } lrtrain_read_options;
 
 typedef struct {
@@ -95,6 +106,9 @@ typedef struct {
     const lrtrain_column *columns;
     size_t column_count;
     const char *problem; /* from lrtrain_inspect: why training would refuse the file, or NULL */
+    size_t skipped_rows; /* titles, units, repeated headers, totals and footnotes */
+    size_t dropped_rows; /* for a missing cell or the weight 0 */
+    lrtrain_weighting weighting;
 } lrtrain_table_info;
 
 /* The path "-" is standard input. */
@@ -116,6 +130,7 @@ typedef struct {
     const double *y;
     const double *weights;    /* optional */
     const char *const *names; /* optional; else col1, col2, ... */
+    bool sampling_weights;    /* as in lrtrain_read_options */
 } lrtrain_arrays;
 
 lrtrain_table *lrtrain_table_from_arrays(lrtrain_context *context, const lrtrain_arrays *arrays);
@@ -241,6 +256,9 @@ typedef struct {
     const lrtrain_left_out *left_out;
     size_t left_out_count;
     const lrtrain_model *model; /* NULL after divergence */
+    size_t filled_cells;        /* among the training rows */
+    double weight;              /* of those rows together, before any balancing */
+    lrtrain_list baselines;     /* "column=level" for each category that has one */
 } lrtrain_result;
 
 /* Divergence is a status of the result, not a failure of the call. */
@@ -293,6 +311,9 @@ typedef struct {
     const char *const *classes; /* valid as long as the model is */
     size_t class_count;
     const double *confusion; /* [actual * class_count + predicted] */
+    size_t skipped_rows, dropped_rows, filled_cells;
+    lrtrain_weighting weighting;
+    double weight, threshold;
 } lrtrain_evaluation;
 
 lrtrain_evaluation *lrtrain_evaluate(lrtrain_context *context, const lrtrain_model *model,

@@ -97,6 +97,17 @@ void lr_arena_free(Arena *arena) {
     }
 }
 
+void *lr_new_owner(size_t size, size_t arena_offset, lrtrain_error *error) {
+    Arena arena = {0};
+    char *owner = lr_arena_array(&arena, 1, size);
+    if (!owner) {
+        out_of_memory(error);
+        return NULL;
+    }
+    memcpy(owner + arena_offset, &arena, sizeof arena);
+    return owner;
+}
+
 void *lr_buffer_room(Buffer *buffer, size_t size) {
     if (buffer->failed)
         return NULL;

@@ -24,6 +24,10 @@ char *lr_arena_string(Arena *arena, const char *string);
 PRINTF_LIKE(2) char *lr_arena_format(Arena *arena, const char *format, ...);
 void lr_arena_free(Arena *arena);
 
+/* A zeroed struct that lies in its own member `arena`, so that freeing that frees all; or NULL. */
+void *lr_new_owner(size_t size, size_t arena_offset, lrtrain_error *error);
+#define NEW_OWNER(type, error) ((type *)lr_new_owner(sizeof(type), offsetof(type, arena), error))
+
 static inline bool arena_ok(const Arena *arena, lrtrain_error *error) {
     return !arena->failed || out_of_memory(error);
 }

@@ -115,6 +115,8 @@ bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
         return false;
     if (is_given(arguments, OPT_HEADER) && is_given(arguments, OPT_NO_HEADER))
         return BAD_USAGE(&context->error, "--header and --no-header contradict each other");
+    if (is_given(arguments, OPT_WEIGHTS) && is_given(arguments, OPT_SAMPLING_WEIGHTS))
+        return BAD_USAGE(&context->error, "--weights and --sampling-weights contradict each other");
     Phrase unused = {0};
     for (OptionId id = 0; id < OPTION_COUNT; id++) {
         if (!is_given(arguments, id) || is_used_by(&options[id], arguments->command))

@@ -7,16 +7,19 @@
 /* What all the runs have in common, since their names give only how they differ. */
 static void put_common_method(Session *session, const Runs *runs) {
     const lrtrain_settings *first = &runs->results[0]->settings;
-    bool same_mode = true, same_rate = first->lr > 0;
+    bool same_mode = true, same_rate = first->lr > 0, same_schedule = true;
     for (size_t i = 1; i < runs->count; i++) {
         same_mode &= runs->results[i]->settings.mode == first->mode;
         same_rate &= runs->results[i]->settings.lr == first->lr;
+        same_schedule &= runs->results[i]->settings.schedule == first->schedule;
     }
     Phrase method = {0};
     lr_phrase_add(&method, "%s %s", same_mode ? lrtrain_mode_names[first->mode] : "several modes",
                   scaling_phrase(first));
     if (same_rate)
         lr_phrase_list(&method, "lr %s", lr_rounded_numeral(first->lr, 6).text);
+    if (same_schedule && first->schedule)
+        lr_phrase_add(&method, "%s%s", same_rate ? "" : ", several rates", schedule_phrase(first));
     put_fact(&session->outputs.report, session->terminal.width, "Method", method.text);
 }
 
@@ -51,9 +54,9 @@ void write_comparison(Session *session, const Runs *runs) {
     put_common_method(session, runs);
     sheet_print(&sheet, session->terminal.width, out);
     const lrtrain_result *first = runs->results[0];
-    const char *rows = first->holdout.rows ? "the held-out rows"
-                       : first->cv.rows    ? "cross-validation"
-                                           : "the training rows";
+    const char *rows = first->cv.rows        ? "cross-validation"
+                       : first->holdout.rows ? "the held-out rows"
+                                             : "the training rows";
     Phrase best = {0};
     if (runs->best)
         lr_phrase_add(&best, "%s, by %s (measures are from %s)",

@@ -34,7 +34,16 @@ static void show_note(void *user, const char *text) {
         if (strcmp(console->said.data + at, text) == 0)
             return;
     lr_buffer_add(&console->said, text, strlen(text) + 1);
-    console_say(console, "note", text);
+    if (!console->is_quiet)
+        console_say(console, "note", text);
+}
+
+void console_list_notes(const Console *console, JsonWriter *json) {
+    lr_json_open(json, "notes", '[', JSON_SPREAD);
+    for (size_t at = 0; at < console->said.size; at += strlen(console->said.data + at) + 1)
+        lr_json_string(json, NULL, console->said.data + at);
+    lr_json_close(json, ']');
+    json->out->failed |= console->said.failed;
 }
 
 /* Only work that has already taken a while gets a bar. */
@@ -50,11 +59,12 @@ static void show_progress(void *user, const char *stage, double fraction) {
     console->shows_bar = true;
 }
 
-void console_attach(Console *console, lrtrain_context *context) {
+void console_attach(Console *console, lrtrain_context *context, bool is_quiet) {
+    console->is_quiet = is_quiet;
     console->started = now();
     context->user = console;
     context->note = show_note;
-    context->progress = lr_system_terminal_width(stderr) ? show_progress : NULL;
+    context->progress = !is_quiet && lr_system_terminal_width(stderr) ? show_progress : NULL;
 }
 
 void console_close(Console *console) {

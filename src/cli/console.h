@@ -2,15 +2,18 @@
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
+#include "base/json_write.h"
 #include "plot/figure.h"
 
 typedef struct {
     Buffer said; /* the notes so far, so that a grid of runs repeats none */
     double started, last_shown;
-    bool shows_bar;
+    bool is_quiet, shows_bar;
 } Console;
 
-void console_attach(Console *console, lrtrain_context *context);
+/* A quiet one only keeps the notes. */
+void console_attach(Console *console, lrtrain_context *context, bool is_quiet);
+void console_list_notes(const Console *console, JsonWriter *json);
 void console_clear_progress(Console *console);
 void console_say(Console *console, const char *label, const char *text);
 void console_close(Console *console);

@@ -29,7 +29,9 @@ Curves curves_of_runs(const Runs *runs, Arena *arena) {
     for (; curves.items && curves.count < runs->count; curves.count++) {
         const lrtrain_result *result = runs->results[curves.count];
         Curve *curve = &curves.items[curves.count];
-        *curve = (Curve){.name = runs->names[curves.count], .file = runs->data->name};
+        *curve = (Curve){.name = runs->names[curves.count],
+                         .file = runs->data->name,
+                         .has_diverged = result->status == LRTRAIN_DIVERGED};
         if (!allocate_curve(curve, result->epochs + 1, arena))
             break;
         for (size_t i = 0; i < curve->count; i++) {
@@ -81,8 +83,8 @@ static bool end_curve(CurveReader *reader, lrtrain_error *error) {
         return out_of_memory(error);
     for (size_t i = 0; i < reader->curve.count; i++)
         set_point(&reader->curve, i, points[i]);
-    if (reader->curve.count)
-        lr_buffer_add(reader->curves, &reader->curve, sizeof reader->curve);
+    reader->curve.has_diverged = seems_to_diverge(&reader->curve);
+    lr_buffer_add(reader->curves, &reader->curve, sizeof reader->curve);
     reader->points.size = 0;
     if (reader->curves->size > MOST_RUNS * sizeof(Curve))
         return BAD_DATA(error, "%s: the curves pass the limit of %d runs", reader->source.name,
@@ -103,7 +105,7 @@ static bool read_point(const CurveReader *reader, const Chunk *chunk, const Span
                                  ? cell.with_comma
                                  : cell.with_point;
         point->values[i] = value;
-        if (i ? cell.kind > CELL_INFINITE : !(value >= 0 && value <= 1e15))
+        if (i ? is_word(cell.kind) : !(value >= 0 && value <= 1e15))
             return BAD_DATA(error, "%s, line %zu, column %s: \"%s\" is not %s", reader->source.name,
                             lr_source_line(&reader->source, chunk->offset + row[column].start),
                             i ? measure_names[i - 1] : "epoch", lr_excerpt(text).text,
@@ -151,7 +153,7 @@ static size_t find_column(const Dialect *dialect, const char *name) {
 static bool read_curves(CurveReader *reader, lrtrain_context *context) {
     const Dialect *dialect = &reader->dialect;
     if (!lr_find_dialect(context, &reader->source, &(lrtrain_read_options){0},
-                         &(HeadingHints){.header = LRTRAIN_HEADER_YES, .keeps_every_row = true},
+                         &(HeadingHints){.header = LRTRAIN_HEADER_YES, .keeps_units = true},
                          reader->arena, &reader->dialect))
         return false;
     reader->run_column = find_column(dialect, "run");

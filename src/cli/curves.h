@@ -21,6 +21,7 @@ enum { TO_HOLDOUT = HOLDOUT_CROSS_ENTROPY - CROSS_ENTROPY };
 typedef struct {
     const char *name, *file;
     size_t count;
+    bool has_diverged;
     double *epochs;
     double *measures[MEASURE_COUNT]; /* NaN where one does not apply */
 } Curve;
@@ -37,7 +38,9 @@ void write_curve_file(Curves curves, Buffer *out);
 /* Appends each run in the file, as a Curve. */
 bool read_curve_file(lrtrain_context *context, const char *path, Buffer *curves, Arena *arena);
 
-/* figures.c. `measure` may be negative. Then costs that differ in kind give way to a common measure
+/* figures.c. A curve file has no status, so this goes by the cost alone. */
+bool seems_to_diverge(const Curve *curve);
+/* `measure` may be negative. Then costs that differ in kind give way to a common measure
  * or, with `show_all`, are shown beside every one. */
 bool curve_figure(Session *session, Curves curves, int measure, bool show_all, Figure *figure);
 bool landscape_figure(Session *session, const lrtrain_table *table,

@@ -31,10 +31,13 @@ static Measure kind_of_cost(const Curve *curve) {
     return COST;
 }
 
-static bool has_diverged(const Curve *curve) {
+bool seems_to_diverge(const Curve *curve) {
     const double *cost = curve->measures[COST];
+    const Measure kind = kind_of_cost(curve);
+    /* At θ = 0 with two classes. That of a linear model is not known. */
+    const double at_zero = !has_measure(curve, CROSS_ENTROPY) ? 0 : kind == MSE ? 0.125 : log(2);
     return isinf(cost[curve->count - 1]) ||
-           (cost[curve->count - 1] > 2 * cost[0] && kind_of_cost(curve) != ERROR_RATE);
+           (cost[curve->count - 1] > 2 * fmax(cost[0], at_zero) && kind != ERROR_RATE);
 }
 
 static void add_panel(Figure *figure, Curves curves, Measure measure, const char *label,
@@ -50,11 +53,11 @@ static void add_panel(Figure *figure, Curves curves, Measure measure, const char
         if (!has_measure(curve, measure))
             continue;
         series[count++] = (Series){curve->epochs, curve->measures[measure], curve->count, i,
-                                   false,         has_diverged(curve)};
+                                   false,         curve->has_diverged};
         if (measure != COST && measure <= ERROR_RATE && has_measure(curve, measure + TO_HOLDOUT)) {
             series[count++] = (Series){curve->epochs, curve->measures[measure + TO_HOLDOUT],
                                        curve->count,  i,
-                                       true,          has_diverged(curve)};
+                                       true,          curve->has_diverged};
             figure->has_held_out = true;
         }
     }
@@ -72,7 +75,7 @@ static const char *const *legend_of(Curves curves, Arena *arena) {
             is_repeated |= other->file != curve->file && strcmp(other->name, curve->name) == 0;
         legend[i] = lr_arena_format(arena, "%s%s%s%s", is_repeated ? curve->file : "",
                                     is_repeated ? ": " : "", curve->name,
-                                    has_diverged(curve) ? " (diverged)" : "");
+                                    curve->has_diverged ? " (diverged)" : "");
     }
     return legend;
 }

@@ -6,7 +6,7 @@ void put_choices(Buffer *out, const Option *option, const char *separator) {
 }
 
 static void put_option(Buffer *out, const Option *option) {
-    enum { INDENT = 28, LINE = 79 };
+    enum { INDENT = 29, LINE = 79 };
     const size_t start = out->size;
     lr_buffer_format(out, "  %c%c%c --%s %s", option->letter ? '-' : ' ',
                      option->letter ? option->letter : ' ', option->letter ? ',' : ' ',

@@ -4,7 +4,7 @@
 
 #include "base/json_write.h"
 
-static void write_json(const lrtrain_table_info *info, Buffer *out) {
+static void write_json(const lrtrain_table_info *info, const Console *console, Buffer *out) {
     JsonWriter json = {.out = out};
     lr_json_open(&json, NULL, '{', JSON_SPREAD);
     lr_json_string(&json, "file", info->name);
@@ -30,6 +30,7 @@ static void write_json(const lrtrain_table_info *info, Buffer *out) {
     lr_json_close(&json, ']');
     if (info->problem)
         lr_json_string(&json, "problem", info->problem);
+    console_list_notes(console, &json);
     lr_json_close(&json, '}');
 }
 
@@ -79,7 +80,7 @@ bool run_inspect(Session *session) {
         return false;
     const lrtrain_table_info *info = lrtrain_table_describe(table);
     if (is_given(&session->arguments, OPT_JSON))
-        write_json(info, &session->outputs.report);
+        write_json(info, &session->console, &session->outputs.report);
     else
         write_text(info, session->terminal.width, &session->outputs.report);
     const bool done = deliver(session) &&

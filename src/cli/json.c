@@ -56,16 +56,24 @@ static void write_data(JsonWriter *json, const Runs *runs, const lrtrain_result 
     for (size_t i = 0; i < runs->data->column_count; i++)
         if (strcmp(runs->data->columns[i].role, "weights") == 0)
             lr_json_string(json, "weights", runs->data->columns[i].name);
-    lr_json_string(json, "missing", options[OPT_MISSING].choices[runs->missing]);
+    if (runs->data->weighting) {
+        lr_json_string(json, "weighting",
+                       runs->data->weighting == LRTRAIN_COUNTS ? "counts" : "sampling");
+        lr_json_number(json, "weight_sum", result->weight);
+    }
+    lr_json_string(json, "missing",
+                   options[OPT_MISSING].choices[runs->missing ? runs->missing - 1 : 0]);
     if (result->class_count)
         lr_json_strings(json, "classes", result->classes, result->class_count);
     lr_json_number(json, "rows", (double)result->training.rows);
+    lr_json_number(json, "skipped_rows", (double)runs->data->skipped_rows);
+    lr_json_number(json, "dropped_rows", (double)runs->data->dropped_rows);
+    lr_json_number(json, "filled_cells", (double)result->filled_cells);
 }
 
 static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
     const lrtrain_result *result = runs->results[index];
     const lrtrain_settings *settings = &result->settings;
-    lr_json_open(json, NULL, '{', JSON_SPREAD);
     lr_json_string(json, "name", runs->names[index]);
     lr_json_string(json, "model", lrtrain_model_names[settings->model]);
     lr_json_string(json, "loss", loss_name(settings));
@@ -99,22 +107,28 @@ static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
         lr_json_close(json, '}');
     }
     lr_json_close(json, ']');
-    lr_json_close(json, '}');
 }
 
-void write_runs_json(const Runs *runs, bool as_list, Buffer *out) {
-    JsonWriter json = {.out = out};
-    if (!as_list) {
-        write_run(&json, runs, 0);
-        return;
+static void write_list(JsonWriter *json, const Runs *runs) {
+    lr_json_string(json, "best", runs->best_name);
+    lr_json_string(json, "best_by", runs->measure);
+    lr_json_string(json, "best_on", runs->measured_on);
+    lr_json_open(json, "runs", '[', JSON_SPREAD);
+    for (size_t i = 0; i < runs->count; i++) {
+        lr_json_open(json, NULL, '{', JSON_SPREAD);
+        write_run(json, runs, i);
+        lr_json_close(json, '}');
     }
+    lr_json_close(json, ']');
+}
+
+void write_runs_json(Session *session, const Runs *runs) {
+    JsonWriter json = {.out = &session->outputs.report};
     lr_json_open(&json, NULL, '{', JSON_SPREAD);
-    lr_json_string(&json, "best", runs->best_name);
-    lr_json_string(&json, "best_by", runs->measure);
-    lr_json_string(&json, "best_on", runs->measured_on);
-    lr_json_open(&json, "runs", '[', JSON_SPREAD);
-    for (size_t i = 0; i < runs->count; i++)
-        write_run(&json, runs, i);
-    lr_json_close(&json, ']');
+    if (session->arguments.command == COMPARE)
+        write_list(&json, runs);
+    else
+        write_run(&json, runs, 0);
+    console_list_notes(&session->console, &json);
     lr_json_close(&json, '}');
 }

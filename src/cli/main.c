@@ -36,8 +36,8 @@ static bool run(Session *session, int count, char **words) {
         context->kernels = LRTRAIN_KERNELS_AVX2;
     else if (kernels && strcmp(kernels, "portable") == 0)
         context->kernels = LRTRAIN_KERNELS_PORTABLE;
-    if (!is_given(arguments, OPT_QUIET))
-        console_attach(&session->console, context);
+    if (!is_given(arguments, OPT_QUIET) || is_given(arguments, OPT_JSON))
+        console_attach(&session->console, context, is_given(arguments, OPT_QUIET));
     return check_arguments(arguments, context) && read_machine_options(arguments, context) &&
            read_file_options(arguments, &session->read, &context->error) &&
            outputs_open(&session->outputs, arguments, &context->error) &&

@@ -2,6 +2,8 @@
 #include "cli/metrics.h"
 #include "cli/report.h"
 
+#include "base/decimal.h"
+
 static lrtrain_model *load_model(Session *session, lrtrain_apply_options *apply) {
     const Arguments *arguments = &session->arguments;
     const char *const *operands = arguments->operands.items;
@@ -31,11 +33,15 @@ bool run_predict(Session *session) {
     return done;
 }
 
-static void write_evaluation_json(const lrtrain_evaluation *evaluation, Buffer *out) {
+static void write_evaluation_json(Session *session, const lrtrain_evaluation *evaluation) {
     const size_t classes = evaluation->class_count;
-    JsonWriter json = {.out = out};
+    JsonWriter json = {.out = &session->outputs.report};
     lr_json_open(&json, NULL, '{', JSON_SPREAD);
     lr_json_number(&json, "rows", (double)evaluation->score.rows);
+    lr_json_number(&json, "skipped_rows", (double)evaluation->skipped_rows);
+    lr_json_number(&json, "dropped_rows", (double)evaluation->dropped_rows);
+    lr_json_number(&json, "filled_cells", (double)evaluation->filled_cells);
+    console_list_notes(&session->console, &json);
     write_metrics_json(&json, "metrics", &evaluation->score.metrics);
     if (classes) {
         lr_json_strings(&json, "classes", evaluation->classes, classes);
@@ -54,6 +60,15 @@ static void write_evaluation(Session *session, const lrtrain_evaluation *evaluat
     lr_phrase_add(&read, "%.400s: %zu row%s", strcmp(path, "-") == 0 ? "standard input" : path,
                   evaluation->score.rows, plural(evaluation->score.rows));
     put_fact(&session->outputs.report, session->terminal.width, "Data", read.text);
+    put_handling(session,
+                 (Handling){evaluation->skipped_rows, evaluation->dropped_rows,
+                            evaluation->filled_cells, evaluation->weighting, evaluation->weight});
+    if (classes == 2 && evaluation->threshold != 0.5) {
+        Phrase threshold = {0};
+        lr_phrase_add(&threshold, "positive from the threshold %s",
+                      lr_numeral(evaluation->threshold).text);
+        put_fact(&session->outputs.report, session->terminal.width, "Target", threshold.text);
+    }
     put_scores(session, (const lrtrain_score *const[]){&evaluation->score},
                (const char *const[]){"value"}, 1);
     Sheet sheet = {.left_columns = 1};
@@ -77,7 +92,7 @@ bool run_eval(Session *session) {
                                  &apply)
               : NULL;
     if (evaluation && is_given(&session->arguments, OPT_JSON))
-        write_evaluation_json(evaluation, &session->outputs.report);
+        write_evaluation_json(session, evaluation);
     else if (evaluation)
         write_evaluation(session, evaluation);
     const bool done = evaluation && deliver(session);

@@ -11,6 +11,28 @@ static void put_line(Session *session, const char *label, const Phrase *text) {
     put_fact(&session->outputs.report, session->terminal.width, label, text->text);
 }
 
+void put_handling(Session *session, Handling handling) {
+    Phrase changes = {0}, weights = {0};
+    if (handling.skipped_rows)
+        lr_phrase_list(&changes, "%zu row%s skipped as not data", handling.skipped_rows,
+                       plural(handling.skipped_rows));
+    if (handling.dropped_rows)
+        lr_phrase_list(&changes, "%zu row%s dropped as incomplete%s", handling.dropped_rows,
+                       plural(handling.dropped_rows), handling.weighting ? " or of weight 0" : "");
+    if (handling.filled_cells)
+        lr_phrase_list(&changes, "%zu missing cell%s filled", handling.filled_cells,
+                       plural(handling.filled_cells));
+    if (changes.size)
+        put_line(session, "", &changes);
+    if (!handling.weighting)
+        return;
+    lr_phrase_add(
+        &weights, "%s, with the sum %s",
+        handling.weighting == LRTRAIN_COUNTS ? "counts" : "sampling weights",
+        lr_rounded_numeral(handling.weight, handling.weighting == LRTRAIN_COUNTS ? 15 : 6).text);
+    put_line(session, "Weights", &weights);
+}
+
 void put_data_facts(Session *session, const Runs *runs) {
     const lrtrain_table_info *data = runs->data;
     const lrtrain_result *result = runs->results[0];
@@ -25,6 +47,8 @@ void put_data_facts(Session *session, const Runs *runs) {
         lr_phrase_add(&read, "; %zu to train and %zu to test", result->training.rows,
                       result->holdout.rows);
     put_line(session, "Data", &read);
+    put_handling(session, (Handling){data->skipped_rows, data->dropped_rows, result->filled_cells,
+                                     data->weighting, result->weight});
     lr_phrase_add(&target, "%s", lr_excerpt(text_of(result->target)).text);
     if (result->class_count == 2)
         lr_phrase_add(&target, ": %s (positive) against %s",
@@ -32,13 +56,27 @@ void put_data_facts(Session *session, const Runs *runs) {
                       lr_excerpt(text_of(result->classes[0])).text);
     else if (result->class_count)
         lr_phrase_add(&target, ": %zu classes", result->class_count);
+    if (result->class_count == 2 && result->settings.threshold != 0.5)
+        lr_phrase_list(&target, "at the threshold %s", lr_numeral(result->settings.threshold).text);
     put_line(session, "Target", &target);
+    Phrase baselines = {0};
+    for (size_t i = 0; i < result->baselines.count; i++)
+        lr_phrase_list(&baselines, "%s%s", i ? "" : "against the baseline ",
+                       lr_excerpt(text_of(result->baselines.items[i])).text);
+    if (baselines.size)
+        put_line(session, "Levels", &baselines);
 }
 
 const char *scaling_phrase(const lrtrain_settings *settings) {
     return !settings->scale ? "on unscaled features"
            : settings->bias ? "on standardised features"
                             : "on features scaled by their root mean square";
+}
+
+const char *schedule_phrase(const lrtrain_settings *settings) {
+    static const char *const phrases[] = {"", " (constant)",
+                                          " (decay: divided by the epoch's number)"};
+    return phrases[settings->schedule];
 }
 
 static void put_training_facts(Session *session, const lrtrain_result *result) {
@@ -71,7 +109,7 @@ static void put_training_facts(Session *session, const lrtrain_result *result) {
         lr_phrase_list(&method, "batches of %lld", (long long)settings->batch_size);
     if (settings->lr > 0)
         lr_phrase_list(&method, "lr %s%s", lr_rounded_numeral(settings->lr, 6).text,
-                       settings->schedule == LRTRAIN_DECAY ? " / epoch" : "");
+                       schedule_phrase(settings));
     put_line(session, "Method", &method);
     lr_phrase_add(&ending, "%s %zu epoch%s", endings[result->status], result->epochs,
                   plural(result->epochs));
@@ -174,6 +212,9 @@ void write_report(Session *session, const Runs *runs) {
         return;
     }
     const size_t count = result->term_count / (result->terms->class_name ? result->class_count : 1);
+    if (runs->data->weighting == LRTRAIN_SAMPLING_WEIGHTS)
+        lr_buffer_put(&session->outputs.report,
+                      "\nStandard errors are robust (HC1), as sampling weights need.\n");
     for (size_t first = result->terms->class_name ? count : 0; first < result->term_count;
          first += count)
         put_inference(session, result, result->terms + first, count);

@@ -122,6 +122,22 @@ static bool has_sigmoid_mse(Session *session, const Runs *runs, const lrtrain_ta
     return false;
 }
 
+/* The training rows always favour the least penalty, so other rows must judge a list of them. */
+static void choose_folds(Session *session, Runs *runs, const lrtrain_table *table) {
+    enum { FOLDS = 5 };
+    const lrtrain_settings *first = runs->settings;
+    const size_t folds = smaller(FOLDS, lrtrain_table_describe(table)->rows);
+    bool varies = false;
+    for (size_t i = 1; i < runs->count; i++)
+        varies |= runs->settings[i].l2 != first->l2 || runs->settings[i].l1 != first->l1;
+    if (!varies || first->folds || first->holdout > 0 || first->test || folds < 2)
+        return;
+    for (size_t i = 0; i < runs->count; i++)
+        runs->settings[i].folds = folds;
+    lr_note(&session->context, "the penalties are judged by cross-validation, with %zu folds",
+            folds);
+}
+
 bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
                  const lrtrain_table *test) {
     const bool descends = has_sigmoid_mse(session, runs, table);
@@ -151,6 +167,7 @@ bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
     if (kept && refused)
         lr_note(&session->context, "skipped %zu combination%s: %s", refused, plural(refused),
                 first_refusal.message);
+    choose_folds(session, runs, table);
     name_runs(session, runs, varying);
     /* The library is to see that the model was left to it. */
     for (size_t i = 0; i < kept && !is_given(&session->arguments, OPT_MODEL); i++)
@@ -179,7 +196,7 @@ void rank_runs(Runs *runs) {
     while (ranking < BY_MSE && !all_have(runs, ranking))
         ranking++;
     runs->measure = names[ranking];
-    runs->measured_on = first->holdout.rows ? "holdout" : first->cv.rows ? "cv" : "training";
+    runs->measured_on = first->cv.rows ? "cv" : first->holdout.rows ? "holdout" : "training";
     for (size_t i = 0; i < runs->count; i++) {
         const lrtrain_result *result = runs->results[i];
         if (result->status != LRTRAIN_DIVERGED &&

@@ -28,11 +28,12 @@ bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
 /* By a measure that all the runs have, since their costs may differ in kind. */
 void rank_runs(Runs *runs);
 
-/* From rows that the run did not train on, where there are any. */
+/* From rows that the run did not train on, where there are any. Cross-validation comes first,
+ * so that held-out rows can judge its choice. */
 static inline const lrtrain_metrics *judged_metrics(const lrtrain_result *result) {
-    return &(result->holdout.rows ? &result->holdout
-             : result->cv.rows    ? &result->cv
-                                  : &result->training)
+    return &(result->cv.rows        ? &result->cv
+             : result->holdout.rows ? &result->holdout
+                                    : &result->training)
                 ->metrics;
 }
 
@@ -42,7 +43,7 @@ const char *loss_name(const lrtrain_settings *settings);
 /* report.c, comparison.c, json.c and summary.c */
 void write_report(Session *session, const Runs *runs);
 void write_comparison(Session *session, const Runs *runs);
-void write_runs_json(const Runs *runs, bool as_list, Buffer *out);
+void write_runs_json(Session *session, const Runs *runs);
 void write_summary(const Runs *runs, Buffer *out);
 
 #endif

@@ -18,6 +18,9 @@ static bool read_tables(Session *session, Training *training) {
     if (test && strcmp(test, "-") == 0 && strcmp(data, "-") == 0)
         return BAD_USAGE(&session->context.error,
                          "the data and --test cannot both be standard input");
+    /* Filled cells would leave no standard errors. */
+    if (!session->read.missing && is_given(&session->arguments, OPT_STATS))
+        session->read.missing = LRTRAIN_MISSING_DROP;
     training->table = lrtrain_read(&session->context, data, &session->read);
     if (training->table && test)
         training->test = lrtrain_read_like(&session->context, test, &like, training->table);
@@ -77,9 +80,7 @@ static bool write_results(Session *session, const Training *training) {
     const Runs *runs = &training->runs;
     Outputs *outputs = &session->outputs;
     Output *output;
-    if (is_given(arguments, OPT_JSON))
-        write_runs_json(runs, arguments->command == COMPARE, &outputs->report);
-    else if (!is_given(arguments, OPT_QUIET))
+    if (!is_given(arguments, OPT_JSON) && !is_given(arguments, OPT_QUIET))
         (arguments->command == COMPARE ? write_comparison : write_report)(session, runs);
     if (runs->best && (output = output_for(outputs, OPT_OUTPUT)))
         lr_buffer_put(&output->text, lrtrain_model_text(runs->best->model));
@@ -91,32 +92,33 @@ static bool write_results(Session *session, const Training *training) {
             return false;
         draw_svg(&figure, &output->text);
     }
-    return draw(session, training) && deliver(session);
+    if (!draw(session, training))
+        return false;
+    if (is_given(arguments, OPT_JSON)) /* last, as it lists the notes */
+        write_runs_json(session, runs);
+    return deliver(session);
 }
 
-/* Divergence fails a run of train, or a comparison that leaves no model to save. */
-static bool judge_divergence(Session *session, const Runs *runs) {
-    const Arguments *arguments = &session->arguments;
+/* Divergence fails a run of train, or a comparison that leaves no model to save. Blank otherwise.
+ */
+static Phrase explain_divergence(const Arguments *arguments, const Runs *runs) {
     const lrtrain_result *result = runs->results[0];
-    if (runs->best || (arguments->command == COMPARE && !is_given(arguments, OPT_OUTPUT)))
-        return true;
     Phrase message = {0};
-    lr_phrase_add(&message, "training diverged: the cost went from %s to %s%s; ",
-                  lr_rounded_numeral(result->curve->cost, 4).text,
-                  lr_rounded_numeral(result->cost, 4).text,
-                  is_given(arguments, OPT_OUTPUT) ? ", so no model was saved" : "");
-    if (isnan(result->safe_lr))
-        lr_phrase_add(&message, "the Hebb rule suits only uncorrelated features, so try --mode "
-                                "direct or a smaller --lr");
-    else if (result->safe_lr < result->settings.lr)
+    if (runs->best || (arguments->command == COMPARE && !is_given(arguments, OPT_OUTPUT)))
+        return message;
+    const bool was_rising = result->cost < result->curve->cost;
+    lr_phrase_add(
+        &message, "training diverged: %s from %s to %s%s; ",
+        was_rising ? "in the last epoch the cost rose" : "the cost went",
+        lr_rounded_numeral(result->curve[was_rising ? result->epochs - 1 : 0].cost, 4).text,
+        lr_rounded_numeral(result->cost, 4).text,
+        is_given(arguments, OPT_OUTPUT) ? ", so no model was saved" : "");
+    if (result->safe_lr < result->settings.lr)
         lr_phrase_add(&message, "the rate is too large, so try --lr %s",
                       lr_numeral(result->safe_lr).text);
     else
         lr_phrase_add(&message, "try a smaller --lr, or an exact mode");
-    if (!is_given(arguments, OPT_ALLOW_DIVERGENCE))
-        return NO_FIT(&session->context.error, "%s", message.text);
-    lr_note(&session->context, "%s", message.text);
-    return true;
+    return message;
 }
 
 static bool train(Session *session, Training *training) {
@@ -132,7 +134,12 @@ static bool train(Session *session, Training *training) {
     runs->missing = session->read.missing;
     rank_runs(runs);
     note_runs(session, runs);
-    return write_results(session, training) && judge_divergence(session, runs);
+    const Phrase divergence = explain_divergence(&session->arguments, runs);
+    const bool fails = divergence.size && !is_given(&session->arguments, OPT_ALLOW_DIVERGENCE);
+    if (divergence.size && !fails)
+        lr_note(&session->context, "%s", divergence.text);
+    return write_results(session, training) &&
+           (!fails || NO_FIT(&session->context.error, "%s", divergence.text));
 }
 
 bool run_training(Session *session) {

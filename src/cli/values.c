@@ -107,22 +107,36 @@ static bool parse_character(OptionId option, const char *text, char *character,
     return strlen(text) == 1 || bad_value(option, text, "one character", error);
 }
 
+/* Whether the options ask for a classifier in every run. */
+static bool asks_for_classes(const Arguments *arguments) {
+    const char *models = value_of(arguments, OPT_MODEL);
+    for (const char *at = models; at && *at; at++)
+        if (lr_compare_folded((Text){at, strcspn(at, ", ")},
+                              text_of(lrtrain_model_names[LRTRAIN_LINEAR])) == 0)
+            return false;
+    return models || is_given(arguments, OPT_POSITIVE);
+}
+
 bool read_file_options(const Arguments *arguments, lrtrain_read_options *read,
                        lrtrain_error *error) {
     const lrtrain_list *values = arguments->values;
     int64_t skip = 0;
-    int missing = LRTRAIN_MISSING_MEAN;
-    *read = (lrtrain_read_options){.target = value_of(arguments, OPT_TARGET),
-                                   .weights = value_of(arguments, OPT_WEIGHTS),
-                                   .features = values[OPT_FEATURES],
-                                   .drop = values[OPT_DROP],
-                                   .categorical = values[OPT_CATEGORICAL],
-                                   .na = values[OPT_NA],
-                                   .encoding = value_of(arguments, OPT_ENCODING),
-                                   .header = is_given(arguments, OPT_HEADER) ? LRTRAIN_HEADER_YES
-                                             : is_given(arguments, OPT_NO_HEADER)
-                                                 ? LRTRAIN_HEADER_NO
-                                                 : LRTRAIN_HEADER_AUTO};
+    int missing = -1;
+    const bool is_sampled = is_given(arguments, OPT_SAMPLING_WEIGHTS);
+    *read = (lrtrain_read_options){
+        .target = value_of(arguments, OPT_TARGET),
+        .weights = value_of(arguments, is_sampled ? OPT_SAMPLING_WEIGHTS : OPT_WEIGHTS),
+        .sampling_weights = is_sampled,
+        .literal = is_given(arguments, OPT_LITERAL),
+        .classes = asks_for_classes(arguments),
+        .features = values[OPT_FEATURES],
+        .drop = values[OPT_DROP],
+        .categorical = values[OPT_CATEGORICAL],
+        .na = values[OPT_NA],
+        .encoding = value_of(arguments, OPT_ENCODING),
+        .header = is_given(arguments, OPT_HEADER)      ? LRTRAIN_HEADER_YES
+                  : is_given(arguments, OPT_NO_HEADER) ? LRTRAIN_HEADER_NO
+                                                       : LRTRAIN_HEADER_AUTO};
     const bool ok =
         parse_character(OPT_DELIMITER, value_of(arguments, OPT_DELIMITER), &read->delimiter,
                         error) &&
@@ -130,7 +144,7 @@ bool read_file_options(const Arguments *arguments, lrtrain_read_options *read,
         parse_count(OPT_SKIP, value_of(arguments, OPT_SKIP), 0, INT32_MAX, &skip, error) &&
         parse_choice(OPT_MISSING, value_of(arguments, OPT_MISSING), &missing, error);
     read->skip = (size_t)skip;
-    read->missing = (lrtrain_missing)missing;
+    read->missing = (lrtrain_missing)(missing + 1);
     return ok;
 }
 

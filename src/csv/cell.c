@@ -6,7 +6,7 @@
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define NARROW_SPACE "\xe2\x80\xaf"
 
-static const char *const units[CELL_UNITS] = {
+const char *const lr_unit_signs[CELL_UNITS] = {
     "", "%", "$", "\xe2\x82\xac", "\xc2\xa3", "\xc2\xa5", "\xe2\x82\xb9", "R$"};
 
 static bool take_space(Text *text) {
@@ -21,7 +21,7 @@ static bool take_minus(Text *text) {
 static unsigned char take_unit(Text *text) {
     if (text->size && !is_digit(*text->data))
         for (int unit = 1; unit < CELL_UNITS; unit++)
-            if (lr_text_take(text, units[unit]))
+            if (lr_text_take(text, lr_unit_signs[unit]))
                 return (unsigned char)unit;
     return 0;
 }
@@ -64,6 +64,18 @@ static long take_exponent(Text *text) {
     return (long)(negative ? -exponent : exponent);
 }
 
+/* Accounts write 0 as a dash beside the currency's sign. */
+static bool is_accounting_zero(Text text, unsigned char *unit) {
+    bool has_dash = take_minus(&text);
+    while (take_space(&text)) {
+    }
+    *unit = take_unit(&text);
+    while (take_space(&text)) {
+    }
+    has_dash = has_dash || take_minus(&text);
+    return has_dash && *unit > UNIT_PERCENT && !text.size;
+}
+
 /* The value of the text under one decimal mark, or NaN. */
 static double read_number(Text text, char mark, unsigned char *unit) {
     bool negative = !lr_text_take(&text, "+") && take_minus(&text);
@@ -75,7 +87,8 @@ static double read_number(Text text, char mark, unsigned char *unit) {
         *unit = *unit ? *unit : take_unit(&text);
     }
     if (*unit) {
-        take_space(&text);
+        while (take_space(&text)) {
+        }
         negative = negative || take_minus(&text);
     }
     const char *const start = text.data;
@@ -99,20 +112,24 @@ static double read_number(Text text, char mark, unsigned char *unit) {
     return negative ? -value : value;
 }
 
-static bool is_missing_marker(Text text) {
-    static const char *const markers[] = {"NA", "N/A",  "NaN", "-NaN", "null",
-                                          "?",  "#N/A", "#NV", "#NA",  NULL};
-    /* Spreadsheet errors in any language: #DIV/0!, #NAME?, #WERT! */
+/* In any language: #DIV/0!, #NAME?, #WERT!, #N/D */
+static bool is_spreadsheet_error(Text text) {
     const char last = text.data[text.size - 1];
-    const bool is_error =
-        text.size >= 4 && text.size <= 16 && *text.data == '#' && (last == '!' || last == '?');
-    return is_error || lr_find_word(text, markers);
+    return text.size >= 4 && text.size <= 24 && *text.data == '#' && !is_digit(text.data[1]) &&
+           (last == '!' || last == '?' || (text.size <= 6 && memchr(text.data, '/', text.size)));
 }
 
 static CellKind kind_of_word(Text text) {
+    static const char *const markers[] = {"NA",   "N/A", "NaN", "-NaN", "null", "?",
+                                          "<NA>", "\\N", "#NA", "#NV",  "#NB",  NULL};
+    static const char *const gaps[] = {".", "None", NULL};
     static const char *const infinities[] = {"inf", "infinity", "\xe2\x88\x9e", NULL};
-    if (is_missing_marker(text))
+    if (text_equals(text, text_of("NA")))
+        return CELL_NA;
+    if (is_spreadsheet_error(text) || lr_find_word(text, markers))
         return CELL_MARKER;
+    if (lr_find_word(text, gaps))
+        return CELL_GAP;
     if (lr_is_date(text))
         return CELL_DATE;
     if (!take_minus(&text))
@@ -138,13 +155,16 @@ Cell lr_classify(Text text) {
     if (!text.size)
         return cell;
     unsigned char point_unit = 0, comma_unit = 0;
-    if (!is_letter(*text.data) || *text.data == 'R') {
+    const bool may_be_number = !is_letter(*text.data) || *text.data == 'R';
+    if (may_be_number) {
         cell.with_point = read_number(text, '.', &point_unit);
         const bool has_mark =
             memchr(text.data, '.', text.size) || memchr(text.data, ',', text.size);
         cell.with_comma = has_mark ? read_number(text, ',', &comma_unit) : cell.with_point;
     }
     if (isnan(cell.with_point) && isnan(cell.with_comma)) {
+        if (may_be_number && is_accounting_zero(text, &point_unit))
+            return (Cell){CELL_WHOLE, 0, 0, point_unit, false};
         cell.kind = kind_of_word(text);
         return cell;
     }

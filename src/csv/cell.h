@@ -7,7 +7,9 @@
 typedef enum {
     CELL_BLANK,
     CELL_DECLARED, /* missing, by the user's own marker */
-    CELL_MARKER,   /* NA and the like */
+    CELL_MARKER,   /* N/A, NaN, null and the like */
+    CELL_NA,       /* NA itself, which among codes such as DE and ZA is one too */
+    CELL_GAP,      /* . and None, which are missing only among numbers */
     CELL_WHOLE,    /* the same number under either decimal mark */
     CELL_POINT,    /* a number only if the mark is a point: 1.5 or 1,234,567 */
     CELL_COMMA,
@@ -28,6 +30,9 @@ typedef struct {
 
 enum { UNIT_PERCENT = 1, CELL_UNITS = 8 };
 
+/* The sign of each unit. The first is blank. */
+extern const char *const lr_unit_signs[CELL_UNITS];
+
 /* The text is already trimmed. Never gives CELL_DECLARED. */
 Cell lr_classify(Text text);
 
@@ -35,9 +40,27 @@ static inline bool is_number(CellKind kind) {
     return kind >= CELL_WHOLE && kind <= CELL_COMMA_OR_THOUSANDS;
 }
 
+static inline bool is_word(CellKind kind) {
+    return kind == CELL_DATE || kind == CELL_WORD;
+}
+
 static inline double cell_value(const Cell *cell, char mark) {
     return mark == ',' ? cell->with_comma : cell->with_point;
 }
+
+/* 1 for true, t, yes, y and 1, and 0 for their opposites, in any case; else NaN. */
+double lr_truth_of(Text text);
+/* Two or three capitals, as a country or a state has, other than YES. */
+bool lr_is_short_code(Text text);
+
+typedef enum {
+    NO_SUMMARY,
+    SUMMARY_TOTAL,    /* Total or Sum, and no more */
+    SUMMARY_QUALIFIED /* North total, Average, Max */
+} SummaryWord;
+
+/* Whether the text could label a row of totals. Only the row's numbers can tell if it does. */
+SummaryWord lr_summary_word(Text text);
 
 /* A date, a time of day or both, in the usual spellings. */
 bool lr_is_date(Text text);

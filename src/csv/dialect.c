@@ -1,6 +1,7 @@
 #include "csv/dialect.h"
 
 #include "base/bounds.h"
+#include "base/decimal.h"
 #include "csv/cell.h"
 
 static bool refuse_other_formats(const Source *source, Text opening, lrtrain_error *error) {
@@ -53,31 +54,43 @@ static bool read_preamble(Lexer *lexer, const Source *source, size_t skip, uint6
     return skip_lines(lexer, source, skip, start, error);
 }
 
-/* R's write.table gives no name to its column of row names, which it quotes or numbers. */
+static bool has_decimal_point(const Sample *sample, const SampleRow *row) {
+    for (size_t column = 0; column < row->width; column++)
+        if (lr_classify(lr_sample_cell(sample, row, column)).kind == CELL_POINT)
+            return true;
+    return false;
+}
+
+/* R's write.table gives no name to its column of row names, which are all different. Between
+ * commas, the extra field of a numbered row could also come from a decimal comma. */
 static bool lacks_name_for_row_names(const Sample *sample, Heading heading) {
+    bool is_sure = sample->lexer.delimiter != ',';
     for (size_t i = heading.body; i < sample->count; i++) {
         const SampleRow *row = &sample->rows[i];
         const Text name = lr_sample_cell(sample, row, 0);
         const bool is_quoted = sample->lexer.text[row->start - sample->lexer.offset] == '"';
-        const Cell cell = lr_classify(name);
-        const bool is_name =
-            is_quoted || cell.kind == CELL_WORD ||
-            (sample->lexer.delimiter != ',' && cell.with_point == (double)(i - heading.body + 1));
-        if (row->count != sample->rows[heading.first].count + 1 || row->width != row->count ||
-            !is_name)
+        const CellKind kind = lr_classify(name).kind;
+        if (row->count != sample->rows[heading.first].count + 1 ||
+            !(is_quoted || kind == CELL_WHOLE || is_word(kind)))
             return false;
+        is_sure = is_sure || is_quoted || is_word(kind) || has_decimal_point(sample, row);
         for (size_t earlier = heading.body; earlier < i; earlier++)
             if (text_equals(name, lr_sample_cell(sample, &sample->rows[earlier], 0)))
                 return false;
     }
-    return heading.body + 1 < sample->count;
+    /* A last field that is always blank is only a trailing delimiter. */
+    bool fills_last = false;
+    for (size_t i = heading.body; i < sample->count; i++)
+        fills_last |= sample->rows[i].width == sample->rows[i].count;
+    return is_sure && fills_last && heading.body + 1 < sample->count;
 }
 
 /* Blank fields that trail every row are not columns. */
-static size_t find_width(const Sample *sample, Heading heading) {
+static size_t find_width(const Sample *sample, Heading heading, const HeadingHints *hints) {
     const SampleRow *first = &sample->rows[heading.first];
     const size_t most = heading.has_header ? first->count : lr_sample_usual_count(sample);
-    size_t width = heading.has_header ? first->width : 1;
+    size_t width =
+        heading.has_header ? first->width : larger(smaller(hints->last_position, most), 1);
     for (size_t i = heading.body; i < sample->count; i++)
         if (sample->rows[i].width <= most)
             width = larger(width, sample->rows[i].width);
@@ -108,26 +121,31 @@ static void note_heading(const lrtrain_context *context, const Source *source, c
     if (heading.is_guess)
         lr_note(context, "took line %zu as the header (--no-header reads it as data)",
                 lr_source_line(source, first->start));
-    if (heading.body > heading.first + 1)
+    for (size_t row = heading.first + 1; row < heading.body; row++)
         lr_note(context,
-                "skipped line %zu as a row of units: it has no number where the rows below do",
-                lr_source_line(source, first[1].start));
+                "skipped line %zu as units or question texts: it has words where the rows below "
+                "have numbers",
+                lr_source_line(source, sample->rows[row].start));
 }
 
 static bool describe(lrtrain_context *context, const Source *source, const Sample *sample,
-                     Heading heading, Arena *arena, Dialect *dialect) {
+                     const HeadingHints *hints, Arena *arena, Dialect *dialect) {
+    const Heading heading = lr_find_heading(sample, hints);
     const SampleRow *first = &sample->rows[heading.first];
     const Lexer *lexer = &sample->lexer;
     const size_t unnamed = heading.has_header && lacks_name_for_row_names(sample, heading);
-    *dialect = (Dialect){
-        .delimiter = lexer->delimiter,
-        .has_header = heading.has_header,
-        .width = unnamed ? first->count + 1 : find_width(sample, heading),
-        .start = heading.has_header ? sample->rows[heading.body - 1].end : first->start,
-        .end = source->size,
-        .skipped_lines = lr_source_line(source, first->start) - 1,
-        .row_bytes = divide_up((size_t)(sample->rows[sample->count - 1].end - first->start),
-                               sample->count - heading.first)};
+    *dialect = (Dialect){.delimiter = lexer->delimiter,
+                         .has_header = heading.has_header,
+                         .width = unnamed ? first->count + 1 : find_width(sample, heading, hints),
+                         .start = heading.has_header ? sample->rows[heading.body - 1].end
+                                  : heading.first    ? first->start
+                                                     : lexer->offset,
+                         .end = source->size,
+                         .skipped_lines = lr_source_line(source, first->start) - 1,
+                         .skipped_rows = heading.body - heading.has_header,
+                         .row_bytes =
+                             divide_up((size_t)(sample->rows[sample->count - 1].end - first->start),
+                                       sample->count - heading.first)};
     if (larger(dialect->width, first->count) > MAX_COLUMNS)
         return BAD_DATA(&context->error, "%s, line %zu: the row passes the limit of %d columns",
                         source->name, dialect->skipped_lines + 1, MAX_COLUMNS);
@@ -135,14 +153,44 @@ static bool describe(lrtrain_context *context, const Source *source, const Sampl
                                (uint32_t)(first->end - lexer->offset)};
     if (!lr_lexer_check_text(lexer, source, heading_text, &context->error))
         return false;
+    const char *first_text = lexer->text + heading_text.start;
+    if (heading.is_unclear)
+        return BAD_DATA(&context->error,
+                        "%s, line %zu: %s could be the header or a row of data; say which with "
+                        "--header or --no-header",
+                        source->name, dialect->skipped_lines + 1,
+                        lr_excerpt((Text){first_text, strcspn(first_text, "\r\n")}).text);
     note_heading(context, source, sample, heading);
     if (unnamed)
         lr_note(context, "the header is one name short, so the first column is taken as row names");
     dialect->header_may_repeat =
-        heading.has_header && dialect->width > 1 &&
+        heading.has_header && dialect->width > 1 && !hints->is_literal &&
         !is_number(lr_classify(lr_sample_cell(sample, first, first->width - 1)).kind);
     return !heading.has_header || copy_names(sample, first, unnamed, arena, dialect) ||
            out_of_memory(&context->error);
+}
+
+/* "1 3:0.5 7:1": a label, and then values with their rising indices. Times such as 12:30 are not.
+ */
+static bool is_libsvm(const Sample *sample) {
+    size_t unlike_times = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        const char *at = sample->lexer.text + (sample->rows[i].start - sample->lexer.offset);
+        double previous = -1;
+        for (at += strcspn(at, " \t\r\n"); *(at += strspn(at, " \t")) && !strchr("\r\n#", *at);) {
+            const Text pair = {at, strcspn(at, " \t\r\n")}, index = {at, strcspn(at, ": \t\r\n")};
+            const Text value = {at + index.size + 1, pair.size - index.size - 1};
+            at += pair.size;
+            if (text_equals(index, text_of("qid")))
+                continue;
+            if (index.size == pair.size || !(lr_parse_double(index) > previous) ||
+                isnan(lr_parse_double(value)))
+                return false;
+            previous = lr_parse_double(index);
+            unlike_times += value.size != 2;
+        }
+    }
+    return unlike_times > 0;
 }
 
 static bool take_sample(Sample *sample, const Source *source, const lrtrain_read_options *options,
@@ -158,6 +206,11 @@ static bool take_sample(Sample *sample, const Source *source, const lrtrain_read
         return false;
     if (sample->status != ROW_READ && sample->status != ROW_NONE_LEFT && sample->count < 2)
         return lr_lexer_fail(lexer, source, sample->status, error);
+    if (is_libsvm(sample))
+        return BAD_DATA(error,
+                        "%s: the file is in LIBSVM's index:value format, which lrtrain does not "
+                        "read; convert it to CSV, with a column for each index",
+                        source->name);
     return sample->count || BAD_DATA(error, "%s: the file is empty%s", source->name,
                                      options->skip ? " after --skip" : "");
 }
@@ -166,9 +219,8 @@ bool lr_find_dialect(lrtrain_context *context, const Source *source,
                      const lrtrain_read_options *options, const HeadingHints *hints, Arena *arena,
                      Dialect *dialect) {
     Sample sample = {.lexer.kernels = lr_kernels(context)};
-    const bool found =
-        take_sample(&sample, source, options, &context->error) &&
-        describe(context, source, &sample, lr_find_heading(&sample, hints), arena, dialect);
+    const bool found = take_sample(&sample, source, options, &context->error) &&
+                       describe(context, source, &sample, hints, arena, dialect);
     lr_sample_free(&sample);
     return found;
 }

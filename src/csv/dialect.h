@@ -12,8 +12,11 @@ typedef struct {
     const char **names;  /* as written, so perhaps blank or repeated; NULL without a header */
     uint64_t start, end; /* of the data rows in the source */
     uint64_t keeps_empty_until; /* an empty row that starts before this is a row of blanks */
-    size_t skipped_lines;
-    size_t row_bytes; /* of a typical row */
+    const uint64_t *omitted;    /* an offset within each row of totals, ascending */
+    size_t omitted_count;
+    size_t skipped_lines; /* above the header */
+    size_t skipped_rows;  /* of titles and units */
+    size_t row_bytes;     /* of a typical row */
 } Dialect;
 
 bool lr_find_dialect(lrtrain_context *context, const Source *source,

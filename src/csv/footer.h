@@ -4,21 +4,15 @@
 
 #include "csv/dialect.h"
 
-/* Offsets in the source. The first two are the dialect's end where there is no such row. */
 typedef struct {
-    uint64_t start;      /* of the closing rows that call themselves totals or notes */
-    uint64_t last_row;   /* above those, if it is clear from the end of the file */
+    uint64_t start;      /* of the closing footnotes, or else the dialect's end */
     uint64_t values_end; /* rows that start after this are empty */
-    size_t rows;
-    bool has_totals;
+    size_t footnotes;
+    bool may_have_totals; /* by the labels or the size of the last rows */
 } Footer;
 
+/* With `keeps_whole_rows`, a row that has all its fields is never a footnote. */
 bool lr_find_footer(lrtrain_context *context, const Source *source, const Dialect *dialect,
-                    Footer *footer);
-
-typedef enum { NO_SUMMARY, SUMMARY_TOTAL, SUMMARY_STATISTIC } SummaryWord;
-
-/* "Total" and "North total", or "Average" and "Max", which are often real values too. */
-SummaryWord lr_summary_word(Text text);
+                    bool keeps_whole_rows, Footer *footer);
 
 #endif

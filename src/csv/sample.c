@@ -3,7 +3,9 @@
 #include "base/bounds.h"
 #include "csv/cell.h"
 
-enum { FEWEST_ROWS = 8, MOST_ROWS = 100, FIRST_WINDOW = 8192, JUDGED_COLUMNS = 16 };
+#include <math.h>
+
+enum { FEWEST_ROWS = 8, MOST_ROWS = 100, FIRST_WINDOW = 8192, TYPED_COLUMNS = 16 };
 
 Text lr_sample_cell(const Sample *sample, const SampleRow *row, size_t column) {
     const Span *fields = (const Span *)(const void *)sample->fields.data + row->first;
@@ -38,6 +40,18 @@ static bool lex_window(Sample *sample, lrtrain_error *error) {
     return buffer_ok(&sample->row_list, error);
 }
 
+/* NumPy writes "# x y" for the header of two columns. */
+static void drop_comment_marks(Sample *sample) {
+    const size_t usual = lr_sample_usual_count(sample);
+    SampleRow *rows = (SampleRow *)(void *)sample->row_list.data;
+    for (SampleRow *row = rows; row < rows + sample->count; row++) {
+        if (!text_equals(lr_sample_cell(sample, row, 0), text_of("#")))
+            return;
+        if (row->count == usual + 1)
+            *row = (SampleRow){row->start, row->end, row->first + 1, usual, usual, usual};
+    }
+}
+
 bool lr_sample_take(Sample *sample, const Source *source, uint64_t start, char delimiter,
                     lrtrain_error *error) {
     sample->lexer.delimiter = delimiter;
@@ -49,8 +63,11 @@ bool lr_sample_take(Sample *sample, const Source *source, uint64_t start, char d
         const size_t enough = window < 64 * KIB ? 4 * FEWEST_ROWS : window < MIB ? FEWEST_ROWS : 3;
         if (sample->status != ROW_CUT_SHORT || sample->count >= enough ||
             window == MAX_ROW_MIB * MIB)
-            return true;
+            break;
     }
+    if (delimiter == ' ' && sample->count)
+        drop_comment_marks(sample);
+    return true;
 }
 
 static size_t rows_with_count(const Sample *sample, size_t count) {
@@ -71,27 +88,41 @@ size_t lr_sample_usual_count(const Sample *sample) {
     return usual;
 }
 
-/* A good delimiter gives rows of one length, and numbers where there are any. */
-static double merit(const Sample *sample) {
-    const size_t usual = lr_sample_usual_count(sample);
-    if (usual < 2)
-        return 0;
-    const size_t first_judged = sample->count - smaller(sample->count, FEWEST_ROWS);
-    double numbers = 0, cells = 1e-9;
-    for (const SampleRow *row = sample->rows + first_judged; row < sample->rows + sample->count;
-         row++) {
-        for (size_t column = 0; column < smaller(row->width, JUDGED_COLUMNS); column++) {
+static double share_of_numbers(const Sample *sample, const SampleRow *rows, size_t count) {
+    double numbers = 0, cells = 0;
+    for (const SampleRow *row = rows; row < rows + count; row++) {
+        for (size_t column = 0; column < smaller(row->width, TYPED_COLUMNS); column++) {
             const CellKind kind = lr_classify(lr_sample_cell(sample, row, column)).kind;
             numbers += is_number(kind);
             cells += kind != CELL_BLANK;
         }
     }
+    return numbers / fmax(cells, 1);
+}
+
+/* Whether the top of the file splits as the body does: its first row, or a row of names below some
+ * titles. A header may be a field short or over. */
+static bool splits_the_header(const Sample *sample, size_t usual, double numbers_below) {
+    const SampleRow *row = sample->rows;
+    while (row->count < 2 || row->count + 1 < usual || row->count > usual + 1)
+        row++;
+    return row == sample->rows || 2 * share_of_numbers(sample, row, 1) < numbers_below;
+}
+
+/* A good delimiter gives rows of one length, and numbers where there are any. Splitting the header
+ * alike outweighs the numbers, which may be a list inside one field. */
+static double merit(const Sample *sample) {
+    const size_t usual = lr_sample_usual_count(sample), last = smaller(sample->count, FEWEST_ROWS);
+    if (usual < 2)
+        return 0;
+    const double numbers = share_of_numbers(sample, sample->rows + sample->count - last, last);
     const bool failed =
         sample->status == ROW_UNCLOSED_QUOTE || sample->status == ROW_TEXT_AFTER_QUOTE;
     const double agreement =
         (double)rows_with_count(sample, usual) / (double)(sample->count + failed);
     /* Prose has spaces too, so they must do clearly better than a real delimiter. */
-    return agreement * (1 + numbers / cells) * (sample->lexer.delimiter == ' ' ? 0.8 : 1);
+    return agreement * (1 + numbers) * (splits_the_header(sample, usual, numbers) ? 2 : 1) *
+           (sample->lexer.delimiter == ' ' ? 0.8 : 1);
 }
 
 /* "New York" under the heading "city" is one column. */

@@ -69,6 +69,13 @@ static bool is_header(const Dialect *dialect, const char *text, const Row *row) 
     return true;
 }
 
+static bool is_omitted(const Dialect *dialect, uint64_t start, uint64_t end) {
+    const uint64_t *last_before = dialect->omitted;
+    for (size_t count = dialect->omitted_count; count > 1; count -= count / 2)
+        last_before += last_before[count / 2] < end ? count / 2 : 0;
+    return dialect->omitted_count && *last_before >= start && *last_before < end;
+}
+
 /* Keeps, skips or refuses the row just read. */
 static void sort_row(const Dialect *dialect, Reader *reader, const Row *row, Span extent) {
     const Lexer *lexer = &reader->lexer;
@@ -83,7 +90,7 @@ static void sort_row(const Dialect *dialect, Reader *reader, const Row *row, Spa
         reader->field_count = row->count;
     } else if (is_header(dialect, lexer->text, row)) {
         add_sighting(&reader->skipped.repeated_headers, here);
-    } else {
+    } else if (!is_omitted(dialect, here.offset, lexer->offset + extent.end)) {
         reader->cells.size += dialect->width * sizeof(Span);
         reader->chunk.rows++;
     }

@@ -2,7 +2,7 @@
 
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
                        Arena *arena) {
-    const size_t width = round_up(schema->numbers, VECTOR_WIDTH);
+    const size_t width = widest_row(schema);
     /* Kernels work in whole vectors of rows, wherever a slice starts. */
     const size_t padded = round_up(capacity, VECTOR_WIDTH) + VECTOR_WIDTH;
     *block = (Block){.capacity = capacity,
@@ -43,21 +43,44 @@ void lr_block_label(Block *block, const Rows *rows) {
         weight[i] *= rows->class_weight[(int)y[i]];
 }
 
-void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
-                     const Kernels *kernels) {
-    const size_t count = block->count, categories = design->category_count;
+static void encode_indicator(const Block *block, const Feature *feature, const Scaling *scaling) {
     const Layout layout = *block->layout;
-    block->x.count = count;
-    block->categories = categories;
+    const size_t j = feature->parameter, slot = feature->column->slot;
+    const double values[] = {(0 - scaling->center[j]) * scaling->factor[j],
+                             (1 - scaling->center[j]) * scaling->factor[j]};
+    for (size_t i = 0; i < block->count; i++)
+        block->x.x[i * block->x.stride + j] =
+            values[feature->level_of[codes_of(block->records[i], &layout)[slot]]];
+}
+
+static void encode_levels(const Block *block, const Feature *feature, size_t place) {
+    const Layout layout = *block->layout;
+    const uint32_t *level_of = feature->level_of, first = (uint32_t)feature->parameter;
+    const size_t slot = feature->column->slot, stride = block->categories;
+    for (size_t i = 0; i < block->count; i++)
+        block->levels[i * stride + place] =
+            first + level_of[codes_of(block->records[i], &layout)[slot]];
+}
+
+void lr_block_shape(Block *block, const Design *design) {
+    block->x.width = block->x.stride = design->width;
+    block->categories = design->category_count;
+}
+
+void lr_block_encode(Block *block, const Design *design, const Kernels *kernels) {
+    lr_block_shape(block, design);
+    block->x.count = block->count;
     const Records records = records_of(block);
-    kernels->standardise(&records, scaling, &block->x);
-    for (size_t c = 0; c < categories; c++) {
-        const uint32_t *parameter_of = design->categories[c]->parameter_of;
-        const size_t slot = design->categories[c]->column->slot;
-        for (size_t i = 0; i < count; i++)
-            block->levels[i * categories + c] =
-                parameter_of[codes_of(block->records[i], &layout)[slot]];
-    }
+    const Matrix numbers = {block->x.x, block->count,
+                            round_up(design->schema->numbers, VECTOR_WIDTH), design->width};
+    kernels->standardise(&records, &design->scaling, &numbers);
+    for (size_t i = 0; numbers.width < design->width && i < block->count; i++)
+        memset(block->x.x + (i + 1) * design->width - VECTOR_WIDTH, 0,
+               VECTOR_WIDTH * sizeof(double));
+    for (size_t i = 0; i < design->indicator_count; i++)
+        encode_indicator(block, design->indicators[i], &design->scaling);
+    for (size_t c = 0; c < design->category_count; c++)
+        encode_levels(block, design->categories[c], c);
 }
 
 Block lr_block_slice(const Block *block, size_t first, size_t count) {

@@ -24,12 +24,18 @@ typedef struct {
     size_t stride;
 } Block;
 
+/* The most that the dense part of any design of this schema takes. */
+static inline size_t widest_row(const Schema *schema) {
+    return round_up(schema->numbers + schema->codes, VECTOR_WIDTH);
+}
+
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
                        Arena *arena);
 /* Reads y and the weight of each record. */
 void lr_block_label(Block *block, const Rows *rows);
-void lr_block_encode(Block *block, const Design *design, const Scaling *scaling,
-                     const Kernels *kernels);
+/* Lays the block out for the design, as encoding does, so that it can be encoded slice by slice. */
+void lr_block_shape(Block *block, const Design *design);
+void lr_block_encode(Block *block, const Design *design, const Kernels *kernels);
 /* Some of an encoded block's rows, sharing its memory. */
 Block lr_block_slice(const Block *block, size_t first, size_t count);
 

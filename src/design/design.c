@@ -1,93 +1,151 @@
 #include "design/design.h"
 
+/* The kernel copies a record's numbers to the same places in the dense part. The target's place
+ * gets a NaN center, which makes it x₀. */
 static Scaling new_scaling(const Design *design, bool is_raw, Arena *arena) {
     const Scaling scaling = {NEW(arena, double, design->width), NEW(arena, double, design->width),
                              NEW(arena, double, design->width)};
     if (arena->failed)
         return scaling;
-    for (size_t slot = 0; slot < design->width; slot++)
-        scaling.center[slot] = NAN;
+    for (size_t j = 0; j < design->width; j++)
+        scaling.center[j] = NAN;
     scaling.blank[0] = design->has_bias;
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-        if (!is_numeric_term(term))
+        const size_t j = term->parameter;
+        if (term->kind != TERM_NUMBER && term->kind != TERM_INDICATOR)
             continue;
-        const size_t slot = term->parameter;
-        scaling.center[slot] = is_raw ? 0 : term->feature->center;
-        scaling.factor[slot] = is_raw ? 1 : 1 / term->feature->scale;
-        scaling.blank[slot] = (term->feature->fill - scaling.center[slot]) * scaling.factor[slot];
+        scaling.center[j] = is_raw ? 0 : term->center;
+        scaling.factor[j] = is_raw ? 1 : 1 / term->scale;
+        scaling.blank[j] = (term->spread.mean - scaling.center[j]) * scaling.factor[j];
     }
     return scaling;
 }
 
-Scaling lr_design_raw_scaling(const Design *design, Arena *arena) {
-    return new_scaling(design, true, arena);
+Design lr_design_in_file_units(const Design *design, Arena *arena) {
+    Design raw = *design;
+    raw.scaling = new_scaling(design, true, arena);
+    return raw;
 }
 
-static void lay_out_category(Design *design, Feature *feature, Arena *arena) {
-    const size_t codes = code_count(&feature->column->levels), first = design->parameters;
-    feature->parameter_of = NEW(arena, uint32_t, codes);
-    if (!feature->parameter_of)
+static void index_levels(Feature *feature, Arena *arena) {
+    const size_t codes = code_count(&feature->column->levels);
+    feature->level_of = NEW(arena, uint32_t, codes);
+    for (size_t code = 0; feature->level_of && code < codes; code++)
+        feature->level_of[code] = (uint32_t)feature->fallback;
+    for (uint32_t level = 0; feature->level_of && level < feature->level_count; level++)
+        feature->level_of[feature->levels[level]] = level;
+}
+
+static void add_dense_term(Design *design, TermKind kind, Feature *feature, size_t parameter) {
+    feature->parameter = parameter;
+    design->terms[design->term_count++] =
+        (Term){kind,           feature,        kind == TERM_INDICATOR, parameter, feature->center,
+               feature->scale, feature->spread};
+}
+
+static void add_terms(Design *design, Feature *feature, Arena *arena) {
+    feature->terms = design->terms + design->term_count;
+    if (!feature->column->is_category) {
+        add_dense_term(design, TERM_NUMBER, feature, feature->column->slot);
         return;
-    for (size_t code = 0; code < codes; code++)
-        feature->parameter_of[code] = (uint32_t)(first + feature->fallback);
-    for (size_t level = 0; level < feature->level_count; level++) {
-        feature->parameter_of[feature->levels[level]] = (uint32_t)(first + level);
-        if (level)
-            design->terms[design->term_count++] = (Term){first + level, feature, level};
     }
+    index_levels(feature, arena);
+    if (feature->is_indicator) {
+        add_dense_term(design, TERM_INDICATOR, feature,
+                       design->schema->numbers + design->indicator_count);
+        design->indicators[design->indicator_count++] = feature;
+        return;
+    }
+    feature->parameter = design->parameters;
+    for (size_t level = feature->has_baseline; level < feature->level_count; level++)
+        design->terms[design->term_count++] =
+            (Term){TERM_LEVEL,
+                   feature,
+                   level,
+                   feature->parameter + level,
+                   0,
+                   1,
+                   spread_of_share(feature->shares ? feature->shares[level] : 0)};
     design->parameters += feature->level_count;
     design->categories[design->category_count++] = feature;
 }
 
 bool lr_design_lay_out(Design *design, Arena *arena, lrtrain_error *error) {
     const Schema *schema = design->schema;
-    size_t most_terms = 1;
-    for (size_t i = 0; i < schema->feature_count; i++)
+    size_t most_terms = 1, dense = schema->numbers;
+    for (size_t i = 0; i < schema->feature_count; i++) {
         most_terms += larger(design->features[i].level_count, 1);
+        dense += design->features[i].is_indicator;
+    }
     if (most_terms > MAX_COEFFICIENTS / design->response->outputs)
         return BAD_DATA(error,
                         "%zu terms for each of %zu output%s pass the limit of %d coefficients; "
                         "leave columns out with --drop",
                         most_terms, design->response->outputs, plural(design->response->outputs),
                         MAX_COEFFICIENTS);
-    design->width = design->parameters = round_up(schema->numbers, VECTOR_WIDTH);
+    design->width = design->parameters = round_up(dense, VECTOR_WIDTH);
     design->terms = NEW(arena, Term, most_terms);
+    design->indicators = NEW(arena, const Feature *, schema->codes);
     design->categories = NEW(arena, const Feature *, schema->codes);
     if (!arena_ok(arena, error))
         return false;
-    design->term_count = design->has_bias;
-    for (Feature *feature = design->features; feature < design->features + schema->feature_count;
-         feature++) {
-        if (feature->is_constant)
-            continue;
-        if (feature->column->is_category)
-            lay_out_category(design, feature, arena);
-        else
-            design->terms[design->term_count++] = (Term){feature->column->slot, feature, 0};
-    }
+    if (design->has_bias)
+        design->terms[design->term_count++] = (Term){TERM_BIAS, .scale = 1, .spread = {1, 0, 1, 1}};
+    for (size_t i = 0; i < schema->feature_count; i++)
+        if (!design->features[i].is_constant)
+            add_terms(design, &design->features[i], arena);
     design->parameters = round_up(design->parameters, VECTOR_WIDTH);
     design->scaling = new_scaling(design, false, arena);
     return arena_ok(arena, error);
 }
 
-const char *lr_term_name(const Term *term, Arena *arena) {
-    if (!term->feature)
-        return "(bias)";
-    const Column *column = term->feature->column;
-    if (!column->is_category)
-        return column->name;
-    const char *name =
-        lr_arena_format(arena, "%s=%s", column->name,
-                        lr_level_name(&column->levels, term->feature->levels[term->level]));
+size_t lr_filled_cells(const Design *design) {
+    size_t cells = 0;
+    for (size_t f = 0; f < design->schema->feature_count; f++)
+        cells += design->features[f].is_constant ? 0 : design->features[f].missing;
+    return cells;
+}
+
+const char *lr_level_term_name(const Feature *feature, size_t level, Arena *arena) {
+    const Column *column = feature->column;
+    const char *name = lr_arena_format(arena, "%s=%s", column->name,
+                                       lr_level_name(&column->levels, feature->levels[level]));
     return name ? name : "";
+}
+
+const char *lr_term_name(const Term *term, Arena *arena) {
+    switch (term->kind) {
+    case TERM_BIAS:
+        return "(bias)";
+    case TERM_NUMBER:
+        return term->feature->column->name;
+    case TERM_INDICATOR:
+    case TERM_LEVEL:
+        break;
+    }
+    return lr_level_term_name(term->feature, term->level, arena);
+}
+
+const Term *lr_same_term(const Design *design, const Term *term) {
+    if (term->kind == TERM_BIAS)
+        return design->terms;
+    const Feature *feature = &design->features[term->feature->column - design->schema->features];
+    if (feature->is_constant)
+        return NULL;
+    if (term->kind == TERM_NUMBER)
+        return feature->terms;
+    const uint32_t code = term->feature->levels[term->level], level = feature->level_of[code];
+    return feature->levels[level] == code && level >= feature->has_baseline
+               ? feature->terms + level - feature->has_baseline
+               : NULL;
 }
 
 /* The bias is often a small difference of large terms, so it is summed with care. */
 static double shift_bias(const Design *design, double bias, const double *raw, double sign) {
     Twofold sum = {bias, 0};
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++)
-        if (is_numeric_term(term))
-            sum = twofold_add_product(sum, sign * raw[term->parameter], term->feature->center);
+        if (term->center != 0)
+            sum = twofold_add_product(sum, sign * raw[term->parameter], term->center);
     return isfinite(sum.high) ? sum.high + sum.low : sum.high;
 }
 

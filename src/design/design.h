@@ -1,34 +1,53 @@
-/* The design matrix, which is never built: how records map to x, and θ to named terms.
+/* The design matrix X, which is never built: its terms, and how each is made from a record.
  *
- * One output's θ has a parameter for each number slot of a record, and then one for each level.
- * The target's slot, 0, serves as x₀. Parameters that are no term, such as a baseline level's,
- * stay 0, so that the loops over rows need no exceptions. */
+ * A row of X has a dense part, and then a sparse part with one parameter for each level of a
+ * category. The dense part is padded to whole vectors. Parameters that are no term, such as the
+ * padding's or a baseline level's, stay 0, so that the loops over rows need no exceptions. */
 #ifndef DESIGN_DESIGN_H
 #define DESIGN_DESIGN_H
 
 #include "design/response.h"
 #include "kernel/kernel.h"
 
+/* How a number is spread over the training rows. */
+typedef struct {
+    double mean, deviation, least, greatest;
+} Spread;
+
+/* A column, as the training rows have shown it. */
 typedef struct {
     const Column *column;
     bool is_constant; /* and so has no terms */
     size_t missing;   /* cells among the training rows */
 
-    /* A number. */
-    double fill, center, scale;
-    double deviation, least, greatest;
+    /* A number, whose missing cells are filled with its mean; or an indicator. */
+    Spread spread;
+    double center, scale;
+    bool is_zero_or_one;
 
-    /* A category. The first level is the baseline, and `fallback` stands in for any other code. */
+    /* A category. `fallback` is the level that stands in for any other code. */
     uint32_t *levels; /* as codes */
-    double *shares;   /* of the training rows, for each level */
+    double *shares;   /* of the training rows, for each level; or NULL in a saved model */
     size_t level_count, fallback;
-    uint32_t *parameter_of; /* by code */
+    bool has_baseline; /* its first level, which has no term */
+    bool is_indicator; /* of the second of two levels, and scaled as a column of 0 and 1 would be */
+
+    /* Set by lr_design_lay_out. */
+    const struct Term *terms;
+    size_t parameter;   /* its first */
+    uint32_t *level_of; /* by code */
 } Feature;
 
-typedef struct {
-    size_t parameter;
+typedef enum { TERM_BIAS, TERM_NUMBER, TERM_INDICATOR, TERM_LEVEL } TermKind;
+
+/* A column of X: x = (value - center) / scale. */
+typedef struct Term {
+    TermKind kind;
     const Feature *feature; /* NULL for the bias */
     size_t level;
+    size_t parameter; /* its place in one output's θ */
+    double center, scale;
+    Spread spread; /* of the value */
 } Term;
 
 typedef struct {
@@ -40,25 +59,32 @@ typedef struct {
     /* Of the training rows. */
     size_t rows;
     double weight;
+    double observations;                 /* m: the sum of counts, or else the rows */
     double target_mean, target_variance; /* of a target that is a number */
 
     /* Set by lr_design_lay_out. */
-    size_t width;      /* the parameters of numbers */
-    size_t parameters; /* for each output */
-    const Feature **categories;
-    size_t category_count;
-    Scaling scaling;
     Term *terms;
     size_t term_count;
+    size_t width;      /* of the dense part */
+    size_t parameters; /* for each output */
+    Scaling scaling;   /* of the dense part */
+    const Feature **indicators, **categories;
+    size_t indicator_count, category_count;
 } Design;
 
-/* Works out the parameters and terms once the features are filled in. */
+/* Works out the terms and their parameters once the features are filled in. */
 bool lr_design_lay_out(Design *design, Arena *arena, lrtrain_error *error);
-/* Fills missing cells and x₀ as the design does, but leaves numbers as they are. */
-Scaling lr_design_raw_scaling(const Design *design, Arena *arena);
+/* A copy whose blocks hold the values as they are, for a θ in the file's units. */
+Design lr_design_in_file_units(const Design *design, Arena *arena);
 
-/* May point into the schema. Blank if the arena has failed. */
+/* The missing cells of the columns that have terms. */
+size_t lr_filled_cells(const Design *design);
+
+/* These may point into the schema, and are blank if the arena has failed. */
 const char *lr_term_name(const Term *term, Arena *arena);
+const char *lr_level_term_name(const Feature *feature, size_t level, Arena *arena);
+/* The same term in a design of the same schema, or NULL if that lacks it. */
+const Term *lr_same_term(const Design *design, const Term *term);
 
 /* Convert one output's θ between the scale of training and the file's units. */
 void lr_theta_to_file_units(const Design *design, const double *theta, double *raw);
@@ -68,8 +94,20 @@ static inline size_t theta_size(const Design *design) {
     return design->response->outputs * design->parameters;
 }
 
-static inline bool is_numeric_term(const Term *term) {
-    return term->feature && !term->feature->column->is_category;
+/* √(mean of x²) */
+static inline double typical_size(const Term *term) {
+    return hypot(term->spread.deviation, term->spread.mean - term->center) / term->scale;
+}
+
+/* The most that |x| is. */
+static inline double greatest_size(const Term *term) {
+    return fmax(term->spread.greatest - term->center, term->center - term->spread.least) /
+           term->scale;
+}
+
+/* Of a value that is 1 in this share of the rows, and 0 in the rest. */
+static inline Spread spread_of_share(double share) {
+    return (Spread){share, sqrt(fmax(share * (1 - share), 0)), 0, 1};
 }
 
 #endif

@@ -25,35 +25,60 @@ bool lr_response_index(Response *response, const double *values, Arena *arena,
     return true;
 }
 
-/* The table's labels in order: as numbers, or as text ignoring case. */
+/* A number's name is its spelling in the file, where the reader has kept that. */
+static const char *name_number(const Column *target, double value, Arena *arena) {
+    for (uint32_t code = FIRST_CODE; code < code_count(&target->levels); code++)
+        if (level_of(&target->levels, code)->number == value)
+            return lr_level_name(&target->levels, code);
+    return lr_arena_string(arena, lr_numeral(value).text);
+}
+
+/* The table's labels in order: as numbers, or as text ignoring case. A key's code is its index. */
 static SortKey *sort_labels(const lrtrain_table *table, Arena *arena) {
     const Column *target = &table->schema->target;
     const Labels *labels = &table->labels;
     SortKey *keys = NEW(arena, SortKey, labels->count);
     for (uint32_t i = 0; keys && i < labels->count; i++) {
         const double value = labels->values[i];
-        keys[i] =
-            (SortKey){lr_arena_string(arena, target->is_category
-                                                 ? lr_level_name(&target->levels, (uint32_t)value)
-                                                 : lr_numeral(value).text),
-                      value, i};
+        const Level *level =
+            target->is_category ? level_of(&target->levels, (uint32_t)value) : NULL;
+        keys[i] = level ? (SortKey){level->name, level->number, i}
+                        : (SortKey){name_number(target, value, arena), value, i};
     }
     if (arena->failed)
         return NULL;
-    lr_sort_keys(keys, labels->count, target->is_category);
+    lr_sort_keys(keys, labels->count, target->is_category && target->levels.kind == LEVELS_OF_TEXT);
     return keys;
+}
+
+/* Labels that were read as numbers may hide two spellings of one, such as 3.1 and 3.10. */
+static bool check_spellings(const lrtrain_table *table, lrtrain_error *error) {
+    const Column *target = &table->schema->target;
+    const Levels *levels = &target->levels;
+    for (uint32_t code = FIRST_CODE; !target->is_category && code < code_count(levels); code++)
+        for (uint32_t other = FIRST_CODE; other < code; other++)
+            if (level_of(levels, other)->number == level_of(levels, code)->number)
+                return BAD_DATA(
+                    error,
+                    "%s: the target, %s, spells one number as both \"%s\" and \"%s\"; spell it one "
+                    "way, or keep them apart with --categorical",
+                    table->info.name, lr_excerpt(text_of(target->name)).text,
+                    lr_excerpt(text_of(lr_level_name(levels, other))).text,
+                    lr_excerpt(text_of(lr_level_name(levels, code))).text);
+    return true;
 }
 
 /* By its exact text, else as a number, else ignoring case. */
 static bool find_positive(const lrtrain_table *table, const SortKey *labels, const char *positive,
                           size_t *index, lrtrain_error *error) {
     const Text wanted = text_of(positive);
-    const double number = table->schema->target.is_category ? (double)NAN : lr_parse_double(wanted);
+    const double number = lr_parse_double(wanted);
     Suggestion suggestion = {.typed = wanted};
     *index = NOT_FOUND;
     for (size_t i = 0; i < table->labels.count; i++) {
-        if (strcmp(labels[i].text, positive) == 0 || labels[i].number == number ||
-            (*index == NOT_FOUND && lr_compare_folded(text_of(labels[i].text), wanted) == 0))
+        if (strcmp(labels[i].text, positive) == 0 ||
+            (*index == NOT_FOUND && (labels[i].number == number ||
+                                     lr_compare_folded(text_of(labels[i].text), wanted) == 0)))
             *index = i;
         lr_suggest(&suggestion, labels[i].text);
     }
@@ -77,6 +102,8 @@ bool lr_response_from_table(Response *response, const lrtrain_table *table, bool
             "%s: the target, %s, passes the limit of %d classes; choose another with --target%s",
             table->info.name, name.text, MAX_CLASSES,
             target->is_category ? "" : ", or use --model linear");
+    if (wants_classes && !check_spellings(table, error))
+        return false;
     SortKey *labels = sort_labels(table, arena);
     double *values = NEW(arena, double, count);
     response->names = NEW(arena, const char *, count);
@@ -100,7 +127,8 @@ bool lr_response_from_table(Response *response, const lrtrain_table *table, bool
     }
     for (size_t i = 0; i < response->class_count; i++) {
         response->names[i] = labels[i].text;
-        values[i] = labels[i].number;
+        values[i] =
+            i || !response->is_one_vs_rest ? table->labels.values[labels[i].code] : (double)NAN;
     }
     return lr_response_index(response, values, arena, error);
 }

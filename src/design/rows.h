@@ -24,8 +24,4 @@ static inline bool is_chosen(const Rows *rows, size_t row) {
     return rows->only ? part == rows->part : part != rows->part && part != PART_HELD_OUT;
 }
 
-/* Deals the rows into a held-out fraction and folds, at random but evenly within each class. */
-const uint16_t *lr_split(const Rows *all, const lrtrain_settings *settings, Arena *arena,
-                         lrtrain_error *error);
-
 #endif

@@ -1,93 +1,200 @@
-#include "design/rows.h"
+#include "design/split.h"
 
 #include "base/random.h"
+
+/* Past this total, most of each count is shared out in proportion, as drawing would take long. */
+#define MOST_DRAWS 0x1p26
+/* Doubles count exactly up to here. */
+#define GREATEST_TOTAL 0x1p53
 
 /* Each class draws its rows' parts from an urn of its own, without replacement, so the rows need
  * be seen only in order. An urn's first count is of held-out rows, and the rest are the folds. */
 typedef struct {
-    const Rows *rows;
+    const Rows *all;
+    const lrtrain_settings *settings;
+    lrtrain_context *context;
+    bool has_counts;
     size_t classes, parts;
-    size_t *left; /* in each urn */
-    size_t *urns;
-    uint16_t *dealt;
+    double total, *class_totals;
+    size_t most_pieces;
+    double *left; /* in each urn */
+    double *urns;
+    double *dealt; /* of the current row, to each part */
     Random random;
 } Dealer;
 
-static void deal_row(Dealer *dealer, size_t row, size_t class_index) {
-    size_t *urn = dealer->urns + class_index * dealer->parts;
-    size_t ball = random_below(&dealer->random, dealer->left[class_index]--), part = 0;
-    while (ball >= urn[part])
-        ball -= urn[part++];
-    urn[part]--;
-    dealer->dealt[row] = part ? (uint16_t)part : PART_HELD_OUT;
+static size_t class_of(const Dealer *dealer, const void *record) {
+    const double target = number_of(record, 0, &dealer->all->table->layout);
+    return dealer->classes > 1 ? (size_t)response_of(dealer->all->response, target) : 0;
 }
 
-/* Counts the classes or, once there is somewhere to put them, deals the rows. */
-static bool visit_rows(Dealer *dealer, lrtrain_error *error) {
-    const lrtrain_table *table = dealer->rows->table;
-    Buffer room = {0};
-    const char *records = "";
-    for (size_t first = 0; records && first < table->rows; first += window_rows(table)) {
-        const size_t count = smaller(window_rows(table), table->rows - first);
-        records = lr_table_records(table, first, count, &room, error);
-        for (size_t i = 0; records && i < count; i++) {
-            const double y =
-                response_of(dealer->rows->response,
-                            number_of(record_at(records, i, &table->layout), 0, &table->layout));
-            const size_t class_index = dealer->classes > 1 ? (size_t)y : 0;
-            if (dealer->dealt)
-                deal_row(dealer, first + i, class_index);
-            else
-                dealer->left[class_index]++;
-        }
+static double count_of(const Dealer *dealer, const void *record) {
+    const Layout *layout = &dealer->all->table->layout;
+    return dealer->has_counts ? number_of(record, layout->weight_slot, layout) : 1;
+}
+
+static bool count_classes(Dealer *dealer) {
+    Cursor cursor = {.table = dealer->all->table, .error = &dealer->context->error};
+    for (const void *record; (record = lr_next_record(&cursor));) {
+        const double count = count_of(dealer, record);
+        dealer->class_totals[class_of(dealer, record)] += count;
+        dealer->total += count;
+        dealer->most_pieces += count < (double)dealer->parts ? (size_t)count : dealer->parts;
     }
-    lr_buffer_free(&room);
-    return records != NULL;
+    return lr_cursor_close(&cursor);
 }
 
 /* Roundings carry on from class to class, to keep the totals even. Returns the rows held out. */
-static size_t fill_urns(const Dealer *dealer, double fraction) {
+static double fill_urns(Dealer *dealer) {
     const size_t folds = dealer->parts - 1;
-    size_t seen = 0, held = 0, next_fold = 0;
+    double seen = 0, held = 0;
+    size_t next_fold = 0;
     for (size_t c = 0; c < dealer->classes; c++) {
-        size_t *urn = dealer->urns + c * dealer->parts;
-        const size_t count = dealer->left[c];
+        double *urn = dealer->urns + c * dealer->parts;
+        const double count = dealer->left[c] = dealer->class_totals[c];
         seen += count;
-        urn[0] = count ? smaller((size_t)(fraction * (double)seen + 0.5) - held, count - 1) : 0;
+        urn[0] = fmax(fmin(floor(dealer->settings->holdout * seen + 0.5) - held, count - 1), 0);
         held += urn[0];
-        const size_t training = count - urn[0];
+        const double training = count - urn[0], rest = fmod(training, (double)folds);
         for (size_t fold = 0; fold < folds; fold++)
-            urn[1 + (next_fold + fold) % folds] = training / folds + (fold < training % folds);
-        next_fold = (next_fold + training) % folds;
+            urn[1 + (next_fold + fold) % folds] =
+                (training - rest) / (double)folds + ((double)fold < rest);
+        next_fold = (next_fold + (size_t)rest) % folds;
     }
+    dealer->random = (Random){scramble(dealer->settings->seed)};
     return held;
 }
 
-static bool deal(Dealer *dealer, const lrtrain_settings *settings, Arena *arena,
-                 lrtrain_error *error) {
-    const size_t rows = dealer->rows->table->rows;
-    if (!visit_rows(dealer, error))
-        return false;
-    const size_t held = fill_urns(dealer, settings->holdout);
-    if (settings->holdout > 0 && !held)
-        return BAD_USAGE(error, "--holdout takes none of the %zu rows; raise the fraction", rows);
-    if (settings->folds > rows - held)
-        return BAD_USAGE(error, "--cv %zu needs a row for each fold, and there are %zu",
-                         settings->folds, rows - held);
-    dealer->dealt = NEW(arena, uint16_t, rows);
-    return arena_ok(arena, error) && visit_rows(dealer, error);
+static size_t draw(Dealer *dealer, size_t class_index) {
+    double *urn = dealer->urns + class_index * dealer->parts;
+    double ball = (double)random_below(&dealer->random, (size_t)dealer->left[class_index]--);
+    size_t part = 0;
+    while (ball >= urn[part])
+        ball -= urn[part++];
+    urn[part]--;
+    return part;
 }
 
-const uint16_t *lr_split(const Rows *all, const lrtrain_settings *settings, Arena *arena,
-                         lrtrain_error *error) {
-    Arena scratch = {0};
-    Dealer dealer = {.rows = all,
+static uint16_t name_part(size_t part) {
+    return part ? (uint16_t)part : PART_HELD_OUT;
+}
+
+static bool deal_rows(Dealer *dealer, Rows *rows, Arena *arena) {
+    uint16_t *parts = NEW(arena, uint16_t, rows->table->rows);
+    Cursor cursor = {.table = rows->table, .error = &dealer->context->error};
+    for (const void *record; parts && (record = lr_next_record(&cursor));)
+        parts[cursor.next - 1] = name_part(draw(dealer, class_of(dealer, record)));
+    rows->parts = parts;
+    return lr_cursor_close(&cursor) && arena_ok(arena, cursor.error);
+}
+
+static void deal_count(Dealer *dealer, size_t class_index, double count) {
+    double *urn = dealer->urns + class_index * dealer->parts;
+    const double share = dealer->total > MOST_DRAWS ? count / dealer->left[class_index] : 0;
+    for (size_t part = 0; part < dealer->parts; part++) {
+        const double bulk = dealer->dealt[part] = fmin(floor(share * urn[part]), count);
+        urn[part] -= bulk;
+        dealer->left[class_index] -= bulk;
+        count -= bulk;
+    }
+    for (size_t draws = (size_t)count; draws; draws--)
+        dealer->dealt[draw(dealer, class_index)]++;
+}
+
+/* The draws are the same each time, so that `joins_folds` changes only how they are listed. */
+static bool deal_counts(Dealer *dealer, bool joins_folds, lrtrain_table **table, Rows *rows,
+                        Arena *arena) {
+    lrtrain_error *error = &dealer->context->error;
+    uint16_t *parts = NEW(arena, uint16_t, dealer->most_pieces);
+    if (!arena_ok(arena, error) ||
+        !(*table = lr_table_like(dealer->all->table, dealer->most_pieces, dealer->context)))
+        return false;
+    const Layout *layout = &(*table)->layout;
+    Cursor cursor = {.table = dealer->all->table, .error = error};
+    Buffer pieces = {0};
+    size_t count = 0;
+    bool ok = true;
+    fill_urns(dealer);
+    for (const void *record; ok && (record = lr_next_record(&cursor));) {
+        const double whole = count_of(dealer, record);
+        deal_count(dealer, class_of(dealer, record), whole);
+        if (joins_folds)
+            dealer->dealt[1] = whole - dealer->dealt[0];
+        for (size_t part = 0; part < (joins_folds ? 2 : dealer->parts); part++) {
+            char *piece = dealer->dealt[part] > 0 ? lr_buffer_room(&pieces, layout->size) : NULL;
+            if (!piece)
+                continue;
+            set_number(memcpy(piece, record, layout->size), layout->weight_slot,
+                       dealer->dealt[part], layout);
+            pieces.size += layout->size;
+            parts[count++] = name_part(part);
+        }
+        if (pieces.size > MIB || cursor.next == cursor.table->rows) {
+            ok = buffer_ok(&pieces, error) &&
+                 lr_store_append(&(*table)->store, pieces.data, pieces.size, error);
+            pieces.size = 0;
+        }
+    }
+    lr_buffer_free(&pieces);
+    (*table)->rows = count;
+    *rows = (Rows){.table = *table, .response = rows->response, .parts = parts};
+    return lr_cursor_close(&cursor) && ok && lr_store_settle(&(*table)->store, error);
+}
+
+static bool deal(Dealer *dealer, Split *split) {
+    const lrtrain_settings *settings = dealer->settings;
+    lrtrain_error *error = &dealer->context->error;
+    if (!count_classes(dealer))
+        return false;
+    if (dealer->total > GREATEST_TOTAL)
+        return BAD_DATA(error,
+                        "%s: the counts add up to too many rows to deal out; if they are not "
+                        "counts, use --sampling-weights",
+                        dealer->all->table->info.name);
+    const double held = fill_urns(dealer);
+    if (settings->holdout > 0 && held == 0)
+        return BAD_USAGE(error, "--holdout takes none of the %.0f rows; raise the fraction",
+                         dealer->total);
+    if ((double)settings->folds > dealer->total - held)
+        return BAD_USAGE(error, "--cv %zu needs a row for each fold, and there are %.0f",
+                         settings->folds, dealer->total - held);
+    if (dealer->has_counts)
+        return (held == 0 ||
+                deal_counts(dealer, true, &split->tables[0], &split->training, &split->arena)) &&
+               (!settings->folds ||
+                deal_counts(dealer, false, &split->tables[1], &split->folded, &split->arena));
+    const bool dealt = deal_rows(dealer, &split->folded, &split->arena);
+    if (held > 0)
+        split->training = split->folded;
+    return dealt;
+}
+
+bool lr_split(Split *split, const Rows *all, const lrtrain_settings *settings,
+              lrtrain_context *context) {
+    *split = (Split){.training = *all, .folded = *all};
+    Arena *arena = &split->arena;
+    if (settings->holdout == 0 && !settings->folds)
+        return true;
+    Dealer dealer = {all,
+                     settings,
+                     context,
+                     all->table->info.weighting == LRTRAIN_COUNTS,
                      .classes = larger(all->response->class_count, 1),
-                     .parts = 1 + larger(settings->folds, 1),
-                     .random = {scramble(settings->seed)}};
-    dealer.left = NEW(&scratch, size_t, dealer.classes);
-    dealer.urns = NEW(&scratch, size_t, dealer.classes * dealer.parts);
-    const bool dealt = arena_ok(&scratch, error) && deal(&dealer, settings, arena, error);
-    lr_arena_free(&scratch);
-    return dealt ? dealer.dealt : NULL;
+                     .parts = 1 + larger(settings->folds, 1)};
+    dealer.class_totals = NEW(arena, double, dealer.classes);
+    dealer.left = NEW(arena, double, dealer.classes);
+    dealer.urns = NEW(arena, double, dealer.classes *dealer.parts);
+    dealer.dealt = NEW(arena, double, dealer.parts);
+    if (!arena_ok(arena, &context->error) || !deal(&dealer, split))
+        return false;
+    split->held_out = split->training;
+    split->held_out.part = PART_HELD_OUT;
+    split->held_out.only = true;
+    return true;
+}
+
+void lr_split_close(Split *split) {
+    for (size_t i = 0; i < COUNT_OF(split->tables); i++)
+        lrtrain_table_free(split->tables[i]);
+    lr_arena_free(&split->arena);
 }

@@ -120,55 +120,91 @@ static bool is_within_range(const Moments *moments, size_t slot) {
            (largest <= 0 || largest > 1e-140);
 }
 
+static void choose_scale(Feature *feature, const Design *design, bool standardise) {
+    const Spread spread = feature->spread;
+    feature->center = standardise && design->has_bias ? spread.mean : 0;
+    feature->scale = !standardise       ? 1
+                     : design->has_bias ? spread.deviation
+                                        : hypot(spread.deviation, spread.mean);
+}
+
 static void describe_number(Feature *feature, const Design *design, const Moments *moments,
                             bool standardise) {
     const size_t slot = feature->column->slot;
     const bool has_values = moments->weight[slot] > 0;
-    feature->least = has_values ? moments->least[slot] : 0;
-    feature->greatest = has_values ? moments->greatest[slot] : 0;
-    feature->missing = (size_t)moments->missing[slot];
-    const bool varies = feature->least < feature->greatest;
-    feature->fill = varies ? moments->shift[slot] : feature->least;
-    feature->is_constant = !varies && ((design->has_bias && standardise) || feature->fill == 0);
+    const double least = has_values ? moments->least[slot] : 0,
+                 greatest = has_values ? moments->greatest[slot] : 0;
+    const bool varies = least < greatest;
     /* Filled cells lie at the mean: they add to m, and nothing to the squares. */
-    const double deviation = feature->deviation =
-        varies ? sqrt(moments->squares[slot] / design->weight) : 0;
-    feature->center = standardise && design->has_bias ? feature->fill : 0;
-    feature->scale = !standardise       ? 1
-                     : design->has_bias ? deviation
-                                        : hypot(deviation, feature->fill);
+    feature->spread =
+        (Spread){varies ? moments->shift[slot] : least,
+                 varies ? sqrt(moments->squares[slot] / design->weight) : 0, least, greatest};
+    feature->missing = (size_t)moments->missing[slot];
+    feature->is_constant = !varies && ((design->has_bias && standardise) || least == 0);
+    /* Only 0 and 1 give values between them as large a variance as they can have. */
+    const double mean = feature->spread.mean;
+    feature->is_zero_or_one =
+        least == 0 && greatest == 1 &&
+        moments->squares[slot] / moments->weight[slot] > (1 - 1e-9) * mean * (1 - mean);
+    choose_scale(feature, design, standardise);
 }
 
-static void describe_category(Feature *feature, double *weights, double total_weight,
-                              Arena *arena) {
+static void sort_levels(Feature *feature, const double *weights, Arena *arena) {
     const Levels *levels = &feature->column->levels;
-    const size_t codes = code_count(levels);
     Arena scratch = {0};
-    SortKey *keys = NEW(&scratch, SortKey, codes);
-    feature->levels = NEW(arena, uint32_t, codes);
-    feature->shares = NEW(arena, double, codes);
+    SortKey *keys = NEW(&scratch, SortKey, levels->keys.count);
     arena->failed |= scratch.failed;
-    const bool missing_is_level = weights[CODE_MISSING] * 100 >= total_weight;
-    for (uint32_t code = missing_is_level ? CODE_MISSING : FIRST_CODE;
-         !arena->failed && code < codes; code++) {
-        if (weights[code] == 0)
-            continue;
-        const char *key = lr_level_key(levels, code);
-        const double number = !levels->are_numbers ? (double)NAN
-                              : *key               ? lr_parse_double(text_of(key))
-                                                   : -(double)INFINITY;
-        keys[feature->level_count++] = (SortKey){key, number, code};
-    }
+    for (uint32_t code = FIRST_CODE; !arena->failed && code < code_count(levels); code++)
+        if (weights[code] > 0)
+            keys[feature->level_count++] =
+                (SortKey){level_of(levels, code)->name, level_of(levels, code)->number, code};
     if (feature->level_count)
         lr_sort_keys(keys, feature->level_count, false);
-    for (size_t level = 0; level < feature->level_count; level++) {
+    for (size_t level = 0; level < feature->level_count; level++)
         feature->levels[level] = keys[level].code;
-        feature->shares[level] = weights[keys[level].code] / total_weight;
-        if (!missing_is_level && feature->shares[level] > feature->shares[feature->fallback])
-            feature->fallback = level;
-    }
-    feature->is_constant = feature->level_count < 2;
     lr_arena_free(&scratch);
+}
+
+/* Missing cells are a last level of their own, unless they are too few to fit one. Those join the
+ * commonest. */
+static void describe_category(Feature *feature, double *weights, double total_weight,
+                              Arena *arena) {
+    const size_t codes = code_count(&feature->column->levels);
+    feature->levels = NEW(arena, uint32_t, codes);
+    feature->shares = NEW(arena, double, codes);
+    sort_levels(feature, weights, arena);
+    if (arena->failed)
+        return;
+    for (size_t level = 0; level < feature->level_count; level++)
+        if (weights[feature->levels[level]] > weights[feature->levels[feature->fallback]])
+            feature->fallback = level;
+    if (weights[CODE_MISSING] * 100 >= total_weight) {
+        feature->fallback = feature->level_count;
+        feature->levels[feature->level_count++] = CODE_MISSING;
+    } else {
+        weights[feature->levels[feature->fallback]] += weights[CODE_MISSING];
+    }
+    for (size_t level = 0; level < feature->level_count; level++)
+        feature->shares[level] = weights[feature->levels[level]] / total_weight;
+    feature->is_constant = feature->level_count < 2;
+}
+
+/* Without a bias, the levels of the first category take its place. */
+static void choose_baselines(Design *design, bool standardise) {
+    bool has_constant = design->has_bias;
+    for (Feature *feature = design->features;
+         feature < design->features + design->schema->feature_count; feature++) {
+        if (!feature->column->is_category || feature->is_constant)
+            continue;
+        feature->has_baseline = has_constant;
+        feature->is_indicator = has_constant && feature->level_count == 2;
+        has_constant = true;
+        if (!feature->is_indicator)
+            continue;
+        feature->spread =
+            (Spread){feature->shares[1], sqrt(feature->shares[0] * feature->shares[1]), 0, 1};
+        choose_scale(feature, design, standardise);
+    }
 }
 
 static bool describe_features(Design *design, const Survey *survey, const char *file,
@@ -227,7 +263,12 @@ bool lr_survey(Design *design, Sweeper *sweeper, const Rows *rows, bool standard
         arena_ok(&scratch, error) && arena_ok(arena, error) && take_sums(&survey, sweeper, rows) &&
         describe_features(design, &survey, rows->table->info.name, standardise, arena, error);
     lr_arena_free(&scratch);
-    return done && lr_design_lay_out(design, arena, error);
+    if (!done)
+        return false;
+    design->observations =
+        rows->table->info.weighting == LRTRAIN_COUNTS ? design->weight : (double)design->rows;
+    choose_baselines(design, standardise);
+    return lr_design_lay_out(design, arena, error);
 }
 
 static void weigh_classes(const void *state, const Block *block, double *partial, double *scratch) {

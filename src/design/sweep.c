@@ -89,13 +89,11 @@ static void visit_window(const Sweeping *sweeping, Desk *desk, const char *recor
     Block *block = &desk->block;
     for (size_t run = first; run < end;) {
         run = pick_rows(sweeping, block, records, first, run, end);
-        lr_block_label(block, sweeping->rows);
         if (!block->count)
             continue;
+        lr_block_label(block, sweeping->rows);
         if (sweep->design)
-            lr_block_encode(block, sweep->design,
-                            sweep->scaling ? sweep->scaling : &sweep->design->scaling,
-                            sweeping->sweeper->kernels);
+            lr_block_encode(block, sweep->design, sweeping->sweeper->kernels);
         sweep->visit(sweep->state, block, aligned_numbers(&desk->partial),
                      aligned_numbers(&desk->scratch));
     }

@@ -26,12 +26,11 @@ void lr_sweeper_close(Sweeper *sweeper);
 
 typedef struct {
     void *state;
-    const Design *design;   /* or NULL to leave blocks as records */
-    const Scaling *scaling; /* or NULL for the design's */
-    size_t partial_size;    /* doubles that are zeroed for each task */
-    size_t scratch_size;    /* doubles for `visit` to use */
-    size_t row_cost;        /* roughly, in processor cycles, beyond that of reading the row */
-    size_t merge_cost;      /* likewise, beyond that of adding the partials */
+    const Design *design; /* or NULL to leave blocks as records */
+    size_t partial_size;  /* doubles that are zeroed for each task */
+    size_t scratch_size;  /* doubles for `visit` to use */
+    size_t row_cost;      /* roughly, in processor cycles, beyond that of reading the row */
+    size_t merge_cost;    /* likewise, beyond that of adding the partials */
     bool wants_tall_blocks;
     void (*visit)(const void *state, const Block *block, double *partial, double *scratch);
     /* If this is NULL, the partials are added to `sums`. */

@@ -13,16 +13,12 @@ typedef struct {
     double *direction;
 } Ranking;
 
-static double spread_of(const Term *term) {
-    return term->feature && !is_numeric_term(term) ? sqrt(term->feature->shares[term->level]) : 1;
-}
-
 /* Sets `direction` to term t less its regression on the earlier ones. Returns how much of that the
  * rounding of the data as doubles could account for. */
 static double find_relation(const Ranking *ranking, size_t t) {
     const Matrix *factor = &ranking->gram.matrix;
     double *coefficients = ranking->gram.work,
-           rounding = 1e-12 * spread_of(&ranking->design.terms[t]);
+           rounding = 1e-12 * typical_size(&ranking->design.terms[t]);
     for (size_t k = 0; k < t; k++)
         coefficients[k] = -row_of(factor, k)[t];
     lr_solve_upper(&(Matrix){factor->x, t, t, factor->stride}, coefficients,
@@ -31,9 +27,7 @@ static double find_relation(const Ranking *ranking, size_t t) {
     memset(ranking->direction, 0, ranking->design.parameters * sizeof(double));
     for (size_t k = 0; k <= t; k++) {
         const Term *term = &ranking->design.terms[k];
-        const double size = is_numeric_term(term)
-                                ? 1 + fabs(term->feature->center) / term->feature->scale
-                                : spread_of(term);
+        const double size = typical_size(term) + fabs(term->center) / term->scale;
         ranking->direction[term->parameter] = coefficients[k];
         rounding += 4e-15 * fabs(coefficients[k]) * size;
     }
@@ -53,9 +47,9 @@ static Phrase describe_relation(const Ranking *ranking, size_t t, Arena *arena) 
     size_t count = 0;
     for (const Term *term = design->terms; term < own; term++) {
         const double size =
-            term->feature ? ranking->direction[term->parameter] * spread_of(term) : raw[0];
+            term->feature ? ranking->direction[term->parameter] * typical_size(term) : raw[0];
         const double value = -raw[term->parameter] / unit;
-        if (fabs(size) < 1e-7 * spread_of(own))
+        if (fabs(size) < 1e-7 * typical_size(own))
             continue;
         if (count++ < MOST_SPELLED)
             lr_phrase_add(&sum, "%s%s%s%s",
@@ -116,7 +110,7 @@ static void drop_by_factor(const Ranking *ranking) {
         const size_t later = factor->count - t - 1;
         const bool is_full = kept == ranking->design.rows;
         ranking->fit->aliases[t] = NULL;
-        if (!is_full && (fabs(row[t]) > 1e-4 * spread_of(&ranking->design.terms[t]) ||
+        if (!is_full && (fabs(row[t]) > 1e-4 * typical_size(&ranking->design.terms[t]) ||
                          fabs(row[t]) > find_relation(ranking, t))) {
             kept++;
             continue;

@@ -99,7 +99,8 @@ bool lr_explain_separation(Fit *fit, Phrase *cause) {
 }
 
 static double largest_of(const Feature *feature) {
-    return feature->greatest > -feature->least ? feature->greatest : feature->least;
+    return feature->spread.greatest > -feature->spread.least ? feature->spread.greatest
+                                                             : feature->spread.least;
 }
 
 /* A term's sum is positive if over four in five of its values, zeros aside, are dwarfed. */
@@ -108,8 +109,9 @@ static void count_dwarfed(const void *state, const Block *block, double *partial
     (void)scratch;
     for (size_t t = 0; t < design->term_count; t++) {
         const Term *term = &design->terms[t];
-        for (size_t i = 0; is_numeric_term(term) && i < block->count; i++) {
-            const double size = fabs(number_of(block->records[i], term->parameter, block->layout));
+        for (size_t i = 0; term->kind == TERM_NUMBER && i < block->count; i++) {
+            const double size =
+                fabs(number_of(block->records[i], term->feature->column->slot, block->layout));
             partial[t] += !(size > 0) ? 0 : size < 1e-10 * fabs(largest_of(term->feature)) ? 1 : -4;
         }
     }
@@ -127,6 +129,21 @@ bool lr_check_magnitudes(Fit *fit) {
                            .visit = count_dwarfed,
                            .sums = dwarfed}))
         return false;
+    /* Such a column is a bystander if the others separate the classes without it. */
+    bool has_suspect = false;
+    for (size_t t = 0; t < design.term_count; t++)
+        has_suspect |= dwarfed[t] > 0;
+    if (has_suspect && may_be_separated(objective) && hessian_fits(&design)) {
+        const char **named = fit->culprits;
+        fit->culprits = NEW(&fit->arena, const char *, design.schema->feature_count);
+        for (size_t t = design.has_bias; fit->culprits && t < design.term_count; t++)
+            fit->culprits[design.terms[t].feature - design.features] = dwarfed[t] > 0 ? NULL : "";
+        const Ending ending =
+            arena_ok(&fit->arena, error_of(objective)) ? fit_culprits(fit) : ENDED_IN_ERROR;
+        fit->culprits = named;
+        if (ending != ENDED)
+            return ending != ENDED_IN_ERROR;
+    }
     for (size_t t = 0; t < design.term_count; t++) {
         if (dwarfed[t] <= 0)
             continue;

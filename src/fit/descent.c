@@ -35,12 +35,11 @@ static bool has_little_left(const Fit *fit) {
             : 1e-4 * objective->loss->curvature_bound * fit->at.cost + 1e-20 * curve_of(fit)->cost;
     for (size_t first = 0; first < theta_size(design); first += design->parameters) {
         for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-            const Feature *feature = term->feature;
             double slope = slope_at(objective, &fit->at, first + term->parameter);
-            if (is_numeric_term(term) && feature->deviation > 0 && slope != 0)
-                slope = (slope * feature->scale -
-                         (feature->fill - feature->center) * fit->at.gradient[first]) /
-                        feature->deviation;
+            if (term->spread.deviation > 0 && slope != 0)
+                slope = (slope * term->scale -
+                         (term->spread.mean - term->center) * fit->at.gradient[first]) /
+                        term->spread.deviation;
             if (slope * slope > bound)
                 return false;
         }

@@ -5,7 +5,7 @@
 
 typedef struct {
     Fit *fit;
-    Scaling raw_scaling;
+    Design unscaled;
     double *raw_low;    /* what the doubles of `raw` cannot hold */
     double *high, *low; /* Σ weight × residual × x */
 } Refinement;
@@ -57,8 +57,7 @@ static bool exact_gradient(Refinement *refinement, double *gradient) {
     memset(high, 0, design->parameters * sizeof *high);
     memset(low, 0, design->parameters * sizeof *low);
     const Sweep sweep = {.state = refinement,
-                         .design = design,
-                         .scaling = &refinement->raw_scaling,
+                         .design = &refinement->unscaled,
                          .partial_size = 2 * design->parameters,
                          .row_cost = 4 * design->width,
                          .visit = refine_block,
@@ -67,8 +66,7 @@ static bool exact_gradient(Refinement *refinement, double *gradient) {
         return false;
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
         const size_t j = term->parameter;
-        const double center = is_numeric_term(term) ? term->feature->center : 0,
-                     scale = is_numeric_term(term) ? term->feature->scale : 1;
+        const double center = term->center, scale = term->scale;
         const Twofold sum =
             twofold_add_product((Twofold){high[j], low[j] - center * low[0]}, -center, high[0]);
         gradient[j] = (sum.high + sum.low) / scale / design->weight +
@@ -96,7 +94,7 @@ static bool correct(const Refinement *refinement) {
 static bool refine(Fit *fit) {
     enum { MOST_ROUNDS = 12 };
     const Design *design = fit->objective.design;
-    Refinement refinement = {fit, lr_design_raw_scaling(design, &fit->arena),
+    Refinement refinement = {fit, lr_design_in_file_units(design, &fit->arena),
                              NEW(&fit->arena, double, design->parameters), fit->trial.theta,
                              fit->trial.gradient};
     if (!arena_ok(&fit->arena, error_of(&fit->objective)))
@@ -115,8 +113,7 @@ static bool refine(Fit *fit) {
     /* A coefficient that should be 0 is left as the rounding of twofold sums. */
     const double noise = 1e-29 * sqrt(theta_dot(fit, fit->at.theta, fit->at.theta));
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++)
-        if (fabs(fit->raw[term->parameter]) * (is_numeric_term(term) ? term->feature->scale : 1) <
-            noise)
+        if (fabs(fit->raw[term->parameter]) * term->scale < noise)
             fit->raw[term->parameter] = 0;
     fit->has_raw = true;
     lr_theta_from_file_units(design, fit->raw, fit->at.theta);

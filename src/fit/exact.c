@@ -89,6 +89,7 @@ static bool leave_start(Fit *fit, lrtrain_mode mode) {
 }
 
 static Ending run_method(Fit *fit, lrtrain_mode mode) {
+    fit->settings.mode = mode;
     start_afresh(fit);
     if (!leave_start(fit, mode) ||
         (mode != LRTRAIN_LBFGS && !lr_curvature_open(&fit->curvature, &fit->objective)))
@@ -106,7 +107,7 @@ static Ending run_method(Fit *fit, lrtrain_mode mode) {
 }
 
 /* Fits again with λ₂ = 1/m, unless a penalty of 0 was asked for. */
-static bool fall_back(Fit *fit) {
+static bool fall_back(Fit *fit, lrtrain_mode mode) {
     Objective *objective = &fit->objective;
     const Design *design = objective->design;
     Phrase cause = {0};
@@ -117,14 +118,14 @@ static bool fall_back(Fit *fit) {
             error_of(objective),
             "%s, so no finite optimum exists; give --l2 a positive value, or leave it out for 1/m",
             cause.text);
-    objective->l2 = fit->settings.l2 = 1 / design->weight;
+    objective->l2 = fit->settings.l2 = 1 / design->observations;
     if (!fit->is_quiet)
         lr_note(objective->sweeper->context,
                 "%s, so no finite optimum exists; fitted with --l2 1/m = %s", cause.text,
                 lr_rounded_numeral(objective->l2, 3).text);
     fit->is_rank_checked = true;
     memset((void *)fit->aliases, 0, design->term_count * sizeof *fit->aliases);
-    if (run_method(fit, fit->settings.mode) != ENDED)
+    if (run_method(fit, mode) != ENDED)
         return false;
     fit->status = LRTRAIN_SEPARATED;
     return true;
@@ -142,11 +143,12 @@ bool lr_fit_exactly(Fit *fit) {
                          lrtrain_mode_names[settings->mode], MAX_DENSE_COEFFICIENTS,
                          objective->design->term_count * objective->design->response->outputs);
     fit->is_rank_checked = is_penalised(objective);
-    const Ending ending = run_method(fit, settings->mode);
+    const lrtrain_mode mode = settings->mode;
+    const Ending ending = run_method(fit, mode);
     const bool has_failed =
         ending == ENDED_SEPARATED || (fit->status == LRTRAIN_MAX_EPOCHS && settings->epochs < 0);
     if (ending == ENDED_IN_ERROR || (has_failed && !lr_check_magnitudes(fit)) ||
-        (ending == ENDED_SEPARATED && !fall_back(fit)))
+        (ending == ENDED_SEPARATED && !fall_back(fit, mode)))
         return false;
     /* From the optimum, any further epochs that were asked for stay where they are. */
     while (settings->tol < 0 && fit->status != LRTRAIN_MAX_EPOCHS &&

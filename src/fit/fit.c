@@ -17,10 +17,9 @@ bool lr_fit_open(Fit *fit) {
             const size_t j = k * design->parameters + term->parameter;
             objective->free[j] = 1;
             /* Exact methods standardise even when asked not to, and the penalty undoes that. */
-            objective->penalised[j] = !term->feature ? 0
-                                      : is_numeric_term(term) && !fit->settings.scale
-                                          ? 1 / term->feature->scale
-                                          : 1;
+            objective->penalised[j] = term->kind == TERM_BIAS ? 0
+                                      : fit->settings.scale   ? 1
+                                                              : 1 / term->scale;
         }
     }
     return true;

@@ -2,7 +2,7 @@
 #include "fit/fit.h"
 
 bool lr_hebb(Fit *fit) {
-    const double m = fit->objective.design->weight;
+    const double m = fit->objective.design->observations;
     if (fit->settings.lr < 0)
         fit->settings.lr = 1 / m;
     /* At θ = 0, the gradient of least squares is -1/m Σ y x. */

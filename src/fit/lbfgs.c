@@ -30,8 +30,7 @@ static void guess_diagonal(const Lbfgs *lbfgs) {
     const Design *design = objective->design;
     for (size_t j = 0; j < theta_size(design); j += design->parameters) {
         for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-            const double share =
-                term->feature && !is_numeric_term(term) ? term->feature->shares[term->level] : 1;
+            const double share = typical_size(term) * typical_size(term);
             const double curvature =
                 objective->loss->curvature_bound / (double)design->response->outputs;
             lbfgs->diagonal[j + term->parameter] =

@@ -29,13 +29,13 @@ void lr_score_block(const Objective *objective, const Block *block, const double
 /* Numbers by numbers fill the upper triangle, and so do levels by levels. Levels by numbers go
  * below the diagonal, where they are runs. */
 static void add_gram(const Objective *objective, const Block *block, const double *weight,
-                     double *gram, double *scratch) {
+                     double sign, double *gram, double *scratch) {
     const Kernels *kernels = objective->sweeper->kernels;
     const size_t size = objective->design->parameters, categories = block->categories;
-    kernels->add_gram(&block->x, weight, 1, &(Matrix){gram, size, size, size}, scratch);
+    kernels->add_gram(&block->x, weight, sign, &(Matrix){gram, size, size, size}, scratch);
     for (size_t i = 0; categories && i < block->count; i++) {
         const uint32_t *levels = block->levels + i * categories;
-        const double w = weight[i];
+        const double w = sign * weight[i];
         for (size_t c = 0; c < categories; c++) {
             double *row = gram + levels[c] * size;
             kernels->add_scaled(row, w, block->x.x + i * block->x.stride, block->x.width);
@@ -50,13 +50,31 @@ static void add_grams(const Objective *objective, const Block *block, double *gr
     const size_t outputs = objective->design->response->outputs,
                  size = objective->design->parameters;
     if (outputs == 1)
-        add_gram(objective, block, block->curvature, grams, scratch);
+        add_gram(objective, block, block->curvature, 1, grams, scratch);
     for (size_t k = 0; k < outputs; k++) {
         for (size_t l = k + 1; l < outputs; l++, grams += size * size) {
             for (size_t i = 0; i < block->count; i++)
                 block->curvature[i] = block->weight[i] * block->h[k * block->stride + i] *
                                       block->h[l * block->stride + i];
-            add_gram(objective, block, block->curvature, grams, scratch);
+            add_gram(objective, block, block->curvature, 1, grams, scratch);
+        }
+    }
+}
+
+/* A row's slopes add up to 0 over the classes, so their products are laid out as the Hessian is. */
+static void add_scatter(const Objective *objective, const Block *block, double *grams,
+                        double *scratch) {
+    const size_t outputs = objective->design->response->outputs,
+                 size = objective->design->parameters;
+    for (size_t k = 0; k < outputs; k++) {
+        for (size_t l = outputs > 1 ? k + 1 : 0; l < outputs; l++, grams += size * size) {
+            const double *a = block->slope + k * block->stride,
+                         *b = block->slope + l * block->stride;
+            for (int sign = 1; sign >= (k == l ? 1 : -1); sign -= 2) {
+                for (size_t i = 0; i < block->count; i++)
+                    block->curvature[i] = fmax(sign * a[i] * b[i], 0);
+                add_gram(objective, block, block->curvature, k == l ? 1 : -sign, grams, scratch);
+            }
         }
     }
 }
@@ -81,8 +99,9 @@ static void evaluate_block(const void *state, const Block *block, double *partia
         lr_block_add_rows(block, block->slope + k * block->stride,
                           partial + SUMS_SIZE + k * design->parameters,
                           objective->sweeper->kernels);
-    if (evaluation->want == WANT_CURVATURE)
-        add_grams(objective, block, partial + SUMS_SIZE + theta_size(design), scratch);
+    if (evaluation->want >= WANT_CURVATURE)
+        (evaluation->want == WANT_SCATTER ? add_scatter : add_grams)(
+            objective, block, partial + SUMS_SIZE + theta_size(design), scratch);
 }
 
 static void merge_evaluation(void *state, double *partial) {
@@ -93,7 +112,7 @@ static void merge_evaluation(void *state, double *partial) {
     if (evaluation->want >= WANT_GRADIENT)
         kernels->add_scaled(evaluation->point->gradient, 1, partial + SUMS_SIZE,
                             theta_size(design));
-    if (evaluation->want == WANT_CURVATURE)
+    if (evaluation->want >= WANT_CURVATURE)
         kernels->add_scaled(evaluation->grams, 1, partial + SUMS_SIZE + theta_size(design),
                             grams_size(design));
 }
@@ -124,7 +143,7 @@ static double cost_at(const Objective *objective, const Point *point) {
 bool lr_evaluate(const Objective *objective, Point *point, Want want, double *grams) {
     const Design *design = objective->design;
     const size_t gradient_size = want >= WANT_GRADIENT ? theta_size(design) : 0;
-    const bool wants_grams = want == WANT_CURVATURE;
+    const bool wants_grams = want >= WANT_CURVATURE;
     Evaluation evaluation = {objective, point, want, grams};
     const Sweep sweep = {.state = &evaluation,
                          .design = design,

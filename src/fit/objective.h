@@ -35,7 +35,8 @@ typedef struct {
     LossSums sums;
 } Point;
 
-typedef enum { WANT_COST, WANT_GRADIENT, WANT_CURVATURE } Want;
+/* WANT_SCATTER puts Σ ggᵀ, of each row's weighted gradient g, in place of the curvature. */
+typedef enum { WANT_COST, WANT_GRADIENT, WANT_CURVATURE, WANT_SCATTER } Want;
 
 /* With WANT_CURVATURE, the weighted Gram matrices that curvature.h assembles go to `grams`. */
 bool lr_evaluate(const Objective *objective, Point *point, Want want, double *grams);

@@ -53,11 +53,7 @@ bool lr_margins(const Objective *objective, const double *direction, Margins *ma
 static double reach_bound(const Design *design, const double *direction) {
     double bound = 0;
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-        const Feature *feature = term->feature;
-        const double extent = is_numeric_term(term) ? fmax(feature->greatest - feature->center,
-                                                           feature->center - feature->least) /
-                                                          feature->scale
-                                                    : 1;
+        const double extent = greatest_size(term);
         for (size_t k = 0; k < design->response->outputs; k++)
             bound += extent * fabs(direction[k * design->parameters + term->parameter]);
     }
@@ -161,13 +157,19 @@ static bool number_separates(const Profiles *profiles, size_t slot) {
     return false;
 }
 
-/* The first level that never occurs with some class. Without a bias, the baseline has no term. */
+static bool lacks_level(const Profiles *profiles, size_t c, const Feature *feature, size_t level) {
+    if (!feature->is_indicator)
+        return *count_in(profiles, profiles->sums, c, feature->parameter + level) == 0;
+    const double *range = range_in(profiles, profiles->sums, c, feature->parameter);
+    return level ? range[1] == 0 : range[0] == 1;
+}
+
+/* The first level that never occurs with some class. */
 static size_t separating_level(const Profiles *profiles, const Feature *feature) {
-    for (size_t level = !profiles->design->has_bias; level < feature->level_count; level++)
+    for (size_t level = 0; level < feature->level_count; level++)
         for (size_t c = 0; c < profiles->design->response->class_count; c++)
             if (*rows_in(profiles, profiles->sums, c) > 0 &&
-                *count_in(profiles, profiles->sums, c,
-                          feature->parameter_of[feature->levels[level]]) == 0)
+                lacks_level(profiles, c, feature, level))
                 return level;
     return NOT_FOUND;
 }
@@ -176,9 +178,9 @@ static const char *name_culprit(const Profiles *profiles, const Feature *feature
     if (feature->is_constant)
         return NULL;
     if (!feature->column->is_category)
-        return number_separates(profiles, feature->column->slot) ? feature->column->name : NULL;
+        return number_separates(profiles, feature->parameter) ? feature->column->name : NULL;
     const size_t level = separating_level(profiles, feature);
-    return level == NOT_FOUND ? NULL : lr_term_name(&(Term){0, feature, level}, arena);
+    return level == NOT_FOUND ? NULL : lr_level_term_name(feature, level, arena);
 }
 
 static bool find_culprits(Fit *fit, size_t stride, bool *found) {
@@ -192,8 +194,10 @@ static bool find_culprits(Fit *fit, size_t stride, bool *found) {
     profiles.sums = NEW(&arena, double, size);
     Rows rows = objective->rows;
     rows.stride = stride;
+    /* As read, since centring can make small values equal. */
+    const Design unscaled = lr_design_in_file_units(design, &arena);
     const Sweep sweep = {.state = &profiles,
-                         .design = design,
+                         .design = &unscaled,
                          .partial_size = size,
                          .visit = profile_block,
                          .merge = merge_profiles};

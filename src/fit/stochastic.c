@@ -13,6 +13,7 @@ bool lr_stochastic_open(Stochastic *stochastic, Fit *fit) {
     for (size_t i = 0; i < STOCHASTIC_DESKS; i++) {
         lr_block_allocate(&stochastic->blocks[i], capacity, design->schema,
                           design->response->outputs, arena);
+        lr_block_shape(&stochastic->blocks[i], design);
         stochastic->blocks[i].layout = &objective->rows.table->layout;
     }
     stochastic->sum = NEW(arena, double, theta_size(design));
@@ -97,9 +98,7 @@ static bool gather_rows(void *state, unsigned desk, size_t task, lrtrain_error *
             run.records[run.count++] = record_at(heap.records, heap.order[i], block.layout);
         }
         lr_block_label(&run, &objective->rows);
-        lr_block_encode(&run, objective->design, &objective->design->scaling,
-                        objective->sweeper->kernels);
-        block.categories = run.categories;
+        lr_block_encode(&run, objective->design, objective->sweeper->kernels);
         count += run.count;
     }
     stochastic->blocks[desk] = lr_block_slice(&block, 0, count);

@@ -25,18 +25,25 @@ static bool judge(lrtrain_context *context, const lrtrain_model *model, const lr
     evaluation->shown.classes = model->response.names;
     evaluation->shown.class_count = model->response.class_count;
     evaluation->shown.confusion = evaluation->card.confusion;
+    evaluation->shown.skipped_rows = table->info.skipped_rows;
+    evaluation->shown.dropped_rows = table->info.dropped_rows;
+    evaluation->shown.filled_cells = table->filled_cells;
+    evaluation->shown.weighting = table->info.weighting;
+    evaluation->shown.threshold = objective.threshold;
+    evaluation->shown.weight = evaluation->card.sums.weight;
+    /* Each row is one observation, whatever the scale of the weights. */
+    for (size_t i = 0; judged && table->info.weighting == LRTRAIN_SAMPLING_WEIGHTS &&
+                       i < model->response.class_count * model->response.class_count;
+         i++)
+        evaluation->card.confusion[i] *= (double)table->rows / evaluation->card.sums.weight;
     return judged;
 }
 
 lrtrain_evaluation *lrtrain_evaluate(lrtrain_context *context, const lrtrain_model *model,
                                      const char *path, const lrtrain_apply_options *options) {
-    Arena arena = {0};
-    Evaluation *evaluation = NEW(&arena, Evaluation, 1);
-    if (!evaluation) {
-        out_of_memory(&context->error);
+    Evaluation *evaluation = NEW_OWNER(Evaluation, &context->error);
+    if (!evaluation)
         return NULL;
-    }
-    evaluation->arena = arena;
     lrtrain_table *table =
         lr_read_with_schema(context, path, options ? &options->read : NULL, &model->schema);
     const bool judged =

@@ -3,12 +3,14 @@
 
 #include "base/decimal.h"
 #include "base/json_read.h"
+#include "csv/cell.h"
 #include "csv/source.h"
 
 typedef struct {
     lrtrain_model *model;
     const char *name;
     lrtrain_error *error;
+    double version;
 } Loader;
 
 static bool damaged(const Loader *loader, const char *part) {
@@ -30,6 +32,20 @@ static bool get_number(const Loader *loader, const Json *object, const char *key
 static bool get_flag(const Loader *loader, const Json *object, const char *key, bool *flag) {
     const Json *member;
     return get(loader, object, key, JSON_BOOL, &member) && (*flag = member->number != 0, true);
+}
+
+static bool flag_or(const Json *object, const char *key, bool otherwise) {
+    const Json *member = lr_json_member(object, key, JSON_BOOL);
+    return member ? member->number != 0 : otherwise;
+}
+
+/* Format 1 did not record it. */
+static bool get_unit(const Loader *loader, const Json *object, unsigned char *unit) {
+    const Json *sign = lr_json_member(object, "unit", JSON_STRING);
+    *unit = loader->version == 1 ? UNIT_UNKNOWN : 0;
+    while (sign && *unit < CELL_UNITS && strcmp(sign->string, lr_unit_signs[*unit]) != 0)
+        ++*unit;
+    return *unit != CELL_UNITS || damaged(loader, "unit");
 }
 
 static bool keep_string(const Loader *loader, const Json *string, const char **copy) {
@@ -60,7 +76,13 @@ static bool get_strings(const Loader *loader, const Json *object, const char *ke
 static bool add_level(const Loader *loader, Levels *levels, const char *name, const char *key,
                       uint32_t *code) {
     const size_t expected = code_count(levels);
-    *code = lr_level_add(levels, text_of(name), lr_parse_double(text_of(name)), 1);
+    const Cell cell = lr_classify(text_of(name));
+    /* Format 1 wrote each number in JSON's way. Of the others, only 7.0 and 7,0 need a value. */
+    *code = lr_level_add(levels, text_of(name),
+                         loader->version == 1      ? lr_parse_double(text_of(name))
+                         : cell.kind == CELL_COMMA ? cell.with_comma
+                                                   : cell.with_point,
+                         1);
     return *code == CODE_UNSEEN ? out_of_memory(loader->error)
                                 : *code == expected || damaged(loader, key);
 }
@@ -84,16 +106,28 @@ static bool read_target(const Loader *loader, const Json *root) {
         (response->is_one_vs_rest && count != 2))
         return damaged(loader, "classes");
     double values[MAX_CLASSES] = {NAN};
-    for (size_t c = response->is_one_vs_rest; c < count; c++) {
+    const Json *list = lr_json_member(target, "values", JSON_ARRAY),
+               *value = list ? list->first : NULL;
+    if (list && list->count != count)
+        return damaged(loader, "values");
+    column->levels.kind = list ? LEVELS_OF_NUMBERS : LEVELS_OF_TEXT;
+    for (size_t c = 0; c < count; c++, value = value ? value->next : NULL) {
         uint32_t code = 0;
+        if (c < response->is_one_vs_rest)
+            continue;
         if (!is_numeric &&
             !add_level(loader, &column->levels, response->names[c], "classes", &code))
             return false;
-        values[c] = is_numeric ? lr_parse_double(text_of(response->names[c])) : code;
+        values[c] = !is_numeric ? code
+                    : value && value->type == JSON_NUMBER
+                        ? value->number
+                        : lr_parse_double(text_of(response->names[c]));
         if (!isfinite(values[c]))
             return damaged(loader, "classes");
     }
-    return !count || lr_response_index(response, values, &model->arena, loader->error);
+    column->is_zero_or_one = count == 2 && values[0] * values[1] == 0 && values[0] + values[1] == 1;
+    return get_unit(loader, target, &column->unit) &&
+           (!count || lr_response_index(response, values, &model->arena, loader->error));
 }
 
 static bool read_kind(const Loader *loader, const Json *root) {
@@ -116,7 +150,8 @@ static bool read_kind(const Loader *loader, const Json *root) {
 static bool read_category(const Loader *loader, const Json *object, const Json *levels,
                           Column *column, Feature *feature) {
     double fallback;
-    if (!get_flag(loader, object, "numeric", &column->levels.are_numbers) ||
+    bool is_numeric;
+    if (!get_flag(loader, object, "numeric", &is_numeric) ||
         !get_number(loader, object, "fallback", &fallback))
         return false;
     if (levels->count > MAX_LEVELS + 1)
@@ -124,7 +159,14 @@ static bool read_category(const Loader *loader, const Json *object, const Json *
                         MAX_LEVELS);
     if (!(fallback >= 0 && fallback < (double)levels->count))
         return damaged(loader, "fallback");
+    column->levels.kind = !is_numeric            ? LEVELS_OF_TEXT
+                          : loader->version == 1 ? LEVELS_OF_VALUES
+                                                 : LEVELS_OF_NUMBERS;
     feature->fallback = (size_t)fallback;
+    feature->has_baseline = flag_or(object, "baseline", true);
+    feature->is_indicator = lr_json_member(object, "scale", JSON_NUMBER) != NULL;
+    if (feature->is_indicator && (levels->count != 2 || !feature->has_baseline))
+        return damaged(loader, "levels");
     feature->levels = NEW(&loader->model->arena, uint32_t, levels->count);
     bool ok = feature->levels || out_of_memory(loader->error);
     for (const Json *level = levels->first; ok && level; level = level->next) {
@@ -146,12 +188,15 @@ static bool read_feature(const Loader *loader, const Json *object) {
     column->slot = levels ? schema->codes++ : schema->numbers++;
     if (!get_name(loader, object, &column->name))
         return false;
-    if (levels)
-        return read_category(loader, object, levels, column, feature);
-    return get_number(loader, object, "fill", &feature->fill) &&
-           get_number(loader, object, "center", &feature->center) &&
-           get_number(loader, object, "scale", &feature->scale) &&
-           (feature->scale > 1e-300 || damaged(loader, "scale"));
+    column->is_zero_or_one = flag_or(object, "binary", false);
+    if (levels ? !read_category(loader, object, levels, column, feature)
+               : !(get_number(loader, object, "fill", &feature->spread.mean) &&
+                   get_unit(loader, object, &column->unit)))
+        return false;
+    return (levels && !feature->is_indicator) ||
+           (get_number(loader, object, "center", &feature->center) &&
+            get_number(loader, object, "scale", &feature->scale) &&
+            (feature->scale > 1e-300 || damaged(loader, "scale")));
 }
 
 static bool read_design(const Loader *loader, const Json *root) {
@@ -187,14 +232,12 @@ static bool values_agree(const Design *design, const double *theta, const double
     double largest_score = 1e-300, bias_parts = fabs(theta[0]);
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
         largest_score = fmax(largest_score, fabs(theta[term->parameter]));
-        bias_parts +=
-            is_numeric_term(term) ? fabs(implied[term->parameter] * term->feature->center) : 0;
+        bias_parts += fabs(implied[term->parameter] * term->center);
     }
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
         const size_t j = term->parameter;
-        const double size = !term->feature          ? bias_parts + largest_score
-                            : is_numeric_term(term) ? largest_score / term->feature->scale
-                                                    : largest_score;
+        const double size =
+            largest_score / term->scale + (term->kind == TERM_BIAS ? bias_parts : 0);
         if (fabs(implied[j] - written[j]) > 1e-7 * size + 1e-12)
             return false;
     }
@@ -230,41 +273,40 @@ static bool read_theta(const Loader *loader, const Json *root, Arena *scratch) {
     return true;
 }
 
-static bool read_model(const Loader *loader, Arena *scratch) {
+static bool read_model(Loader *loader, Arena *scratch) {
     const Buffer *text = &loader->model->text;
     const Json *root =
         lr_json_parse((Text){text->data, text->size}, loader->name, scratch, loader->error);
     const Json *format = lr_json_member(root, "format", JSON_STRING);
-    double version;
     if (!root)
         return false;
     if (!format || strcmp(format->string, MODEL_FORMAT) != 0)
         return BAD_DATA(loader->error,
                         "%s: this is not a model file; `lrtrain DATA -o FILE` writes one",
                         loader->name);
-    if (!get_number(loader, root, "version", &version))
+    if (!get_number(loader, root, "version", &loader->version))
         return false;
+    const double version = loader->version;
     if (version > MODEL_VERSION)
         return BAD_DATA(loader->error,
                         "%s: the model has format version %s, and this lrtrain reads up to %d; use "
                         "a newer lrtrain",
                         loader->name, lr_numeral(version).text, MODEL_VERSION);
-    return (version == MODEL_VERSION || damaged(loader, "version")) && read_target(loader, root) &&
-           read_kind(loader, root) && read_design(loader, root) &&
+    return ((version >= 1 && version == floor(version)) || damaged(loader, "version")) &&
+           read_target(loader, root) && read_kind(loader, root) && read_design(loader, root) &&
            read_theta(loader, root, scratch);
 }
 
 lrtrain_model *lr_model_parse(Buffer *text, const char *name, lrtrain_error *error) {
-    Arena arena = {0}, scratch = {0};
-    lrtrain_model *model = text->failed ? NULL : NEW(&arena, lrtrain_model, 1);
+    lrtrain_model *model = buffer_ok(text, error) ? NEW_OWNER(lrtrain_model, error) : NULL;
     if (!model) {
         lr_buffer_free(text);
-        out_of_memory(error);
         return NULL;
     }
-    *model = (lrtrain_model){.arena = arena, .text = *text};
+    Arena scratch = {0};
+    model->text = *text;
     *text = (Buffer){0};
-    const bool is_sound = read_model(&(Loader){model, name, error}, &scratch);
+    const bool is_sound = read_model(&(Loader){model, name, error, 0}, &scratch);
     lr_arena_free(&scratch);
     if (is_sound)
         return model;

@@ -6,7 +6,7 @@
 #include "fit/fit.h"
 
 #define MODEL_FORMAT "lrtrain-model"
-enum { MODEL_VERSION = 1 };
+enum { MODEL_VERSION = 2 };
 
 struct lrtrain_model {
     Arena arena;

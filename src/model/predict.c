@@ -26,7 +26,7 @@ static void apply_model(const lrtrain_model *model, const char *records, size_t 
     for (size_t i = 0; i < block->count; i++)
         block->records[i] = record_at(records, i, block->layout);
     const Scores scores = scores_of(block, model->response.outputs, model->threshold);
-    lr_block_encode(block, &model->design, &model->design.scaling, kernels);
+    lr_block_encode(block, &model->design, kernels);
     lr_block_score(block, &model->design, model->theta, kernels);
     kernels->apply_loss(model->loss->kind, &scores, NULL);
 }
@@ -176,13 +176,9 @@ static bool predict_file(Predictor *predictor, const char *path) {
 
 lrtrain_predictions *lrtrain_predict(lrtrain_context *context, const lrtrain_model *model,
                                      const char *path, const lrtrain_apply_options *options) {
-    Arena arena = {0};
-    lrtrain_predictions *predictions = NEW(&arena, lrtrain_predictions, 1);
-    if (!predictions) {
-        out_of_memory(&context->error);
+    lrtrain_predictions *predictions = NEW_OWNER(lrtrain_predictions, &context->error);
+    if (!predictions)
         return NULL;
-    }
-    predictions->arena = arena;
     Predictor predictor = {
         .model = model,
         .reading = {.context = context, .purpose = FOR_PREDICTION, .known = &model->schema},

@@ -2,6 +2,7 @@
 #include "model/model.h"
 
 #include "base/json_write.h"
+#include "csv/cell.h"
 
 /* The terms from `first` that belong to one feature, or the bias. */
 static size_t end_of_feature(const Design *design, size_t first) {
@@ -18,13 +19,40 @@ static bool is_needed(const Fit *fit, size_t first, size_t end) {
     return first < end;
 }
 
+static void write_unit(JsonWriter *json, const Column *column) {
+    if (column->unit)
+        lr_json_string(json, "unit", lr_unit_signs[column->unit]);
+}
+
+/* What each class is as a number, since its spelling need not be JSON's. */
+static void write_class_values(JsonWriter *json, const Design *design) {
+    const Column *target = &design->schema->target;
+    const Response *response = design->response;
+    lr_json_open(json, "values", '[', JSON_ONE_LINE);
+    for (size_t c = 0; c < response->class_count; c++) {
+        const ClassValue *found = response->by_value;
+        while (found->index != c)
+            found++;
+        lr_json_number(json, NULL,
+                       target->is_category && !isnan(found->value)
+                           ? level_of(&target->levels, (uint32_t)found->value)->number
+                           : found->value);
+    }
+    lr_json_close(json, ']');
+}
+
 static void write_target(JsonWriter *json, const Design *design) {
     const Response *response = design->response;
+    const Column *target = &design->schema->target;
     lr_json_open(json, "target", '{', JSON_ONE_LINE);
-    lr_json_string(json, "name", design->schema->target.name);
-    lr_json_bool(json, "numeric", !design->schema->target.is_category);
+    lr_json_string(json, "name", target->name);
+    lr_json_bool(json, "numeric", !target->is_category);
     lr_json_strings(json, "classes", response->names, response->class_count);
+    if (response->class_count && (!target->is_category || target->levels.kind))
+        write_class_values(json, design);
     lr_json_bool(json, "one_vs_rest", response->is_one_vs_rest);
+    if (!target->is_category)
+        write_unit(json, target);
     lr_json_close(json, '}');
 }
 
@@ -33,7 +61,7 @@ static void write_feature(JsonWriter *json, const Feature *feature) {
     lr_json_open(json, NULL, '{', JSON_ONE_LINE);
     lr_json_string(json, "name", column->name);
     if (column->is_category) {
-        lr_json_bool(json, "numeric", column->levels.are_numbers);
+        lr_json_bool(json, "numeric", column->levels.kind != LEVELS_OF_TEXT);
         lr_json_open(json, "levels", '[', JSON_ONE_LINE);
         for (const uint32_t *code = feature->levels; code < feature->levels + feature->level_count;
              code++)
@@ -41,8 +69,15 @@ static void write_feature(JsonWriter *json, const Feature *feature) {
                            *code == CODE_MISSING ? NULL : lr_level_name(&column->levels, *code));
         lr_json_close(json, ']');
         lr_json_number(json, "fallback", (double)feature->fallback);
+        if (!feature->has_baseline)
+            lr_json_bool(json, "baseline", false);
     } else {
-        lr_json_number(json, "fill", feature->fill);
+        write_unit(json, column);
+        if (feature->is_zero_or_one)
+            lr_json_bool(json, "binary", true);
+        lr_json_number(json, "fill", feature->spread.mean);
+    }
+    if (!column->is_category || feature->is_indicator) {
         lr_json_number(json, "center", feature->center);
         lr_json_number(json, "scale", feature->scale);
     }

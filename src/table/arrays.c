@@ -42,10 +42,15 @@ static bool copy_rows(lrtrain_table *table, const lrtrain_arrays *arrays, lrtrai
     Buffer room = {0};
     char *records = lr_buffer_room(&room, window_rows(table) * size);
     bool ok = buffer_ok(&room, error);
+    if (arrays->weights)
+        table->info.weighting =
+            arrays->sampling_weights ? LRTRAIN_SAMPLING_WEIGHTS : LRTRAIN_COUNTS;
     for (size_t row = 0; ok && row < arrays->rows;) {
         size_t count = 0;
         for (; ok && row < arrays->rows && count < window_rows(table); row++) {
             ok = fill_record(arrays, row, (double *)(void *)(records + count * size), error);
+            if (ok && arrays->weights && arrays->weights[row] != floor(arrays->weights[row]))
+                table->info.weighting = LRTRAIN_SAMPLING_WEIGHTS;
             count += !arrays->weights || arrays->weights[row] > 0;
         }
         uint64_t offset;
@@ -54,6 +59,7 @@ static bool copy_rows(lrtrain_table *table, const lrtrain_arrays *arrays, lrtrai
     }
     lr_buffer_free(&room);
     table->info.rows = table->rows;
+    table->info.dropped_rows = arrays->rows - table->rows;
     return ok && lr_store_settle(&table->store, error);
 }
 

@@ -29,10 +29,13 @@ bool lr_too_many_levels(const Reading *reading, const Field *field, lrtrain_erro
 
 static const char *remedy_for_word(const Dialect *dialect, Sighting word) {
     if (word.offset >= dialect->start + dialect->row_bytes)
-        return "correct it, or make it a missing value with --na";
-    return dialect->has_header ? "correct it, make it a missing value with --na or, if the row "
-                                 "gives units, remove it"
-                               : "correct it or, if the row names the columns, pass --header";
+        return "correct it, make it a missing value with --na, or make the column a category with "
+               "--categorical";
+    return dialect->has_header
+               ? "correct it, make it a missing value with --na, make the column a category with "
+                 "--categorical or, if the row gives units, remove it"
+               : "correct it, make it a missing value with --na, make the column a category with "
+                 "--categorical or, if the row names the columns, pass --header";
 }
 
 static bool check_numbers(const Reading *reading, const Field *field, lrtrain_error *error) {
@@ -56,13 +59,66 @@ static bool check_numbers(const Reading *reading, const Field *field, lrtrain_er
     if (field->is_ambiguous)
         return refuse(reading, field, ambiguous, "may have a decimal mark or a thousands separator",
                       "say which with --decimal . or --decimal ,", error);
+    return !tally->negative.count ||
+           refuse(reading, field, tally->negative, "is negative", "a weight is 0 or more", error);
+}
+
+/* 12 beside 12% could be 12 or 0.12. A currency's sign changes no value, and a few cells may lack
+ * it. */
+static bool check_units(const Reading *reading, const Field *field, lrtrain_error *error) {
+    const Tally *tally = &field->tally;
+    const unsigned char unit = lr_unit_of(tally);
+    const size_t bare = tally->without_unit.count;
     if (tally->units & (tally->units - 1) ||
-        (tally->units && tally->with_unit.count * 10 < lr_count_numbers(tally) * 9))
+        (unit && bare > (unit == UNIT_PERCENT ? 0 : lr_count_numbers(tally) / 10)))
         return refuse(reading, field, tally->with_unit,
                       "has a currency or percent sign that other cells of the column do not share",
                       "write them all in one unit", error);
-    return !tally->negative.count ||
-           refuse(reading, field, tally->negative, "is negative", "a weight is 0 or more", error);
+    const unsigned char trained = field->known ? field->known->unit : UNIT_UNKNOWN;
+    const Sighting cells = unit ? tally->with_unit : tally->without_unit;
+    if (trained == UNIT_UNKNOWN || unit == trained || !cells.count ||
+        !((unit && trained) || unit == UNIT_PERCENT || trained == UNIT_PERCENT))
+        return true;
+    Phrase problem = {0};
+    lr_phrase_add(&problem, "has %s%s, where the training rows had %s", unit ? "" : "no ",
+                  lr_unit_signs[unit ? unit : trained],
+                  !unit     ? "one"
+                  : trained ? lr_unit_signs[trained]
+                            : "none");
+    return refuse(reading, field, cells, problem.text, "write the column as it was in training",
+                  error);
+}
+
+static bool check_answers(const Reading *reading, const Field *field, lrtrain_error *error) {
+    if (!field->tally.answers.count)
+        return true;
+    bool is_zero_or_one = field->known->is_zero_or_one;
+    return (!reading->training || lr_holds_zeros_and_ones(reading->training, field->known->slot,
+                                                          &is_zero_or_one, error)) &&
+           (is_zero_or_one || refuse(reading, field, field->tally.answers, "is not a number",
+                                     "correct it, or make it a missing value with --na", error));
+}
+
+/* Among few levels, or for most of a column, a new one is likelier a slip than a rarity. */
+static bool check_unseen(const Reading *reading, const Field *field, lrtrain_error *error) {
+    const Sighting unseen = field->tally.unseen;
+    const lrtrain_missing missing = reading->options.missing;
+    if (!unseen.count || missing == LRTRAIN_MISSING_MEAN || field->plan.role != ROLE_FEATURE)
+        return true;
+    const Levels *levels = &field->known->levels;
+    const bool is_constant = reading->training && levels->keys.count < 2;
+    const bool is_rarity = levels->keys.count > FEW_VALUES &&
+                           2 * unseen.count <= reading->rows - lr_missing_cells(field).count;
+    if (is_constant || (is_rarity && missing != LRTRAIN_MISSING_ERROR))
+        return true;
+    const Excerpt typed = lr_source_excerpt(&reading->source, unseen.offset, unseen.size);
+    Suggestion nearest = {text_of(typed.text), "", SIZE_MAX};
+    for (uint32_t code = FIRST_CODE; code < code_count(levels); code++)
+        lr_suggest(&nearest, lr_level_name(levels, code));
+    Phrase remedy = {0};
+    lr_phrase_add(&remedy, "the nearest is \"%s\", and --missing mean treats it as missing",
+                  lr_excerpt(text_of(nearest.best)).text);
+    return refuse(reading, field, unseen, "is not a level that was trained on", remedy.text, error);
 }
 
 static bool check_target(const Reading *reading, const Field *field, lrtrain_error *error) {
@@ -74,7 +130,9 @@ static bool check_target(const Reading *reading, const Field *field, lrtrain_err
     if (dropped.without_target + dropped.weightless == reading->rows)
         return BAD_DATA(error, "%s: every row has the weight 0", reading->source.name);
     if (dropped.without_target + dropped.weightless + dropped.incomplete == reading->rows)
-        return BAD_DATA(error, "%s: every row has a missing cell, so --missing drop leaves none",
+        return BAD_DATA(error,
+                        "%s: every row has a missing cell, so dropping those leaves none; --drop "
+                        "leaves out a column, and --missing mean fills cells",
                         reading->source.name);
     return true;
 }
@@ -84,7 +142,11 @@ static bool check_field(const Reading *reading, const Field *field, lrtrain_erro
     const Sighting missing = lr_missing_cells(field);
     if (field->has_too_many_levels)
         return lr_too_many_levels(reading, field, error);
-    if (plan->storage == STORE_NUMBER && !check_numbers(reading, field, error))
+    if (plan->storage == STORE_NUMBER &&
+        !(check_answers(reading, field, error) && check_numbers(reading, field, error) &&
+          check_units(reading, field, error)))
+        return false;
+    if (!check_unseen(reading, field, error))
         return false;
     if (missing.count && plan->role == ROLE_WEIGHTS)
         return refuse(reading, field, missing, "is missing", "every row needs a weight", error);

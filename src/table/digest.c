@@ -30,31 +30,70 @@ static Sighting sighting_of(const Chunk *chunk, Text text, size_t count) {
                       (uint32_t)text.size};
 }
 
+static void tally_width(Text text, Styles *styles) {
+    size_t digits = 0;
+    while (digits < text.size && is_digit(text.data[digits]))
+        digits++;
+    styles->widths |= 1U << (digits == text.size && digits < 32 ? digits : 0);
+    styles->has_leading_zero |= digits > 1 && *text.data == '0';
+}
+
+static void tally_number(const Cell *cell, Text text, Sighting here, Tally *tally) {
+    tally_width(text, &tally->styles);
+    if (cell->unit)
+        tally->units |= 1U << cell->unit;
+    if (cell->unit || (cell->with_point != 0 && cell->with_comma != 0))
+        add_sighting(cell->unit ? &tally->with_unit : &tally->without_unit, here);
+}
+
+static void tally_word(Text text, Sighting here, Tally *tally) {
+    add_spelling(tally, hash_text(text));
+    tally->short_codes += lr_is_short_code(text) ? here.count : 0;
+    if (lr_summary_word(text))
+        add_sighting(&tally->summaries, here);
+}
+
+/* A model has the last word on its own columns: a level of its is never missing, and an answer such
+ * as True is a number where it wants one. */
+static Cell as_the_model_reads(const Column *known, Text text, Cell cell, Sighting here,
+                               Tally *tally) {
+    if (known->is_category) {
+        if (has_kind(MISSING_IN_NUMBERS, cell.kind) &&
+            lr_level_find(&known->levels, text, NAN) != CODE_UNSEEN)
+            cell.kind = CELL_WORD;
+    } else if (cell.kind == CELL_WORD && !isnan(lr_truth_of(text))) {
+        add_sighting(&tally->answers, here);
+        cell = (Cell){CELL_WHOLE, lr_truth_of(text), lr_truth_of(text), 0, false};
+    }
+    return cell;
+}
+
 /* Reads and tallies a text that `count` cells of the column hold. */
-static Value read_value(const Reading *reading, const Plan *plan, const Chunk *chunk, Text text,
+static Value read_value(const Reading *reading, const Field *field, const Chunk *chunk, Text text,
                         size_t count, Tally *tally) {
+    const Plan *plan = &field->plan;
     const Sighting here = sighting_of(chunk, text, count);
     if (!text.size) {
         add_sighting(&tally->kinds[CELL_BLANK], here);
         return (Value){.number = NAN, .is_missing = true};
     }
-    const Cell cell = lr_classify(text);
-    const double number = cell_value(&cell, plan->mark);
-    const CellKind kind =
-        is_declared(reading, text, number, plan->mark) ? CELL_DECLARED : cell.kind;
-    add_sighting(&tally->kinds[kind], here);
-    const SummaryWord summary = kind == CELL_WORD ? lr_summary_word(text) : NO_SUMMARY;
-    if (summary)
-        add_sighting(summary == SUMMARY_TOTAL ? &tally->totals : &tally->statistics, here);
-    if (is_number(kind) && cell.unit) {
-        add_sighting(&tally->with_unit, here);
-        tally->units |= 1U << cell.unit;
+    Cell cell = lr_classify(text);
+    if (is_declared(reading, text, cell_value(&cell, plan->mark), plan->mark))
+        cell.kind = CELL_DECLARED;
+    else if (field->known)
+        cell = as_the_model_reads(field->known, text, cell, here, tally);
+    add_sighting(&tally->kinds[cell.kind], here);
+    const double number = is_number(cell.kind) ? cell_value(&cell, plan->mark) : (double)NAN;
+    if (is_number(cell.kind)) {
+        tally_number(&cell, text, here, tally);
+        tally->has_fraction |= number > floor(number);
+        tally->compact_dates += cell.is_compact_date && plan->method == READ_BY_VALUE ? count : 0;
+    } else if (is_word(cell.kind)) {
+        tally_word(text, here, tally);
     }
-    tally->compact_dates +=
-        is_number(kind) && cell.is_compact_date && plan->method == READ_BY_VALUE ? count : 0;
-    return (Value){.number = is_number(kind) ? number : (double)NAN,
-                   .is_missing =
-                       kind < CELL_MARKER || (kind == CELL_MARKER && plan->marks_are_missing)};
+    return (Value){.number = number,
+                   .is_missing = has_kind(plan->missing_kinds, cell.kind),
+                   .is_gap = cell.kind == CELL_GAP};
 }
 
 /* Where a column's numbers go: their slot in the records, or scratch space. */
@@ -101,12 +140,16 @@ static void read_directly(const Reading *reading, Parser *parser, size_t column,
         double *value = &numbers.values[i * numbers.value_stride];
         if (isnan(*value) || is_declared_number(reading, *value, numbers.mark)) {
             const Text text = field_text(chunk->text, numbers.cells[i * numbers.cell_stride]);
-            *value = read_value(reading, &reading->fields[column].plan, chunk, text, 1,
-                                tally_of(findings))
-                         .number;
+            *value =
+                read_value(reading, &reading->fields[column], chunk, text, 1, tally_of(findings))
+                    .number;
             findings->plain--;
         }
     }
+    for (size_t i = 0; reading->fields[column].plan.watches_widths && i < count; i++)
+        if (!isnan(numbers.values[i * numbers.value_stride]))
+            tally_width(field_text(chunk->text, numbers.cells[i * numbers.cell_stride]),
+                        &tally_of(findings)->styles);
 }
 
 /* Gives each row the index of its text among the chunk's distinct ones. */
@@ -125,6 +168,11 @@ static bool index_texts(const Chunk *chunk, size_t column, size_t width, Diction
     return true;
 }
 
+static uint32_t known_code(const Levels *levels, Text text, double number) {
+    const uint32_t code = lr_level_find(levels, text, number);
+    return code == CODE_UNSEEN ? lr_level_of_same_truth(levels, text) : code;
+}
+
 /* Until the chunk is accepted, a level that no schema fixes has a code of the chunk's own. */
 static bool read_by_value(const Reading *reading, Parser *parser, size_t column) {
     const Field *field = &reading->fields[column];
@@ -140,12 +188,12 @@ static bool read_by_value(const Reading *reading, Parser *parser, size_t column)
     for (size_t i = 0; i < findings->texts.count; i++) {
         const Entry *entry = &findings->texts.entries[i];
         values[i] =
-            read_value(reading, &plan, chunk, entry->text, entry->count, tally_of(findings));
+            read_value(reading, field, chunk, entry->text, entry->count, tally_of(findings));
         findings->tally.text_bytes += entry->text.size;
         if (plan.storage == STORE_CODE && !values[i].is_missing)
-            values[i].code =
-                field->known ? lr_level_find(&field->known->levels, entry->text, values[i].number)
-                             : (uint32_t)(FIRST_CODE + i);
+            values[i].code = field->known
+                                 ? known_code(&field->known->levels, entry->text, values[i].number)
+                                 : (uint32_t)(FIRST_CODE + i);
         if (values[i].code == CODE_UNSEEN)
             add_sighting(&findings->tally.unseen, sighting_of(chunk, entry->text, entry->count));
     }
@@ -162,17 +210,17 @@ static bool read_by_value(const Reading *reading, Parser *parser, size_t column)
     return true;
 }
 
-static void tally_negative_weights(const Reading *reading, Parser *parser, size_t column) {
+static void tally_weights(const Reading *reading, Parser *parser, size_t column) {
     const Chunk *chunk = parser->batch.chunk;
-    for (size_t row = 0; row < chunk->rows; row++)
-        if (*number_in(parser->batch.records, row, &reading->layout, reading->layout.weight_slot) <
-            0)
-            add_sighting(
-                &tally_of(&parser->findings[column])->negative,
-                sighting_of(
-                    chunk,
-                    field_text(chunk->text, chunk->cells[row * reading->dialect.width + column]),
-                    1));
+    Tally *tally = tally_of(&parser->findings[column]);
+    for (size_t row = 0; row < chunk->rows; row++) {
+        const double weight =
+            *number_in(parser->batch.records, row, &reading->layout, reading->layout.weight_slot);
+        const Span cell = chunk->cells[row * reading->dialect.width + column];
+        if (weight < 0)
+            add_sighting(&tally->negative, sighting_of(chunk, field_text(chunk->text, cell), 1));
+        tally->has_fraction |= weight > floor(weight);
+    }
 }
 
 static bool is_complete(const Reading *reading, const double *record) {
@@ -202,7 +250,6 @@ static void drop_rows(const Reading *reading, Parser *parser) {
             parser->dropped.incomplete++;
         else if (kept++ < row)
             memcpy(batch->records + kept_before * size, record, size);
-        parser->last_row_is_kept = kept > kept_before;
     }
     batch->rows = kept;
 }
@@ -233,7 +280,7 @@ bool lr_digest(const Reading *reading, Parser *parser, const Chunk *chunk) {
                 read_directly(reading, parser, column, first, smaller(RUN, chunk->rows - first));
     for (size_t column = 0; reading->layout.weight_slot && column < width; column++)
         if (reading->fields[column].plan.role == ROLE_WEIGHTS)
-            tally_negative_weights(reading, parser, column);
+            tally_weights(reading, parser, column);
     if (has_target)
         drop_rows(reading, parser);
     else

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     double number; /* NaN if it is none */
     uint32_t code;
-    bool is_missing;
+    bool is_missing, is_gap;
 } Value;
 
 typedef struct {
@@ -25,7 +25,6 @@ typedef struct {
     Buffer records, scratch;
     Batch batch;
     Dropped dropped;
-    bool last_row_is_kept;
     char apart[64]; /* from the next desk's cache lines */
 } Parser;
 

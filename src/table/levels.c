@@ -1,77 +1,94 @@
 #include "table/levels.h"
 
 #include "base/decimal.h"
+#include "csv/cell.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    Text key, name;
-} Spelling;
-
-/* Leading zeros and long runs of digits mark a code, such as a postcode, which stays as written. */
+/* Leading zeros and long runs of digits mark a code, such as a postcode. */
 static bool is_quantity(Text text, double value) {
     return fabs(value) < 1e15 && !(text.size > 1 && text.data[0] == '0' && is_digit(text.data[1]));
 }
 
-static Spelling spell(const Levels *levels, Text text, double value, Numeral *room) {
+/* 7.0 and 7,00 are 7, but 7.000 may be seven thousand. */
+static Text without_zero_decimals(Text text, double value) {
+    size_t size = text.size;
+    while (size && text.data[size - 1] == '0')
+        size--;
+    const Text whole = {text.data, size ? size - 1 : 0};
+    const bool has_mark = size && (text.data[size - 1] == '.' || text.data[size - 1] == ',');
+    return has_mark && lr_parse_double(whole) == value ? whole : text;
+}
+
+/* What the spellings of one level have in common. */
+static Text key_of(const Levels *levels, Text text, double value, Numeral *room) {
     static const char *const answers[] = {"yes", "no", "true", "false", NULL};
-    if (levels->are_numbers && is_quantity(text, value)) {
+    if (levels->kind == LEVELS_OF_VALUES && is_quantity(text, value)) {
         *room = lr_numeral(value);
-        return (Spelling){{room->text, room->size}, {room->text, room->size}};
+        return (Text){room->text, room->size};
     }
+    if (levels->kind == LEVELS_OF_NUMBERS && !isnan(value))
+        return without_zero_decimals(text, value);
     const char *answer = text.size <= 5 ? lr_find_word(text, answers) : NULL;
-    return (Spelling){answer ? text_of(answer) : text, text};
+    return answer ? text_of(answer) : text;
 }
 
 uint32_t lr_level_find(const Levels *levels, Text text, double value) {
     Numeral room;
-    const Text key = spell(levels, text, value, &room).key;
+    const Text key = key_of(levels, text, value, &room);
     const size_t index = dictionary_find(&levels->keys, key, hash_text(key));
     return index == NOT_FOUND ? CODE_UNSEEN : (uint32_t)(FIRST_CODE + index);
 }
 
-static const char **names_of(const Levels *levels) {
-    return (const char **)(void *)levels->names.data;
+static Entry *find_or_add(Dictionary *dictionary, Text text, Arena *arena) {
+    const uint64_t hash = hash_text(text);
+    size_t index = dictionary_find(dictionary, text, hash);
+    const char *copy = index == NOT_FOUND ? lr_arena_text(arena, text.data, text.size) : NULL;
+    if (copy)
+        index = lr_dictionary_add(dictionary, (Text){copy, text.size}, hash);
+    return index == NOT_FOUND ? NULL : &dictionary->entries[index];
 }
 
 uint32_t lr_level_add(Levels *levels, Text text, double value, size_t votes) {
     Numeral room;
-    const Spelling spelling = spell(levels, text, value, &room);
-    const uint64_t hash = hash_text(spelling.key);
-    size_t index = dictionary_find(&levels->keys, spelling.key, hash);
-    if (index == NOT_FOUND) {
-        const char *key = lr_arena_text(&levels->arena, spelling.key.data, spelling.key.size);
-        lr_buffer_add(&levels->names, (const void *)&key, sizeof key);
-        if (key && !levels->names.failed)
-            index = lr_dictionary_add(&levels->keys, (Text){key, spelling.key.size}, hash);
-        if (index == NOT_FOUND)
-            return CODE_UNSEEN;
+    const Text key = key_of(levels, text, value, &room);
+    Entry *entry = lr_buffer_room(&levels->list, sizeof(Level))
+                       ? find_or_add(&levels->keys, key, &levels->arena)
+                       : NULL;
+    if (!entry)
+        return CODE_UNSEEN;
+    const size_t index = (size_t)(entry - levels->keys.entries);
+    Level *level = (Level *)(void *)levels->list.data + index;
+    if (index * sizeof(Level) == levels->list.size) {
+        *level = (Level){entry->text.data, 0, levels->kind ? value : (double)NAN};
+        levels->list.size += sizeof(Level);
     }
-    /* Boyer and Moore's vote: a spelling that most cells have ends up as the name. */
-    size_t *lead = &levels->keys.entries[index].count;
-    const char **name = &names_of(levels)[index];
-    if (text_equals(spelling.name, text_of(*name))) {
-        *lead += votes;
-    } else if (votes <= *lead) {
-        *lead -= votes;
-    } else {
-        *lead = votes - *lead;
-        *name = lr_arena_text(&levels->arena, spelling.name.data, spelling.name.size);
-    }
-    return *name ? (uint32_t)(FIRST_CODE + index) : CODE_UNSEEN;
+    if (!text_equals(key, text) && !(entry = find_or_add(&levels->spellings, text, &levels->arena)))
+        return CODE_UNSEEN;
+    /* A tie goes by byte order, so that the order of the rows does not matter. */
+    entry->count += votes;
+    if (entry->count > level->votes ||
+        (entry->count == level->votes && strcmp(entry->text.data, level->name) < 0))
+        *level = (Level){entry->text.data, entry->count, level->number};
+    return (uint32_t)(FIRST_CODE + index);
+}
+
+uint32_t lr_level_of_same_truth(const Levels *levels, Text text) {
+    if (levels->keys.count != 2)
+        return CODE_UNSEEN;
+    const double first = lr_truth_of(levels->keys.entries[0].text),
+                 second = lr_truth_of(levels->keys.entries[1].text), truth = lr_truth_of(text);
+    return first + second == 1 && !isnan(truth) ? FIRST_CODE + (truth == second) : CODE_UNSEEN;
 }
 
 const char *lr_level_name(const Levels *levels, uint32_t code) {
-    return code == CODE_MISSING ? "(missing)" : names_of(levels)[code - FIRST_CODE];
-}
-
-const char *lr_level_key(const Levels *levels, uint32_t code) {
-    return code == CODE_MISSING ? "" : levels->keys.entries[code - FIRST_CODE].text.data;
+    return code == CODE_MISSING ? "(missing)" : level_of(levels, code)->name;
 }
 
 void lr_levels_free(Levels *levels) {
     lr_dictionary_free(&levels->keys);
-    lr_buffer_free(&levels->names);
+    lr_dictionary_free(&levels->spellings);
+    lr_buffer_free(&levels->list);
     lr_arena_free(&levels->arena);
 }
 

@@ -18,9 +18,9 @@ typedef struct {
 
 static bool begin_table(void *state, const Reading *reading, unsigned desks, lrtrain_error *error) {
     Loader *loader = state;
-    (void)desks;
-    loader->has_begun = false;
-    return lr_table_reset(loader->table, reading->context, reading->layout, 0, 0, error);
+    (void)reading, (void)desks, (void)error;
+    loader->has_begun = loader->has_misfit = false;
+    return true;
 }
 
 static bool make_room(Loader *loader, const Batch *first, lrtrain_error *error) {
@@ -55,46 +55,37 @@ static bool store_batch(void *state, unsigned desk, const Batch *batch, lrtrain_
                         : batch->records;
     if (!records)
         return out_of_memory(error);
+    if (loader->has_misfit) /* the rest is only tallied */
+        return true;
     if (table->layout.packing &&
         !lr_pack_records(batch->records, batch->rows, &loader->reading->layout, &table->layout,
                          records, lr_kernels(loader->reading->context))) {
         loader->has_misfit = true;
-        return BAD_DATA(error, "a number cannot be packed");
+        return true;
     }
     return lr_store_write(&table->store, loader->desks[desk].offset, records, size, error);
 }
 
-/* A number that cannot be packed starts the reading again, without packing. */
-static bool read_rows(Reading *reading, lrtrain_table *table, bool may_pack) {
-    Loader loader = {.table = table, .reading = reading, .may_pack = may_pack};
-    const bool done =
-        lr_reading_run(reading, &(Sink){&loader, begin_table, NULL, admit_batch, store_batch});
-    for (size_t desk = 0; desk < COUNT_OF(loader.desks) && may_pack; desk++)
-        lr_buffer_free(&loader.desks[desk].packed);
-    return loader.has_misfit ? read_rows(reading, table, false) : done;
-}
-
+/* After a number that cannot be packed, the rows are parsed again. */
 static bool fill_table(Reading *reading, lrtrain_table *table) {
     lrtrain_error *error = &reading->context->error;
-    const uint64_t last_row = reading->footer.last_row;
-    bool has_sums = false;
-    if (!read_rows(reading, table, true) || !lr_store_settle(&table->store, error) ||
-        (last_row < reading->dialect.end && reading->last_row_is_kept &&
-         !lr_ends_with_sums(table, &has_sums, error)))
-        return false;
-    if (!has_sums)
-        return lr_check_cells(reading, error);
-    reading->dialect.end = last_row;
-    lr_note(reading->context,
-            "skipped line %zu as a totals row: its numbers are the sums of those above",
-            lr_source_line(&reading->source, last_row));
-    return fill_table(reading, table);
+    Loader loader = {.table = table, .reading = reading, .may_pack = true};
+    const Sink sink = {&loader, begin_table, NULL, admit_batch, store_batch};
+    bool done = lr_reading_run(reading, &sink);
+    for (size_t desk = 0; desk < COUNT_OF(loader.desks); desk++)
+        lr_buffer_free(&loader.desks[desk].packed);
+    loader.may_pack = false;
+    done = done && (!loader.has_misfit || lr_reading_run(reading, &sink));
+    return done && lr_store_settle(&table->store, error) && lr_check_cells(reading, error);
 }
 
 /* The column takes the field's levels with it. */
 static Column take_column(Field *field, Arena *arena) {
-    const Column column = {lr_arena_string(arena, field->name), field->plan.storage == STORE_CODE,
-                           field->plan.slot, field->levels};
+    const Column column = {.name = lr_arena_string(arena, field->name),
+                           .is_category = field->plan.storage == STORE_CODE,
+                           .slot = field->plan.slot,
+                           .levels = field->levels,
+                           .unit = lr_unit_of(&field->tally)};
     field->levels = (Levels){0};
     return column;
 }
@@ -111,7 +102,7 @@ static void take_schema(Reading *reading, lrtrain_table *table) {
                        .na = {markers, na.count}};
     for (size_t i = 0; schema->features && i < reading->dialect.width; i++) {
         Field *field = &reading->fields[reading->order[i]];
-        if (field->plan.storage == STORE_NUMBER && (field->kinds_seen & MARKED_KINDS) &&
+        if (field->plan.storage == STORE_NUMBER && (field->seen.kinds & MARKED_KINDS) &&
             schema->decimal != ',')
             schema->decimal = field->plan.mark;
         if (field->plan.role == ROLE_FEATURE) {
@@ -134,21 +125,32 @@ static void describe(const Reading *reading, lrtrain_table *table) {
     info->header = reading->dialect.has_header;
     info->skipped_lines = reading->dialect.skipped_lines;
     info->columns = columns;
+    info->skipped_rows = reading->dialect.skipped_rows + reading->dialect.omitted_count +
+                         reading->skipped.repeated_headers.count;
+    info->dropped_rows =
+        reading->dropped.without_target + reading->dropped.incomplete + reading->dropped.weightless;
     for (const Field *field = reading->fields;
          columns && field < reading->fields + reading->dialect.width; field++) {
         const Plan *plan = &field->plan;
         if (field->is_unnamed && field->type == TYPE_EMPTY &&
             field + 1 == reading->fields + reading->dialect.width)
             continue;
-        columns[info->column_count++] =
-            (lrtrain_column){lr_arena_string(&table->arena, field->name),
-                             plan->method ? types[field->type] : "unread",
-                             roles[plan->role],
-                             field->left_out,
-                             plan->method ? lr_missing_cells(field).count : 0,
-                             plan->storage == STORE_CODE ? field->levels.keys.count : 0};
+        columns[info->column_count++] = (lrtrain_column){
+            lr_arena_string(&table->arena, field->name),
+            plan->method ? types[field->is_code ? TYPE_TEXT : field->type] : "unread",
+            roles[plan->role],
+            field->left_out,
+            plan->method ? lr_missing_cells(field).count : 0,
+            plan->storage == STORE_CODE ? field->levels.keys.count : 0};
         if (plan->mark == ',' && field->type == TYPE_NUMERIC)
             info->decimal = ',';
+        if (plan->role == ROLE_WEIGHTS)
+            info->weighting = reading->options.sampling_weights || field->tally.has_fraction
+                                  ? LRTRAIN_SAMPLING_WEIGHTS
+                                  : LRTRAIN_COUNTS;
+        if (plan->role == ROLE_FEATURE && reading->known)
+            table->filled_cells += field->tally.unseen.count +
+                                   (fills_gaps(reading) ? lr_missing_cells(field).count : 0);
         if (plan->role == ROLE_TARGET && field->tally.unseen.count)
             table->unseen_label =
                 lr_arena_string(&table->arena, lr_cite(reading, field, field->tally.unseen).text);
@@ -206,5 +208,9 @@ lrtrain_table *lr_read_with_schema(lrtrain_context *context, const char *path,
 lrtrain_table *lrtrain_read_like(lrtrain_context *context, const char *path,
                                  const lrtrain_read_options *options,
                                  const lrtrain_table *training) {
-    return lr_read_with_schema(context, path, options, training->schema);
+    return load(&(Reading){.context = context,
+                           .purpose = FOR_SCORING,
+                           .known = training->schema,
+                           .training = training},
+                path, options);
 }

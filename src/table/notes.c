@@ -5,7 +5,7 @@
 typedef struct {
     const Reading *reading;
     size_t remarks;
-    Phrase left_out, currencies, percentages, thousands, filled;
+    Phrase left_out, codes, currencies, percentages, thousands, filled;
     const Field *with_mark[2]; /* a point, and a comma */
 } Notes;
 
@@ -39,14 +39,6 @@ static void note_odd_cells(Notes *notes, const Field *field) {
                 "a word missing)",
                 name_of(field).text, words.count, words.count == 1 ? " is" : "s are",
                 example(reading, words).text);
-    const bool has_subtotals = tally->totals.count && 4 * tally->totals.count <= reading->rows;
-    const bool has_statistic =
-        tally->statistics.count == 1 && reading->rows >= 10 && field->plan.role;
-    if ((has_subtotals || has_statistic) && has_room(notes))
-        lr_note(reading->context,
-                "%s has %s, which is used as data; if that is a totals or summary row, remove it",
-                name_of(field).text,
-                example(reading, has_subtotals ? tally->totals : tally->statistics).text);
 }
 
 static Text without_full_stop(const char *level) {
@@ -102,7 +94,7 @@ static void list_number_style(Notes *notes, const Field *field) {
     if (!notes->reading->options.decimal &&
         tally->kinds[has_comma ? CELL_POINT_OR_THOUSANDS : CELL_COMMA_OR_THOUSANDS].count)
         lr_phrase_list(&notes->thousands, "%s", name_of(field).text);
-    if (field->kinds_seen & MARKED_KINDS)
+    if (field->seen.kinds & MARKED_KINDS)
         notes->with_mark[has_comma] = field;
 }
 
@@ -110,7 +102,7 @@ static void list_number_style(Notes *notes, const Field *field) {
 static void note_gaps(Notes *notes, const Field *field) {
     const Reading *reading = notes->reading;
     const Sighting unseen = field->tally.unseen;
-    if (lr_missing_cells(field).count && reading->options.missing == LRTRAIN_MISSING_MEAN)
+    if (lr_missing_cells(field).count && fills_gaps(reading))
         lr_phrase_list(&notes->filled, "%zu in %s", lr_missing_cells(field).count,
                        name_of(field).text);
     if (unseen.count && has_room(notes))
@@ -126,6 +118,12 @@ static bool note_field(Notes *notes, const Field *field) {
     const size_t without_target = reading->dropped.without_target;
     if (field->left_out && !(field->is_unnamed && field->type == TYPE_EMPTY))
         lr_phrase_list(&notes->left_out, "%s (%s)", name_of(field).text, field->left_out);
+    if (field->is_code && plan->storage == STORE_CODE && !field->is_categorical)
+        lr_phrase_list(&notes->codes, "%s", name_of(field).text);
+    if (plan->role == ROLE_WEIGHTS && field->tally.has_fraction &&
+        !reading->options.sampling_weights)
+        lr_note(reading->context, "took %s as sampling weights, since counts would all be whole",
+                name_of(field).text);
     if (plan->storage == STORE_NUMBER)
         list_number_style(notes, field);
     if (plan->role == ROLE_TARGET && without_target)
@@ -170,6 +168,8 @@ bool lr_note_decisions(const Reading *reading) {
     note_dropped(context, reading->dropped.incomplete, "a missing cell");
     note_dropped(context, reading->dropped.weightless, "the weight 0");
     note_list(context, "left out", &notes.left_out, "");
+    note_list(context, "read numbers of one width with leading zeros as categories in",
+              &notes.codes, "");
     note_list(context, "ignored the currency sign in", &notes.currencies, "");
     note_list(context, "read percentages as fractions of 1 in", &notes.percentages, "");
     note_list(context, "read thousands separators in", &notes.thousands, " (--decimal overrides)");

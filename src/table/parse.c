@@ -22,8 +22,14 @@ static void add_tally(Tally *total, const Tally *more) {
     add_sighting(&total->with_unit, more->with_unit);
     add_sighting(&total->unseen, more->unseen);
     add_sighting(&total->negative, more->negative);
-    add_sighting(&total->totals, more->totals);
-    add_sighting(&total->statistics, more->statistics);
+    add_sighting(&total->without_unit, more->without_unit);
+    add_sighting(&total->answers, more->answers);
+    add_sighting(&total->summaries, more->summaries);
+    for (size_t i = 0; i < more->spelling_count; i++)
+        add_spelling(total, more->spellings[i]);
+    add_styles(&total->styles, more->styles);
+    total->has_fraction |= more->has_fraction;
+    total->short_codes += more->short_codes;
     total->units |= more->units;
     total->compact_dates += more->compact_dates;
     total->text_bytes += more->text_bytes;
@@ -36,9 +42,11 @@ static bool merge_texts(Field *field, const Findings *findings) {
         const Entry *entry = &findings->texts.entries[i];
         if (values[i].is_missing)
             continue;
-        if (!lr_distinct_add(&field->distinct, entry->hash))
+        if (!values[i].is_gap && !lr_distinct_add(&field->distinct, entry->hash))
             return false;
-        if (field->plan.storage != STORE_CODE || field->has_too_many_levels)
+        const bool may_be_label =
+            field->plan.role == ROLE_TARGET && field->levels.keys.count <= MAX_CLASSES;
+        if ((field->plan.storage != STORE_CODE && !may_be_label) || field->has_too_many_levels)
             continue;
         values[i].code = lr_level_add(&field->levels, entry->text, values[i].number, entry->count);
         if (values[i].code == CODE_UNSEEN)
@@ -71,8 +79,6 @@ static bool accept(void *state, unsigned desk, const Chunk *chunk, lrtrain_error
     reading->dropped.without_target += parser->dropped.without_target;
     reading->dropped.incomplete += parser->dropped.incomplete;
     reading->dropped.weightless += parser->dropped.weightless;
-    if (chunk->rows)
-        reading->last_row_is_kept = parser->last_row_is_kept;
     for (size_t column = 0; column < reading->dialect.width; column++) {
         Field *field = &reading->fields[column];
         const Findings *findings = &parser->findings[column];
@@ -111,8 +117,8 @@ static void forget_last_pass(Reading *reading) {
         field->has_too_many_levels = false;
         lr_distinct_free(&field->distinct);
         lr_levels_free(&field->levels);
-        field->levels.are_numbers =
-            field->plan.marks_are_missing && field->plan.role == ROLE_FEATURE;
+        field->levels.kind =
+            field->plan.missing_kinds == MISSING_IN_NUMBERS ? LEVELS_OF_NUMBERS : LEVELS_OF_TEXT;
     }
 }
 

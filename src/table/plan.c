@@ -1,7 +1,9 @@
 /* From the tallies to each column's type, decimal mark, role and place in the record. */
 #include "table/reading.h"
 
-enum { MOST_LEVELS_ALWAYS_KEPT = 20, LONGEST_LIKELY_LEVEL = 64 };
+#include "base/bits.h"
+
+enum { LONGEST_LIKELY_LEVEL = 64, SHORTEST_CODE = 4 };
 
 size_t lr_count_numbers(const Tally *tally) {
     size_t count = 0;
@@ -10,11 +12,15 @@ size_t lr_count_numbers(const Tally *tally) {
     return count;
 }
 
+unsigned char lr_unit_of(const Tally *tally) {
+    return (unsigned char)(tally->units ? trailing_zeros(tally->units) : 0);
+}
+
 Sighting lr_missing_cells(const Field *field) {
-    Sighting missing = field->tally.kinds[CELL_BLANK];
-    add_sighting(&missing, field->tally.kinds[CELL_DECLARED]);
-    if (field->plan.marks_are_missing)
-        add_sighting(&missing, field->tally.kinds[CELL_MARKER]);
+    Sighting missing = {0};
+    for (CellKind kind = 0; kind < CELL_KINDS; kind++)
+        if (has_kind(field->plan.missing_kinds, kind))
+            add_sighting(&missing, field->tally.kinds[kind]);
     return missing;
 }
 
@@ -29,22 +35,63 @@ static bool is_requested(const Field *field) {
 static FieldType type_of(const Field *field) {
     const Tally *tally = &field->tally;
     if (field->known)
-        return field->known->is_category && !field->known->levels.are_numbers ? TYPE_TEXT
-                                                                              : TYPE_NUMERIC;
+        return field->known->is_category && field->known->levels.kind == LEVELS_OF_TEXT
+                   ? TYPE_TEXT
+                   : TYPE_NUMERIC;
     const size_t numbers = lr_count_numbers(tally) + tally->kinds[CELL_INFINITE].count;
     const size_t present = numbers + tally->kinds[CELL_DATE].count + tally->kinds[CELL_WORD].count;
     if (!present)
         return TYPE_EMPTY;
     if (is_share(numbers, present, 0.9))
         return tally->compact_dates == numbers ? TYPE_DATE : TYPE_NUMERIC;
-    return is_share(tally->kinds[CELL_DATE].count + tally->compact_dates, present, 0.9) ? TYPE_DATE
-                                                                                        : TYPE_TEXT;
+    if (is_share(tally->kinds[CELL_DATE].count + tally->compact_dates, present, 0.9))
+        return TYPE_DATE;
+    return field->has_many_numbers && tally->spelling_count <= MOST_STRAY_SPELLINGS ? TYPE_NUMERIC
+                                                                                    : TYPE_TEXT;
+}
+
+static bool has_one_width(const Field *field) {
+    const uint32_t widths = field->seen.widths;
+    return !field->known && widths >= 1U << SHORTEST_CODE && !(widths & (widths - 1));
+}
+
+/* Adds the last pass's tally to what holds over all passes, and draws the conclusions. */
+static void settle_type(Field *field) {
+    const Tally *tally = &field->tally;
+    add_styles(&field->seen, tally->styles);
+    for (CellKind kind = 0; kind < CELL_KINDS; kind++)
+        field->seen.kinds |= (tally->kinds[kind].count ? 1U : 0U) << kind;
+    field->has_many_numbers |=
+        tally->spelling_count <= MOST_STRAY_SPELLINGS &&
+        distinct_count(&field->distinct) > FEW_VALUES + tally->spelling_count;
+    field->type = type_of(field);
+    field->is_code =
+        field->type == TYPE_NUMERIC && has_one_width(field) && field->seen.has_leading_zero;
 }
 
 static bool holds_numbers(const Field *field) {
     return field->type == TYPE_NUMERIC || field->type == TYPE_EMPTY ||
            (field->type == TYPE_DATE &&
             field->tally.compact_dates > field->tally.kinds[CELL_DATE].count);
+}
+
+/* Whether the values of a text column are like DE and ZA, among which NA is one more. */
+static bool holds_short_codes(const Field *field) {
+    const Sighting *kinds = field->tally.kinds;
+    if (!field->known)
+        return field->tally.short_codes == kinds[CELL_WORD].count + kinds[CELL_GAP].count &&
+               !kinds[CELL_DATE].count && !lr_count_numbers(&field->tally);
+    const Levels *levels = &field->known->levels;
+    for (uint32_t code = FIRST_CODE; code < code_count(levels); code++)
+        if (!lr_is_short_code(text_of(lr_level_name(levels, code))))
+            return false;
+    return true;
+}
+
+static unsigned choose_missing_kinds(const Field *field, Role role) {
+    if (holds_numbers(field) || role == ROLE_WEIGHTS)
+        return MISSING_IN_NUMBERS;
+    return holds_short_codes(field) ? MISSING_ANYWHERE : MISSING_IN_TEXT;
 }
 
 /* Why the column cannot be a feature unless it is asked for, or NULL. */
@@ -59,41 +106,37 @@ static const char *reason_to_leave_out(const Field *field, bool is_first) {
     const size_t distinct = distinct_count(&field->distinct);
     const size_t cells = lr_count_numbers(&field->tally) + kinds[CELL_INFINITE].count +
                          kinds[CELL_DATE].count + kinds[CELL_WORD].count +
-                         (field->type == TYPE_TEXT ? kinds[CELL_MARKER].count : 0);
+                         (field->type == TYPE_TEXT ? kinds[CELL_GAP].count : 0);
     /* A price index is not the index of a data frame. */
-    const bool is_measured = (field->kinds_seen & MARKED_KINDS) &&
-                             lr_compare_folded(text_of(field->name), text_of("index")) == 0;
+    const bool is_measured = field->type == TYPE_NUMERIC && field->tally.has_fraction;
     if (field->is_named_like_id && !is_measured && is_share(distinct, cells, 0.95))
         return "identifier";
-    if (field->type == TYPE_NUMERIC || distinct <= MOST_LEVELS_ALWAYS_KEPT || 2 * distinct <= cells)
+    if ((field->type == TYPE_NUMERIC && !field->is_code) || distinct <= FEW_VALUES ||
+        2 * distinct <= cells)
         return NULL;
     /* In the first rows, a category with many levels is mostly distinct too. */
     const bool may_be_category = is_first && !is_share(distinct, cells, 0.99) &&
                                  field->tally.text_bytes < distinct * LONGEST_LIKELY_LEVEL;
-    return may_be_category ? NULL : "free text";
-}
-
-static bool has_seen(unsigned kinds, CellKind kind) {
-    return (kinds >> kind & 1) != 0;
+    return may_be_category ? NULL : field->is_code ? "identifier" : "free text";
 }
 
 /* The mark that these kinds of cell prove, if they prove just one. */
 static char proven_mark(unsigned kinds) {
-    if (has_seen(kinds, CELL_POINT) == has_seen(kinds, CELL_COMMA))
+    if (has_kind(kinds, CELL_POINT) == has_kind(kinds, CELL_COMMA))
         return MARK_UNKNOWN;
-    return has_seen(kinds, CELL_POINT) ? '.' : ',';
+    return has_kind(kinds, CELL_POINT) ? '.' : ',';
 }
 
 /* The column's own cells decide, else those of the other columns, else the delimiter. */
 static char choose_mark(const Reading *reading, Field *field, char file_mark) {
-    const unsigned seen = field->kinds_seen;
+    const unsigned seen = field->seen.kinds;
     const Sighting *kinds = field->tally.kinds;
     field->is_ambiguous = false;
     if (reading->options.decimal)
         return reading->options.decimal;
     if (proven_mark(seen) != MARK_UNKNOWN)
         return proven_mark(seen);
-    if (has_seen(seen, CELL_POINT)) { /* both: an error, in which the first kind counts as right */
+    if (has_kind(seen, CELL_POINT)) { /* both: an error, in which the first kind counts as right */
         if (field->plan.mark != MARK_UNKNOWN)
             return field->plan.mark;
         return kinds[CELL_COMMA].count > kinds[CELL_POINT].count ? ',' : '.';
@@ -104,8 +147,8 @@ static char choose_mark(const Reading *reading, Field *field, char file_mark) {
         return '.';
     /* What the training file did can confirm a decimal mark, or cast doubt on a point. */
     const int trained = reading->known ? reading->known->decimal : MARK_UNKNOWN;
-    const bool has_points = has_seen(seen, CELL_POINT_OR_THOUSANDS),
-               has_commas = has_seen(seen, CELL_COMMA_OR_THOUSANDS);
+    const bool has_points = has_kind(seen, CELL_POINT_OR_THOUSANDS),
+               has_commas = has_kind(seen, CELL_COMMA_OR_THOUSANDS);
     if (has_commas && !has_points && trained == ',')
         return ',';
     field->is_ambiguous =
@@ -139,21 +182,37 @@ static Role choose_role(const Reading *reading, Field *field, bool is_target, bo
     return field->left_out ? ROLE_NONE : ROLE_FEATURE;
 }
 
-static Storage choose_storage(const Field *field, Role role) {
+/* Such as 001 or 3.10, which would not come back the same from their values. */
+static bool has_odd_spellings(const Field *field) {
+    return (field->seen.widths & 1) || field->seen.has_leading_zero;
+}
+
+static Storage choose_storage(const Reading *reading, const Field *field, Role role) {
     if (!role)
         return STORE_NOTHING;
     if (field->known)
         return field->known->is_category ? STORE_CODE : STORE_NUMBER;
+    /* Labels that are plain numbers are read faster as such. */
+    const bool has_labels = role == ROLE_TARGET &&
+                            (field->is_categorical || reading->options.classes) &&
+                            has_odd_spellings(field);
     const bool is_category =
-        !holds_numbers(field) || (field->is_categorical && role == ROLE_FEATURE);
+        !holds_numbers(field) || field->is_code || has_labels ||
+        (field->is_categorical && (role == ROLE_FEATURE || field->tally.spelling_count));
     return is_category && role != ROLE_WEIGHTS ? STORE_CODE : STORE_NUMBER;
 }
 
 static Method choose_method(const Field *field, Plan plan, bool is_watched) {
     if (!plan.role && !field->left_out && !is_watched)
         return READ_NOT;
-    const bool needs_distinct = field->is_named_like_id && !is_requested(field);
-    return field->type == TYPE_NUMERIC && plan.storage != STORE_CODE && !needs_distinct
+    const size_t distinct = distinct_count(&field->distinct);
+    const bool may_be_labels =
+        plan.role == ROLE_TARGET && !field->known && has_odd_spellings(field) &&
+        (distinct <= FEW_VALUES || field->seen.has_leading_zero) && distinct <= MAX_CLASSES;
+    const bool needs_texts = (field->is_named_like_id && !is_requested(field)) || field->is_code ||
+                             may_be_labels || field->tally.units ||
+                             (field->known && field->known->unit == UNIT_PERCENT);
+    return field->type == TYPE_NUMERIC && plan.storage != STORE_CODE && !needs_texts
                ? READ_DIRECTLY
                : READ_BY_VALUE;
 }
@@ -161,12 +220,16 @@ static Method choose_method(const Field *field, Plan plan, bool is_watched) {
 static bool would_serve(const Reading *reading, const Field *field, Plan old, Plan wanted) {
     if (old.method == READ_NOT || (old.method == READ_DIRECTLY && field->type != TYPE_NUMERIC))
         return wanted.method == old.method;
+    if (old.method == READ_DIRECTLY && wanted.role && field->tally.units)
+        return false; /* the kernel has not told which numbers lack the sign */
     if (!wanted.role) /* a slot may go unused, unless its gaps have dropped rows */
         return !old.role ||
                (old.role == ROLE_FEATURE && reading->options.missing != LRTRAIN_MISSING_DROP);
-    const bool has_marks = (field->kinds_seen & MARKED_KINDS) || old.method == READ_DIRECTLY;
+    const bool has_marks = (field->seen.kinds & MARKED_KINDS) || old.method == READ_DIRECTLY;
     return old.role == wanted.role && old.storage == wanted.storage &&
-           old.marks_are_missing == wanted.marks_are_missing &&
+           !((old.missing_kinds ^ wanted.missing_kinds) & field->seen.kinds) &&
+           (old.missing_kinds == MISSING_IN_NUMBERS) ==
+               (wanted.missing_kinds == MISSING_IN_NUMBERS) &&
            ((old.mark == ',') == (wanted.mark == ',') || !has_marks || !holds_numbers(field));
 }
 
@@ -195,15 +258,13 @@ bool lr_make_plan(Reading *reading, bool is_first) {
     unsigned numeric_kinds = 0;
     for (size_t i = 0; i < reading->dialect.width; i++) {
         Field *field = &reading->fields[i];
-        for (CellKind kind = 0; kind < CELL_KINDS; kind++)
-            field->kinds_seen |= (field->tally.kinds[kind].count ? 1U : 0U) << kind;
-        field->type = type_of(field);
+        settle_type(field);
         const bool is_wanted =
             !field->is_dropped && (field->asked || !(reading->known || reading->lists_features));
         /* Between commas, a "1,2" in a column that nobody wants is likelier a list than a number.
          */
         if (field->type == TYPE_NUMERIC && (is_wanted || reading->dialect.delimiter != ','))
-            numeric_kinds |= field->kinds_seen;
+            numeric_kinds |= field->seen.kinds;
     }
     const size_t target = find_target(reading);
     const bool target_may_move = !reading->known && !reading->options.target;
@@ -212,9 +273,10 @@ bool lr_make_plan(Reading *reading, bool is_first) {
         Field *field = &reading->fields[i];
         Plan plan = {.role = choose_role(reading, field, i == target, is_first),
                      .slot = field->plan.slot};
-        plan.storage = choose_storage(field, plan.role);
+        plan.storage = choose_storage(reading, field, plan.role);
         plan.mark = choose_mark(reading, field, proven_mark(numeric_kinds));
-        plan.marks_are_missing = holds_numbers(field) || plan.role > ROLE_FEATURE;
+        plan.missing_kinds = choose_missing_kinds(field, plan.role);
+        plan.watches_widths = has_one_width(field);
         plan.method = choose_method(
             field, plan,
             reading->purpose == FOR_INSPECTION ||

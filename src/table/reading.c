@@ -1,5 +1,7 @@
 #include "table/reading.h"
 
+#include <stdlib.h>
+
 /* Those of the options and of the schema, together. */
 static lrtrain_list read_markers(Reading *reading) {
     const lrtrain_list lists[] = {reading->options.na,
@@ -16,17 +18,46 @@ static lrtrain_list read_markers(Reading *reading) {
     return (lrtrain_list){all, reading->marker_count};
 }
 
-/* Predictions are made for every row up to the last value, whatever it calls itself. */
-static void end_table(Reading *reading) {
-    const Footer *footer = &reading->footer;
-    if (reading->purpose == FOR_PREDICTION) {
+static bool end_table(Reading *reading) {
+    Footer *footer = &reading->footer;
+    const bool predicts = reading->purpose == FOR_PREDICTION;
+    if (!lr_find_footer(reading->context, &reading->source, &reading->dialect, predicts, footer))
+        return false;
+    if (predicts)
         reading->dialect.keeps_empty_until = footer->values_end;
-    } else if (footer->rows) {
+    if (footer->footnotes && !reading->options.literal) {
         reading->dialect.end = footer->start;
-        lr_note(reading->context, "skipped the last %zu row%s, from line %zu, as %s", footer->rows,
-                plural(footer->rows), lr_source_line(&reading->source, footer->start),
-                footer->has_totals ? "totals" : "footnotes");
+        reading->dialect.skipped_rows += footer->footnotes;
+        lr_note(reading->context, "skipped the last %zu row%s, from line %zu, as footnotes",
+                footer->footnotes, plural(footer->footnotes),
+                lr_source_line(&reading->source, footer->start));
     }
+    return true;
+}
+
+/* 3 for "col3", which a column is called that has no name of its own; else 0. */
+static size_t position_in(const char *name) {
+    const bool is_numbered =
+        strncmp(name, "col", 3) == 0 && !name[3 + strspn(name + 3, "0123456789")];
+    return is_numbered ? strtoul(name + 3, NULL, 10) : 0;
+}
+
+static HeadingHints hint_at_heading(Reading *reading) {
+    const lrtrain_read_options *options = &reading->options;
+    const Schema *known = reading->known;
+    HeadingHints hints = {.header = options->header,
+                          .na = read_markers(reading),
+                          .is_literal = options->literal,
+                          .keeps_units = options->literal || reading->purpose == FOR_PREDICTION};
+    for (size_t i = 0; known && i < known->feature_count && (!i || hints.last_position); i++) {
+        const size_t position = position_in(hints.known_name = known->features[i].name);
+        hints.last_position = position ? larger(position, hints.last_position) : 0;
+    }
+    /* A target may be given by its number, which proves nothing about a row. */
+    if (!hints.known_name && options->target &&
+        isnan(lr_classify(text_of(options->target)).with_point))
+        hints.known_name = options->target;
+    return hints;
 }
 
 static bool check_options(const lrtrain_read_options *options, lrtrain_error *error) {
@@ -42,21 +73,12 @@ bool lr_reading_open(Reading *reading, const char *path, const lrtrain_read_opti
     if (options)
         reading->options = *options;
     options = &reading->options;
-    const Schema *known = reading->known;
-    const char *known_name =
-        known && known->feature_count ? known->features[0].name : options->target;
-    if (known_name && !isnan(lr_classify(text_of(known_name)).with_point))
-        known_name = NULL; /* a number proves nothing about a row */
-    const HeadingHints hints = {options->header, known_name, read_markers(reading),
-                                reading->purpose == FOR_PREDICTION};
-    if (!arena_ok(&reading->arena, &context->error) || !check_options(options, &context->error) ||
-        !lr_source_open(&reading->source, path, options->encoding, &context->error) ||
-        !lr_find_dialect(context, &reading->source, options, &hints, &reading->arena,
-                         &reading->dialect) ||
-        !lr_find_footer(context, &reading->source, &reading->dialect, &reading->footer))
-        return false;
-    end_table(reading);
-    return lr_name_fields(reading) && lr_assign_fields(reading);
+    const HeadingHints hints = hint_at_heading(reading);
+    return arena_ok(&reading->arena, &context->error) && check_options(options, &context->error) &&
+           lr_source_open(&reading->source, path, options->encoding, &context->error) &&
+           lr_find_dialect(context, &reading->source, options, &hints, &reading->arena,
+                           &reading->dialect) &&
+           end_table(reading) && lr_name_fields(reading) && lr_assign_fields(reading);
 }
 
 /* Looks at every cell of the first rows, and keeps none. */
@@ -68,13 +90,17 @@ static bool probe(Reading *reading) {
     const size_t rows = larger(smaller(share, MOST_CELLS / dialect->width),
                                dialect->width < 2000 ? FEWEST_ROWS : 4);
     const uint64_t wanted = (uint64_t)rows * dialect->row_bytes;
-    for (size_t i = 0; i < dialect->width; i++)
-        reading->fields[i].plan = (Plan){.method = READ_BY_VALUE, .mark = MARK_UNKNOWN};
+    for (Field *field = reading->fields; field < reading->fields + dialect->width; field++) {
+        field->plan = (Plan){
+            .method = READ_BY_VALUE, .mark = MARK_UNKNOWN, .missing_kinds = MISSING_IN_NUMBERS};
+        field->seen = (Styles){0};
+        field->has_many_numbers = false;
+    }
     reading->layout = layout_of(1, 0, false);
     return lr_parse(reading, dialect->start + (wanted < bytes ? wanted : bytes), &(Sink){0});
 }
 
-bool lr_reading_run(Reading *reading, const Sink *sink) {
+static bool parse_until_settled(Reading *reading, const Sink *sink) {
     enum { MOST_PASSES = 8 };
     lrtrain_error *error = &reading->context->error;
     if (!probe(reading))
@@ -93,6 +119,24 @@ bool lr_reading_run(Reading *reading, const Sink *sink) {
     return BAD_DATA(error,
                     "%s: the columns' types do not settle; name the decimal mark with --decimal",
                     reading->source.name);
+}
+
+static bool may_have_totals(const Reading *reading) {
+    bool may = reading->footer.may_have_totals;
+    for (size_t i = 0; i < reading->dialect.width; i++)
+        may |= reading->fields[i].tally.summaries.count > 0;
+    return may && !reading->options.literal && reading->purpose != FOR_PREDICTION;
+}
+
+/* Totals are found from the columns' types, and may have swayed those, so the rest is read again.
+ */
+bool lr_reading_run(Reading *reading, const Sink *sink) {
+    if (!parse_until_settled(reading, sink))
+        return false;
+    if (!may_have_totals(reading) || reading->dialect.omitted_count)
+        return true;
+    return lr_omit_totals(reading) &&
+           (!reading->dialect.omitted_count || parse_until_settled(reading, sink));
 }
 
 void lr_reading_close(Reading *reading) {

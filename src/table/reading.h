@@ -12,20 +12,57 @@
 #include "table/distinct.h"
 #include "table/table.h"
 
+enum {
+    FEW_VALUES = 20,         /* a column with no more distinct ones may well be a category */
+    MOST_STRAY_SPELLINGS = 3 /* of the words in a column that has more numbers than that */
+};
+
+/* How cells are written. Unlike counts, these hold from pass to pass. */
+typedef struct {
+    unsigned kinds;  /* a bit for each CellKind */
+    uint32_t widths; /* a bit for each width of a number that is only digits; bit 0 for any other */
+    bool has_leading_zero;
+} Styles;
+
 typedef struct {
     Sighting kinds[CELL_KINDS]; /* numbers that the kernel converts count as CELL_WHOLE */
-    Sighting with_unit, unseen, negative;
-    Sighting totals, statistics; /* words that label summary rows */
-    unsigned units;              /* a bit for each that was seen */
-    size_t compact_dates;
+    Sighting with_unit, without_unit, unseen, negative;
+    Sighting answers;   /* words such as True, read as 1 or 0 for a model's column of numbers */
+    Sighting summaries; /* words such as Total */
+    unsigned units;     /* a bit for each that was seen */
+    size_t compact_dates, short_codes;
     size_t text_bytes;
+    Styles styles;
+    bool has_fraction; /* not looked for in what the kernel converts, weights aside */
+    uint64_t spellings[MOST_STRAY_SPELLINGS + 1]; /* hashes of the first distinct words */
+    size_t spelling_count;
 } Tally;
 
-/* The kinds of cell that hold a decimal mark or a thousands separator, as bits. */
+static inline void add_spelling(Tally *tally, uint64_t hash) {
+    size_t i = 0;
+    while (i < tally->spelling_count && tally->spellings[i] != hash)
+        i++;
+    if (i == tally->spelling_count && i < COUNT_OF(tally->spellings))
+        tally->spellings[tally->spelling_count++] = hash;
+}
+
+static inline void add_styles(Styles *total, Styles more) {
+    *total = (Styles){total->kinds | more.kinds, total->widths | more.widths,
+                      total->has_leading_zero || more.has_leading_zero};
+}
+
+/* Sets of kinds of cell, as bits. */
 enum {
     MARKED_KINDS = 1 << CELL_POINT | 1 << CELL_COMMA | 1 << CELL_POINT_OR_THOUSANDS |
-                   1 << CELL_COMMA_OR_THOUSANDS
+                   1 << CELL_COMMA_OR_THOUSANDS, /* hold a decimal mark or thousands separator */
+    MISSING_ANYWHERE = 1 << CELL_BLANK | 1 << CELL_DECLARED | 1 << CELL_MARKER,
+    MISSING_IN_TEXT = MISSING_ANYWHERE | 1 << CELL_NA,
+    MISSING_IN_NUMBERS = MISSING_IN_TEXT | 1 << CELL_GAP
 };
+
+static inline bool has_kind(unsigned kinds, CellKind kind) {
+    return (kinds >> kind & 1) != 0;
+}
 
 typedef enum { TYPE_EMPTY, TYPE_NUMERIC, TYPE_DATE, TYPE_TEXT } FieldType;
 typedef enum { ROLE_NONE, ROLE_FEATURE, ROLE_TARGET, ROLE_WEIGHTS } Role;
@@ -42,7 +79,8 @@ typedef struct {
     Method method;
     size_t slot;
     char mark;
-    bool marks_are_missing; /* NA and the like, which in a text feature are values */
+    unsigned missing_kinds;
+    bool watches_widths; /* the numbers so far have one width, and may yet turn out to be codes */
 } Plan;
 
 /* A column of the file. */
@@ -57,7 +95,8 @@ typedef struct {
 
     /* What has been seen. */
     Tally tally;
-    unsigned kinds_seen; /* a bit for each, over all passes */
+    Styles seen;
+    bool has_many_numbers;
     Distinct distinct;
     Levels levels;
     bool has_too_many_levels;
@@ -65,6 +104,7 @@ typedef struct {
     /* What follows from that. */
     FieldType type;
     bool is_ambiguous;
+    bool is_code; /* numbers of one width, such as postcodes */
     const char *left_out;
     Plan plan;
 } Field;
@@ -103,7 +143,8 @@ struct Reading {
     lrtrain_context *context;
     lrtrain_read_options options;
     Purpose purpose;
-    const Schema *known; /* for scoring and prediction */
+    const Schema *known;           /* for scoring and prediction */
+    const lrtrain_table *training; /* whose schema that is, unless it is a model's */
     Arena arena;
     Source source;
     Dialect dialect;
@@ -121,7 +162,6 @@ struct Reading {
 
     size_t rows;
     Dropped dropped;
-    bool last_row_is_kept;
     Skipped skipped;
 };
 
@@ -141,10 +181,19 @@ bool lr_find_fields(Reading *reading, const char *option, lrtrain_list list, Buf
 /* plan.c. Returns whether records made by the old plan would do for the new one. */
 bool lr_make_plan(Reading *reading, bool is_first);
 size_t lr_count_numbers(const Tally *tally);
+unsigned char lr_unit_of(const Tally *tally);
 Sighting lr_missing_cells(const Field *field);
+
+/* totals.c: finds the rows that add up others, and has the dialect omit them. */
+bool lr_omit_totals(Reading *reading);
 
 /* parse.c: one pass by the current plan, over the rows that start before `limit`. */
 bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink);
+
+static inline bool fills_gaps(const Reading *reading) {
+    return reading->options.missing == LRTRAIN_MISSING_AUTO ||
+           reading->options.missing == LRTRAIN_MISSING_MEAN;
+}
 
 /* checks.c: once the plan stands, refuses what is wrong. */
 bool lr_check_cells(const Reading *reading, lrtrain_error *error);

@@ -7,17 +7,15 @@ void lr_schema_free(Schema *schema) {
 }
 
 lrtrain_table *lr_table_new(const char *name, lrtrain_error *error) {
-    Arena arena = {0};
-    lrtrain_table *table = NEW(&arena, lrtrain_table, 1);
-    name = lr_arena_string(&arena, name);
-    if (!arena_ok(&arena, error)) {
-        lr_arena_free(&arena);
+    lrtrain_table *table = NEW_OWNER(lrtrain_table, error);
+    if (!table)
         return NULL;
-    }
-    table->arena = arena;
     table->schema = &table->own_schema;
-    table->info.name = name;
-    return table;
+    table->info.name = lr_arena_string(&table->arena, name);
+    if (arena_ok(&table->arena, error))
+        return table;
+    lrtrain_table_free(table);
+    return NULL;
 }
 
 bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout layout,
@@ -34,6 +32,18 @@ bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout
                             : most_rows < affordable         ? (size_t)most_rows
                                                              : affordable;
     return lr_store_open(&table->store, resident * layout.size, error);
+}
+
+lrtrain_table *lr_table_like(const lrtrain_table *original, size_t rows, lrtrain_context *context) {
+    lrtrain_table *table = NEW_OWNER(lrtrain_table, &context->error);
+    if (!table || !lr_table_reset(table, context, original->layout, rows, rows, &context->error)) {
+        lrtrain_table_free(table);
+        return NULL;
+    }
+    table->schema = original->schema;
+    table->labels = original->labels;
+    table->info = original->info;
+    return table;
 }
 
 static void add_label(Labels *labels, double value) {
@@ -63,6 +73,27 @@ const char *lr_table_records(const lrtrain_table *table, size_t first, size_t co
                          count * table->layout.size, room, error);
 }
 
+const void *lr_next_record(Cursor *cursor) {
+    const lrtrain_table *table = cursor->table;
+    if (cursor->failed || cursor->next == table->rows)
+        return NULL;
+    if (cursor->next == cursor->window_end) {
+        const size_t count = smaller(window_rows(table), table->rows - cursor->next);
+        cursor->window_end += count;
+        cursor->record = lr_table_records(table, cursor->next, count, &cursor->room, cursor->error);
+        cursor->failed = !cursor->record;
+    } else {
+        cursor->record += table->layout.size;
+    }
+    cursor->next++;
+    return cursor->record;
+}
+
+bool lr_cursor_close(Cursor *cursor) {
+    lr_buffer_free(&cursor->room);
+    return !cursor->failed;
+}
+
 bool lr_table_numbers(const lrtrain_table *table, size_t row, double *numbers, size_t count,
                       lrtrain_error *error) {
     Buffer room = {0};
@@ -71,6 +102,17 @@ bool lr_table_numbers(const lrtrain_table *table, size_t row, double *numbers, s
         numbers[slot] = number_of(record, slot, &table->layout);
     lr_buffer_free(&room);
     return record != NULL;
+}
+
+bool lr_holds_zeros_and_ones(const lrtrain_table *table, size_t slot, bool *holds,
+                             lrtrain_error *error) {
+    Cursor cursor = {.table = table, .error = error};
+    *holds = true;
+    for (const void *record; *holds && (record = lr_next_record(&cursor));) {
+        const double x = number_of(record, slot, &table->layout);
+        *holds = x == 0 || x == 1 || isnan(x);
+    }
+    return lr_cursor_close(&cursor);
 }
 
 const lrtrain_table_info *lrtrain_table_describe(const lrtrain_table *table) {

@@ -10,9 +10,13 @@
 typedef struct {
     const char *name;
     bool is_category;
-    size_t slot; /* among a record's numbers or, for a category, its codes */
-    Levels levels;
+    size_t slot;         /* among a record's numbers or, for a category, its codes */
+    Levels levels;       /* for a target of numbers, their spellings, if any is unusual */
+    unsigned char unit;  /* as in a Cell, or UNIT_UNKNOWN */
+    bool is_zero_or_one; /* known only of a model's columns */
 } Column;
+
+enum { UNIT_UNKNOWN = 0xff };
 
 /* What a model and the tables that it is applied to have in common. */
 typedef struct {
@@ -53,6 +57,14 @@ static inline double number_of(const void *record, size_t slot, const Layout *la
     return whole == INT32_MIN ? (double)NAN : whole / layout->packing->multiplier[slot];
 }
 
+/* In a packed record, the number must fit the slot. */
+static inline void set_number(void *record, size_t slot, double number, const Layout *layout) {
+    if (layout->packing)
+        ((int32_t *)record)[slot] = (int32_t)(number * layout->packing->multiplier[slot]);
+    else
+        ((double *)record)[slot] = number;
+}
+
 static inline const uint32_t *codes_of(const void *record, const Layout *layout) {
     return (const uint32_t *)(const void *)((const char *)record + layout->code_offset);
 }
@@ -80,10 +92,13 @@ struct lrtrain_table {
     Labels labels;
     bool target_is_categorical; /* a numeric target that was declared to be classes */
     const char *unseen_label;   /* where a text label first came that the schema lacks, or NULL */
+    size_t filled_cells;        /* of a table that was read like another */
     lrtrain_table_info info;
 };
 
 lrtrain_table *lr_table_new(const char *name, lrtrain_error *error);
+/* An empty table with room for so many rows, which borrows all else from the original. */
+lrtrain_table *lr_table_like(const lrtrain_table *original, size_t rows, lrtrain_context *context);
 /* Empties the table and makes room for what the memory allows of `likely_rows` to `most_rows`. */
 bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout layout,
                     uint64_t likely_rows, uint64_t most_rows, lrtrain_error *error);
@@ -116,11 +131,26 @@ static inline size_t window_rows(const lrtrain_table *table) {
 const char *lr_table_records(const lrtrain_table *table, size_t first, size_t count, Buffer *room,
                              lrtrain_error *error);
 
+/* Goes through the records one by one. Start with only `table` and `error` set. */
+typedef struct {
+    const lrtrain_table *table;
+    lrtrain_error *error;
+    size_t next, window_end;
+    const char *record;
+    Buffer room;
+    bool failed;
+} Cursor;
+
+/* NULL at the end, or after a failure, which closing the cursor tells of. */
+const void *lr_next_record(Cursor *cursor);
+bool lr_cursor_close(Cursor *cursor);
+
 /* Copies one row's numbers. */
 bool lr_table_numbers(const lrtrain_table *table, size_t row, double *numbers, size_t count,
                       lrtrain_error *error);
 
-/* Whether the last row holds the sums of the others. */
-bool lr_ends_with_sums(const lrtrain_table *table, bool *has_sums, lrtrain_error *error);
+/* Whether every number in a slot, missing ones aside, is 0 or 1. */
+bool lr_holds_zeros_and_ones(const lrtrain_table *table, size_t slot, bool *holds,
+                             lrtrain_error *error);
 
 #endif

@@ -30,7 +30,7 @@ bool lrtrain_landscape(lrtrain_context *context, const lrtrain_table *table,
     Study study;
     Trial trial = {0};
     const bool done = lr_study_open(&study, context, table, &exact) &&
-                      lr_trial_open(&trial, &study, study.training, NULL) &&
+                      lr_trial_open(&trial, &study, study.split.training, NULL) &&
                       measure_line(&trial, t, count, measures);
     lr_trial_close(&trial);
     lr_study_close(&study);

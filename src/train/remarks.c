@@ -12,7 +12,7 @@ static bool is_few_whole_numbers(const lrtrain_table *table) {
 
 void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, const Design *design) {
     const lrtrain_context *context = study->context;
-    const lrtrain_table *table = study->training.table;
+    const lrtrain_table *table = study->split.training.table;
     const Excerpt target = lr_excerpt(text_of(design->schema->target.name));
     Phrase filled = {0}, constant = {0};
     for (const Feature *feature = design->features;
@@ -22,9 +22,10 @@ void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, cons
             lr_phrase_list(&constant, "%s", name.text);
         else if (feature->missing)
             lr_phrase_list(&filled, "%zu in %s (%s)", feature->missing, name.text,
-                           !feature->column->is_category        ? "the mean"
-                           : feature->levels[0] == CODE_MISSING ? "a level of their own"
-                                                                : "the commonest level");
+                           !feature->column->is_category ? "the mean"
+                           : feature->levels[feature->fallback] == CODE_MISSING
+                               ? "a level of their own"
+                               : "the commonest level");
     }
     if (filled.size)
         lr_note(context, "filled missing cells: %s", filled.text);
@@ -101,6 +102,8 @@ void lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, const F
                                 fit->settings.mode != LRTRAIN_HEBB &&
                                 !is_penalised(&fit->objective);
     remark_on_unused(context, asked, fit);
+    if (asked->mode == LRTRAIN_LBFGS && fit->settings.mode != LRTRAIN_LBFGS)
+        lr_note(context, "L-BFGS could not vouch for the optimum, so Newton's method did the fit");
     if (is_plain_exact && design->term_count > design->rows)
         lr_note(context,
                 "there are more columns than rows (%zu terms, %zu rows), so many fits are perfect; "

@@ -4,9 +4,7 @@
 
 bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *table,
                    const lrtrain_settings *settings) {
-    *study = (Study){.context = context,
-                     .settings = *settings,
-                     .training = {.table = table, .response = &study->response}};
+    *study = (Study){.context = context, .settings = *settings};
     if (!lrtrain_resolve(context, table, &study->settings))
         return false;
     lr_settle_settings(&study->settings);
@@ -18,14 +16,17 @@ bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *
          !lr_response_covers(&study->response, settings->test, &context->error)) ||
         !lr_sweeper_open(&study->sweeper, context, table, study->response.outputs))
         return false;
-    if (settings->holdout == 0 && !settings->folds)
-        return true;
-    study->training.parts = lr_split(&study->training, settings, &study->arena, &context->error);
-    return study->training.parts != NULL;
+    if (!lr_split(&study->split, &(Rows){.table = table, .response = &study->response}, settings,
+                  context))
+        return false;
+    if (settings->test)
+        study->split.held_out = (Rows){.table = settings->test, .response = &study->response};
+    return true;
 }
 
 void lr_study_close(Study *study) {
     lr_sweeper_close(&study->sweeper);
+    lr_split_close(&study->split);
     lr_arena_free(&study->arena);
 }
 
@@ -40,20 +41,6 @@ static bool wrong_init_count(const Design *design, size_t given, Arena *arena,
                      design->response->outputs > 1 ? ", for each class in turn" : "");
 }
 
-/* A fold may lack some of the whole's terms. */
-static size_t same_parameter(const Design *design, const Design *whole, const Term *term) {
-    if (!term->feature)
-        return 0;
-    const Feature *feature = &design->features[term->feature - whole->features];
-    if (feature->is_constant)
-        return NOT_FOUND;
-    if (!feature->column->is_category)
-        return term->parameter;
-    const uint32_t code = term->feature->levels[term->level];
-    const size_t level = feature->parameter_of[code] - feature->parameter_of[feature->levels[0]];
-    return level && feature->levels[level] == code ? feature->parameter_of[code] : NOT_FOUND;
-}
-
 static bool set_start(Trial *trial, const Design *whole, lrtrain_error *error) {
     const Design *design = &trial->design;
     Fit *fit = &trial->fit;
@@ -62,11 +49,11 @@ static bool set_start(Trial *trial, const Design *whole, lrtrain_error *error) {
         return wrong_init_count(whole, fit->settings.init_count, &trial->arena, error);
     for (size_t first = 0; first < theta_size(design); first += design->parameters) {
         for (size_t t = 0; t < whole->term_count; t++, value++) {
-            const size_t j = same_parameter(design, whole, &whole->terms[t]);
+            const Term *term = lr_same_term(design, &whole->terms[t]); /* a fold may lack it */
             if (!(fabs(*value) < 1e100))
                 return BAD_USAGE(error, "--init takes values below 1e100");
-            if (j != NOT_FOUND)
-                fit->raw[first + j] = *value;
+            if (term)
+                fit->raw[first + term->parameter] = *value;
         }
         lr_theta_from_file_units(design, fit->raw + first, fit->start + first);
     }

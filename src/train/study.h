@@ -2,6 +2,7 @@
 #ifndef TRAIN_STUDY_H
 #define TRAIN_STUDY_H
 
+#include "design/split.h"
 #include "fit/fit.h"
 
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     lrtrain_settings settings;
     Response response;
     Sweeper sweeper;
-    Rows training;
+    Split split;
     Arena arena;
 } Study;
 

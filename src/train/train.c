@@ -26,7 +26,7 @@ static bool score_training(const Study *study, const Trial *trial, lrtrain_score
     const bool has_classes = study->response.class_count > 0;
     if (settings->balance ||
         (has_classes && (settings->stats || settings->model == LRTRAIN_LINEAR))) {
-        const bool done = score_rows(trial, study->training, score);
+        const bool done = score_rows(trial, study->split.training, score);
         score->metrics.auc = settings->stats ? score->metrics.auc : (double)NAN;
         return done;
     }
@@ -40,7 +40,7 @@ static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *scor
     size_t endings[LRTRAIN_DIVERGED + 1] = {0};
     bool done = true;
     for (size_t fold = 1; done && fold <= study->settings.folds; fold++) {
-        Rows rows = study->training;
+        Rows rows = study->split.folded;
         rows.part = (uint16_t)fold;
         Trial trial;
         done = lr_trial_open(&trial, study, rows, &whole->design);
@@ -62,6 +62,7 @@ static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *scor
             lr_note(study->context, "%zu of the %zu cross-validation fits ended as %s",
                     endings[status], study->settings.folds, lrtrain_status_names[status]);
     done = done && lr_scorecard_total(&card, &whole->fit.objective, score);
+    score->rows = whole->design.rows; /* a counted row may be in several folds */
     lr_scorecard_free(&card);
     return done;
 }
@@ -120,6 +121,18 @@ static void list_left_out(Result *result, Fit *fit) {
     result->shown.left_out_count = count;
 }
 
+static void describe_design(Result *result, const Design *design) {
+    lrtrain_result *shown = &result->shown;
+    const char **baselines = NEW(&result->arena, const char *, design->schema->codes);
+    for (size_t f = 0; baselines && f < design->schema->feature_count; f++)
+        if (design->features[f].has_baseline)
+            baselines[shown->baselines.count++] =
+                lr_level_term_name(&design->features[f], 0, &result->arena);
+    shown->baselines.items = baselines;
+    shown->filled_cells = lr_filled_cells(design);
+    shown->weight = design->weight;
+}
+
 static bool describe_fit(Result *result, Fit *fit) {
     const Design *design = fit->objective.design;
     lrtrain_result *shown = &result->shown;
@@ -138,6 +151,7 @@ static bool describe_fit(Result *result, Fit *fit) {
     shown->curve = curve_of(fit);
     result->curve = fit->curve;
     fit->curve = (Buffer){0};
+    describe_design(result, design);
     list_left_out(result, fit);
     if (!arena_ok(&result->arena, error) || !list_terms(result, fit) ||
         !arena_ok(&result->arena, error))
@@ -153,14 +167,10 @@ static bool describe_fit(Result *result, Fit *fit) {
 
 static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_settings *asked) {
     lrtrain_result *shown = &result->shown;
-    if (!lr_trial_open(trial, study, study->training, NULL))
+    if (!lr_trial_open(trial, study, study->split.training, NULL))
         return false;
     lr_remark_on_design(study, asked, &trial->design);
-    const Rows held_rows = {.table = asked->test ? asked->test : study->training.table,
-                            .response = &study->response,
-                            .parts = asked->test ? NULL : study->training.parts,
-                            .part = PART_HELD_OUT,
-                            .only = true};
+    const Rows held_rows = study->split.held_out;
     const Objective held_out = lr_trial_measure(trial, held_rows);
     const bool has_holdout = asked->test || asked->holdout > 0;
     trial->fit.holdout = has_holdout ? &held_out : NULL;
@@ -178,13 +188,9 @@ static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_
 lrtrain_result *lrtrain_train(lrtrain_context *context, const lrtrain_table *table,
                               const lrtrain_settings *settings) {
     const lrtrain_settings asked = settings ? *settings : lrtrain_default_settings();
-    Arena arena = {0};
-    Result *result = NEW(&arena, Result, 1);
-    if (!result) {
-        out_of_memory(&context->error);
+    Result *result = NEW_OWNER(Result, &context->error);
+    if (!result)
         return NULL;
-    }
-    result->arena = arena;
     Study study;
     Trial trial = {0};
     const bool done =

@@ -40,6 +40,16 @@ test_the_best_run_is_saved_and_divergence_is_only_marked() {
     refuses 3 separated compare data/separable.csv --l2 0,1
 }
 
+test_cross_validation_picks_among_penalties() {
+    exits 0 lrtrain compare data/exams.csv --l2 0.001,0.1 --json
+    has out '"best_on": "cv"'
+    has out '"cv_folds": 5'
+    exits 0 lrtrain compare data/exams.csv --l2 0.001,0.1 --holdout 0.2 --cv 3 --json
+    has out '"best_on": "cv"'
+    exits 0 lrtrain compare data/exams.csv --l2 0.001,0.1 --holdout 0.2 --json
+    has out '"best_on": "holdout"'
+}
+
 test_curves_fit_the_terminal() {
     for width in 40 80 120; do
         COLUMNS=$width lrtrain compare data/exams.csv --lr 0.1,1 --l2 0,0.1 --epochs 300 >out

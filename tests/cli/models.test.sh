@@ -5,7 +5,7 @@ FIXTURES=$ROOT/tests/fixtures
 
 test_files_of_format_1_still_open() {
     printf 'city,age\nNice,50\nOslo,unknown\n' >new.csv
-    exits 0 lrtrain predict "$FIXTURES/logistic-v1.json" new.csv
+    exits 0 lrtrain predict "$FIXTURES/logistic-v1.json" new.csv --missing mean
     near "$(cell out probability 1)" '1 / (1 + exp(0.9891711742476761 - 50 * 0.00736416379417446 - 0.6320130947717213))' 1e-14
     near "$(cell out probability 2)" '1 / (1 + exp(0.6607294690274952))' 1e-14
     same "$(cell out prediction 1),$(cell out prediction 2)" 'yes,not yes'
@@ -17,6 +17,61 @@ test_files_of_format_1_still_open() {
     near "$(field out '"mse"' mse) / 2" "$(field "$FIXTURES/linear-v1.json" training cost)"
     exits 0 lrtrain plot "$FIXTURES/curves-v1.csv"
     has out '*** cross-entropy   ooo mse   ... held-out rows'
+}
+
+test_format_1_keeps_its_levels_and_its_way_with_numbers() {
+    printf 'kind,size\nNA,2.5\n?,2.50\n\\N,10\nplain,1e1\n,2.5\n' >new.csv
+    exits 0 lrtrain predict "$FIXTURES/markers-v1.json" new.csv
+    same "$(awk 'NR > 1 { printf "%.6g ", $1 }' out)" '2 1 13 14 7 '
+}
+
+test_files_of_format_2_still_open() {
+    for model in logistic linear; do
+        exits 0 lrtrain eval "$FIXTURES/$model-v2.json" "$FIXTURES/members.csv" --json
+        [ $model = linear ] && cost="$(field out '"mse"' mse) / 2" || cost=$(field out cross_entropy cross_entropy)
+        near "$cost" "$(field "$FIXTURES/$model-v2.json" training cost)"
+    done
+    exits 0 lrtrain predict "$FIXTURES/logistic-v2.json" "$FIXTURES/members.csv"
+    same "$(cut -d, -f1 out | sort -u | tr '\n' ' ')" '001 002 prediction '
+}
+
+test_answers_match_however_they_are_spelled() {
+    spelled() { printf 'member,n,y\n%s,1,%s\n%s,2,%s\n%s,3,%s\n%s,1,%s\n%s,2,%s\n%s,5,%s\n' "$1" "$1" "$1" "$2" "$1" "$1" "$2" "$1" "$2" "$2" "$2" "$1"; }
+    spelled True False >a.csv && spelled 1 0 >b.csv && spelled y N >c.csv && spelled 1.0 0.0 >d.csv
+    for trained in a b c d; do
+        lrtrain $trained.csv -q -o m.json
+        for scored in a b c d; do
+            lrtrain eval m.json $scored.csv --json >scored
+            lrtrain $trained.csv --test $scored.csv -q --summary s.csv
+            near "$(field scored cross_entropy cross_entropy)" "$(field m.json training cost)"
+            near "$(cell s.csv holdout_cross_entropy 1)" "$(field m.json training cost)"
+        done
+    done
+    printf 'member,n,y\n1,yes,1\n' >new.csv
+    refuses 1 'column n: "yes" is not a number' predict m.json new.csv
+    refuses 1 'column n: "yes" is not a number' d.csv --test new.csv
+}
+
+test_an_unseen_level_is_refused_unless_it_is_a_rarity() {
+    lrtrain "$FIXTURES/customers.csv" -q -o m.json
+    printf 'age,city\n30,Lyon\n30,Pariss\n' >new.csv
+    refuses 1 'line 3, column city: "Pariss" is not a level that was trained on; the nearest is "Paris"' predict m.json new.csv
+    awk 'BEGIN { print "g,y"; for (i = 0; i < 90; i++) print "g" i % 30 "," i }' | lrtrain - -q -o m.json
+    printf 'g\ng1\ng2\nnew\n' >new.csv
+    exits 0 lrtrain predict m.json new.csv
+    refuses 1 '"new"' predict m.json new.csv --missing error
+    printf 'g\nG1\nG2\ng3\n' >new.csv
+    refuses 1 'nearest is "g1"' predict m.json new.csv
+}
+
+test_a_column_keeps_its_sign() {
+    signed() { printf 'x,y\n1%s,2\n2%s,3\n4%s,7\n' "$1" "$1" "$1"; }
+    signed % >percent.csv && signed '' >plain.csv && signed '$' >dollars.csv && signed € >euros.csv
+    for pair in percent:plain plain:percent dollars:euros dollars:percent; do
+        lrtrain "${pair%:*}.csv" -q -o m.json
+        refuses 1 'where the training rows had' predict m.json "${pair#*:}.csv"
+    done
+    exits 0 lrtrain predict m.json plain.csv
 }
 
 test_predict_writes_a_row_for_each_row_in_order() {
@@ -87,7 +142,7 @@ test_eval_gives_the_confusion_matrix() {
 
 test_a_damaged_or_newer_model_is_refused() {
     model=$FIXTURES/logistic-v1.json data=$FIXTURES/customers.csv
-    sed 's/"version": 1/"version": 2/' "$model" >m.json
+    sed 's/"version": 1/"version": 3/' "$model" >m.json
     refuses 1 'newer lrtrain' predict m.json "$data"
     head -n 9 "$model" >m.json
     refuses 1 'm.json, line 10' predict m.json "$data"

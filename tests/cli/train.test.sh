@@ -45,6 +45,36 @@ test_reports_say_what_was_done() {
     has err 'pass -m logistic'
 }
 
+test_the_report_and_json_state_what_shaped_the_fit() {
+    { echo Survey && cat data/penguins.csv && echo 'Source: Palmer Station'; } >p.csv
+    exits 0 lrtrain p.csv -y island --positive Dream --weights year --threshold 0.3 --lr 1 --epochs 2
+    tr -s '\n ' '  ' <out >report
+    for part in '2 rows skipped' '19 missing cells filled' 'counts, with the sum 690762' 'threshold 0.3' \
+        'baseline species=Adelie, sex=female' 'lr 1 (constant)'; do
+        has report "$part"
+    done
+    exits 0 lrtrain p.csv -y sex -q --json
+    same "$(cat err)" ''
+    has out '"dropped 11 rows where the target, sex, is missing"'
+    same "$(field out dropped_rows dropped_rows) $(field out filled_cells filled_cells)" '11 0'
+}
+
+test_statistics_come_from_complete_rows_only() {
+    exits 0 lrtrain data/penguins.csv -y body_mass_g --stats --json
+    has out '"rows": 333'
+    has out p_value
+    exits 0 lrtrain data/penguins.csv -y body_mass_g --stats --json --missing mean
+    has out '"rows": 342'
+    lacks out p_value
+}
+
+test_the_method_that_finished_is_the_one_reported() {
+    printf 'a,b,y\n1,1.00001,0\n2,2,1\n3,3.00001,1\n4,4,0\n5,5.00001,0\n6,6,1\n' >close.csv
+    exits 0 lrtrain close.csv --mode lbfgs
+    has out "Method  Newton's method"
+    has err 'L-BFGS could not vouch'
+}
+
 test_json_records_the_settings() {
     exits 0 lrtrain data/penguins.csv -y sex --features bill_depth_mm --weights year --mode sgd \
         --init 1,0 --tol 0.1 --seed 7 --cv 2 --holdout 0.1 --stats --json
@@ -73,7 +103,7 @@ test_divergence_keeps_the_curve_but_not_the_model() {
     has out 'diverged after'
     exits 0 lrtrain data/exams.csv -m linear --lr 50 --allow-divergence --json
     has out '"cost": null'
-    refuses 3 Hebb data/exams.csv -m linear --mode hebb --lr 1
+    exits 0 lrtrain data/exams.csv -m linear --mode hebb --lr 1
 }
 
 test_unused_options_get_a_note() {
@@ -167,7 +197,7 @@ test_text_cannot_drive_the_terminal() {
 
 test_help_and_manuals_cover_every_option() {
     exits 0 lrtrain --version
-    has out 'lrtrain 1.'
+    has out 'lrtrain 2.'
     exits 0 lrtrain predict --help
     has out --keep
     lacks out --epochs

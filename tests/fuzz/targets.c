@@ -47,7 +47,8 @@ static void fuzz_csv(Text text) {
     const char *path = save(text);
     lrtrain_context fast = small_context(LRTRAIN_KERNELS_FASTEST),
                     portable = small_context(LRTRAIN_KERNELS_PORTABLE);
-    const lrtrain_read_options read = {.missing = (lrtrain_missing)(text.size % 5 == 0)};
+    const lrtrain_read_options read = {.missing = text.size % 5 ? LRTRAIN_MISSING_AUTO
+                                                                : LRTRAIN_MISSING_DROP};
     portable.memory = text.size % 3 ? portable.memory : 1024;
     lrtrain_table *table = lrtrain_read(&fast, path, &read),
                   *twin = lrtrain_read(&portable, path, &read);

@@ -48,6 +48,8 @@ void number_tests(void);
 void text_tests(void);
 void kernel_tests(void);
 void reading_tests(void);
+void row_tests(void);
+void invariance_tests(void);
 void objective_tests(void);
 void descent_tests(void);
 void exact_tests(void);

@@ -146,7 +146,26 @@ static void the_chosen_rate_allows_for_rare_rows(void) {
     CHECK(fit && fit->settings.lr == 0.25); /* four equal columns */
 }
 
+static void growth_is_divergence_but_noise_is_not(void) {
+    /* The curvatures are 1 and 4. A rate of 0.51 settles the bias, and swells the slope's small
+     * error. */
+    const lrtrain_result *fit =
+        on_paper("x,y\n-2,9.9\n2,10.1\n", LRTRAIN_LINEAR, 0, LRTRAIN_BATCH, 0.51, 30);
+    CHECK(fit && fit->cost < fit->curve->cost && fit->status == LRTRAIN_DIVERGED && !fit->model);
+    fit = on_paper("x,y\n-2,9.9\n2,10.1\n", LRTRAIN_LINEAR, 0, LRTRAIN_BATCH, 0.4, 500);
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.mode = LRTRAIN_STOCHASTIC;
+    settings.init = (const double[]){10, 1};
+    settings.init_count = 2;
+    settings.lr = 0.7;
+    settings.epochs = 5;
+    fit = train(read_text("x,y\n-1,8.9\n-1,9.1\n1,10.9\n1,11.1\n", NULL), &settings);
+    CHECK(fit && fit->cost > 2 * fit->curve->cost && fit->status != LRTRAIN_DIVERGED);
+}
+
 void descent_tests(void) {
+    RUN(growth_is_divergence_but_noise_is_not);
     RUN(one_batch_step_of_each_logistic_loss);
     RUN(stochastic_and_minibatch_steps_of_least_squares);
     RUN(the_perceptron_stops_when_no_row_is_wrong);

@@ -119,6 +119,10 @@ static void overlap_however_slight_is_not_separation(void) {
 static void a_huge_stand_in_value_is_named(void) {
     CHECK(!train_text("x,y\n1,0\n2,1\n3,0\n4,1\n5,0\n6,1\n1e20,1\n"));
     CHECK_HAS(context.error.message, "column x: 1e+20 dwarfs");
+    const lrtrain_result *fit = train_text(
+        "p,dose,y\n0.5,4,1\n1e-20,1,0\n1e-30,5,1\n1e-25,2,0\n1e-22,6,1\n1e-28,3,0\n1e-21,7,1\n");
+    CHECK(fit && fit->status == LRTRAIN_SEPARATED);
+    CHECK_HAS(notes.data, "by dose");
 }
 
 /* A rare level that a sample would miss, first with one class and then with both. */

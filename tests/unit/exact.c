@@ -203,7 +203,36 @@ static void statistics_are_withheld_where_not_valid(void) {
     }
 }
 
+static void without_a_bias_the_first_category_keeps_its_levels(void) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.bias = false;
+    const lrtrain_result *fit =
+        train(read_text("g,k,y\na,u,1\na,v,3\nb,u,5\nb,v,7\n", NULL), &settings);
+    REQUIRE(fit && fit->term_count == 3);
+    CHECK_NEAR(theta_of(fit, "g=a"), 1, 1e-14);
+    CHECK_NEAR(theta_of(fit, "g=b"), 5, 1e-14);
+    CHECK_NEAR(theta_of(fit, "k=v"), 2, 1e-14);
+}
+
+/* θ of a class is ln(its weight / the first's), so its variance is n/(n - k) times the sum, over
+ * both classes, of Σ w² / (Σ w)². A mean's is n/(n - 1) × Σ w² e² / (Σ w)². */
+static void sampling_weights_get_sandwich_errors(void) {
+    const lrtrain_settings settings = with_stats();
+    const lrtrain_read_options options = {.weights = "w"};
+    const lrtrain_result *fit =
+        train(read_text("w,y\n0.5,p\n1.5,p\n1,q\n3,q\n2,r\n2,r\n", &options), &settings);
+    REQUIRE(fit && isnan(fit->training.metrics.aic));
+    CHECK_NEAR(fit->terms[1].std_error, sqrt(6.0 / 4 * (2.5 / 4 + 10.0 / 16)), 1e-9);
+    CHECK_NEAR(fit->terms[2].std_error, sqrt(6.0 / 4 * (2.5 / 4 + 8.0 / 16)), 1e-9);
+    fit = train(read_text("w,y\n0.5,1\n1,2.5\n0.5,6\n", &options), &settings);
+    REQUIRE(fit);
+    CHECK_NEAR(fit->terms->std_error, sqrt(3.0 / 2 * (1 + 0.25 + 2.25) / 4), 1e-12);
+    CHECK_HAS(notes.data, "took w as sampling weights");
+}
+
 void exact_tests(void) {
+    RUN(without_a_bias_the_first_category_keeps_its_levels);
+    RUN(sampling_weights_get_sandwich_errors);
     RUN(a_two_by_two_table);
     RUN(softmax_of_counts);
     RUN(a_line_through_four_points);

@@ -44,7 +44,7 @@ static void check_loss(int classes, lrtrain_loss loss) {
     Study study;
     Trial trial = {0};
     const bool is_open = lr_study_open(&study, &context, table, &settings) &&
-                         lr_trial_open(&trial, &study, study.training, NULL);
+                         lr_trial_open(&trial, &study, study.split.training, NULL);
     CHECK(is_open);
     if (is_open)
         compare_derivatives(&trial.fit);

@@ -11,8 +11,7 @@ static const lrtrain_result *fit_as(People people, Style style, int classes) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.model = classes ? LRTRAIN_LOGISTIC : LRTRAIN_LINEAR;
     settings.stats = true;
-    const lrtrain_read_options options = {.target = "y",
-                                          .weights = strchr(style.columns, 'w') ? "w" : NULL};
+    const lrtrain_read_options options = {.target = "y"};
     return train(read_text(as_csv(people, style), &options), &settings);
 }
 
@@ -51,27 +50,8 @@ static void order_dialect_and_units_change_nothing(void) {
                    1, 0);
         check_same(fit, fit_as(people, (Style){"ycgab", ',', false, 0}, classes), 1, 1e-9);
         check_same(fit, fit_as(people, (Style){"abcgy", ',', false, unit}, classes), unit, 1e-9);
-        for (size_t i = people.count; i > 1; i--) {
-            Person *other = &people.rows[random_below(&generator, i)];
-            const Person person = *other;
-            *other = people.rows[i - 1];
-            people.rows[i - 1] = person;
-        }
+        shuffle_people(people);
         check_same(fit, fit_as(people, plain, classes), 1, 1e-9);
-    }
-}
-
-static void a_weight_is_that_many_rows(void) {
-    for (size_t c = 0; c < COUNT_OF(class_counts); c++) {
-        const People people = make_people(200, class_counts[c]);
-        People repeated = {NEW(&arena, Person, 3 * people.count), 0};
-        REQUIRE(repeated.rows);
-        for (size_t i = 0; i < people.count; i++)
-            for (int copy = 0; copy < people.rows[i].weight; copy++)
-                repeated.rows[repeated.count++] = people.rows[i];
-        check_same(fit_as(repeated, plain, class_counts[c]),
-                   fit_as(people, (Style){.columns = "abwcgy", .delimiter = ','}, class_counts[c]),
-                   1, 1e-9);
     }
 }
 
@@ -155,7 +135,6 @@ static void stochastic_descent_streams_a_sorted_file(void) {
 
 void property_tests(void) {
     RUN(order_dialect_and_units_change_nothing);
-    RUN(a_weight_is_that_many_rows);
     RUN(threads_and_streaming_change_no_bit);
     RUN(packing_changes_no_bit);
     RUN(streamed_minibatches_keep_the_files_order);

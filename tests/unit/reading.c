@@ -33,6 +33,15 @@ static void other_layouts_give_the_same_fit(void) {
         "x,city,y\n1000.5,a,2002\n2000,b,4011\n3000,a,6001\n4000,b,8011\n10000.5,Total,20025\n2500."
         "1,Average,5006\n,,\nSource: finance,,\n",
         "```csv\nx,city,y\n100050%,a,2002\n200000%,b,4011\n300000%,a,6001\n400000%,b,8011\n```\n",
+        "# x city y\n1000.5 a 2002\n2000 b 4011\n3000 a 6001\n4000 b 8011\n",
+        "x,city,y\n1,1000.5,a,2002\n4,2000,b,4011\n7,3000,a,6001\n9,4000,b,8011\n",
+        "x,city,y\nHow much?,Where?,And "
+        "then?\nQ1,Q2,Q3\n1000.5,a,2002\n2000,b,4011\n3000,a,6001\n4000,b,8011\n",
+        " x | city | y\n---+------+---\n1000.5 | a | 2002\n2000 | b | 4011\n3000 | a | 6001\n4000 "
+        "| b | 8011\n(4 rows)\n",
+        "x,list,city,y\n1000.5,1 2 3 4 5,a,2002\n2000,1 2 3 4 5,b,4011\n3000,1 2 3 4 "
+        "5,a,6001\n4000,1 2 3 4 5,b,8011\n",
+        "x,city,y\n$ -,a,1\n$   2000,b,4011\n$3000,a,6001\n$4000,b,8011\n",
         "index,x,city,y\n0,1000.5,a,2002\n1,2000,b,4011\n2,3000,a,6001\n3,4000,b,8011\n\nNote: "
         "rounded, mostly\n",
     };
@@ -63,7 +72,8 @@ static void bad_files_name_the_place_and_the_cause(void) {
         {"x;y\n1,5;0\n2,5;1\n3.5;1\n",
          "line 4, column x: \"3.5\" is not a number with a decimal comma"},
         {"x,y\n" TEN_ROWS "5%,1\n", "\"5%\" has a currency or percent sign"},
-        {"x,y\ntbd,<LOD\n" TEN_ROWS, "line 2, column x"},
+        {"x,y\n5%,0\n6%,1\n7%,0\n8%,1\n9%,0\n5%,1\n6%,1\n7%,0\n8%,1\n9%,0\n12,1\n", "percent sign"},
+        {"1 1:0.5 3:1\n-1 2:0.25\n1 1:2 2:1 3:4\n", "LIBSVM"},
         {"x,y\n" TEN_ROWS "Paris\n", "line 12: 1 field"},
         {"x,y\n1,2,5\n2,4,1\n3,6,2\n", "line 2: 3 fields"},
         {"x,y\n", "no data rows"},
@@ -76,33 +86,6 @@ static void bad_files_name_the_place_and_the_cause(void) {
     }
 }
 
-static void headers_are_told_from_data(void) {
-    static const struct {
-        const char *csv;
-        size_t rows;
-    } cases[] = {{"1,2\n3,4\n", 2},
-                 {"NA,,1\n1,2,0\n3,1,1\n", 3},
-                 {",,1\n1,2,0\n3,1,1\n", 3},
-                 {"red,yes\nblue,yes\nred,no\n", 3},
-                 {"hue,sold\nred,yes\nblue,no\nred,no\n", 3},
-                 {"0,1,2\n0.5,1.5,1\n2.5,0.1,0\n", 2},
-                 {"land,2019,2020\nA,1,2\nB,3,9\n", 2},
-                 {"a,1.5\nb,2.5\nc,0.5\n", 3},
-                 {"size,spam\n1,spam\n2,ham\n3,spam\n", 3},
-                 {"hue,spam\nred,spam\nblue,ham\nred,spam\n", 3},
-                 {",city,age,y\nr1,Oslo,NA,maybe\nr2,Rome,30,no\nr3,Bern,41,yes\n", 3},
-                 {"0,1,2\n0.5,1,1\n0,1,2\n2.5,0.1,0\n", 3},
-                 {"town\nNew York\nSan Jose\n", 2}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const lrtrain_table *table = read_text(cases[i].csv, NULL);
-        check(table && table->rows == cases[i].rows, cases[i].csv, __FILE__, __LINE__);
-    }
-    CHECK_HAS(notes.data, "took line 1 as the header");
-    const lrtrain_table *skipped = read_text(
-        "9,9\n8,8\n1,2\n3,4\n", &(lrtrain_read_options){.skip = 2, .header = LRTRAIN_HEADER_YES});
-    CHECK(skipped && skipped->rows == 1 && strcmp(skipped->schema->target.name, "2") == 0);
-}
-
 static void missing_cells_follow_the_rules(void) {
     const char *csv = "x,code,y\n1,NA,1\n,DE,2\n?,NA,3\n-200.0,,4\n5,DE,#N/A\n9,DE,6\n";
     const char *const marker = "-200";
@@ -110,7 +93,7 @@ static void missing_cells_follow_the_rules(void) {
     const lrtrain_result *fit = train(read_text(csv, &options), NULL);
     REQUIRE(fit && fit->training.rows == 5);
     CHECK_HAS(lrtrain_model_text(fit->model), "\"fill\": 5,");
-    CHECK_HAS(lrtrain_model_text(fit->model), "[null, \"DE\", \"NA\"]");
+    CHECK_HAS(lrtrain_model_text(fit->model), "[\"DE\", \"NA\", null]");
     CHECK_HAS(notes.data, "dropped 1 row where the target, y, is missing");
     CHECK_HAS(notes.data, "3 in x (the mean), 1 in code (a level of their own)");
     options.missing = LRTRAIN_MISSING_DROP;
@@ -130,11 +113,9 @@ static void rare_missing_text_takes_the_commonest_level(void) {
 }
 
 static void labels_are_ordered_and_merged(void) {
-    static const char *const cases[][3] = {{"10", "9", "10"},
-                                           {"+1", "-1", "1"},
-                                           {"Yes", "no", "Yes"},
-                                           {"TRUE", "false", "TRUE"},
-                                           {"b", "C", "C"}};
+    static const char *const cases[][3] = {{"10", "9", "10"},         {"+1", "-1", "+1"},
+                                           {"002", "001", "002"},     {"Yes", "no", "Yes"},
+                                           {"TRUE", "false", "TRUE"}, {"b", "C", "C"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const lrtrain_result *fit =
             train_text(lr_arena_format(&arena, "x,y\n1,%s\n2,%s\n3,%s\n4,%s\n", cases[i][0],
@@ -211,29 +192,6 @@ static void quoted_line_breaks_cross_chunks(void) {
     lr_buffer_free(&csv);
 }
 
-static void unlabelled_totals_are_found_by_their_sums(void) {
-    const lrtrain_table *table = read_text("x,y\n" TEN_ROWS "55,6\n", NULL);
-    CHECK(table && table->rows == 10 && table->labels.count == 2);
-    CHECK_HAS(notes.data, "skipped line 12 as a totals row");
-    table = read_text("x,y\n" TEN_ROWS "55,1\n", NULL);
-    CHECK(table && table->rows == 11);
-    table = read_text("firm,y\nTotal,1\nShell,2\nTotal,3\n", NULL);
-    CHECK(table && table->rows == 3);
-    table = read_text("x,y\n" TEN_ROWS ",6\n", NULL);
-    CHECK(table && table->rows == 10);
-    table = read_text("x,y\n" TEN_ROWS "55,6\n7,\n", NULL);
-    CHECK(table && !strstr(notes.data, "line 13 as a totals row"));
-    CHECK(read_text("g,y\na,1\na,2\na Total,3\nb,4\nb,5\n", NULL));
-    CHECK_HAS(notes.data, "\"a Total\" on line 4, which is used as data");
-    Buffer csv = {0};
-    lr_buffer_put(&csv, "y,a,b\n1,2,x\n2,3,y\n3,5,\"");
-    lr_buffer_repeat(&csv, "1, more, words\n", 9000);
-    lr_buffer_put(&csv, "tax, total, due\"\n");
-    table = read_text(csv.data, &(lrtrain_read_options){.target = "y"});
-    CHECK(table && table->rows == 3);
-    lr_buffer_free(&csv);
-}
-
 static void a_decimal_mark_needs_fair_evidence(void) {
     const char *const unwanted = "picks";
     const lrtrain_table *table =
@@ -250,10 +208,79 @@ static void a_decimal_mark_needs_fair_evidence(void) {
     CHECK_HAS(context.error.message, "--decimal");
 }
 
+static void markers_depend_on_the_column(void) {
+    static const struct {
+        const char *values[2], *marker;
+        bool is_missing;
+    } cases[] = {{{"1", "2"}, ".", true},          {{"1", "2"}, "None", true},
+                 {{"1", "2"}, "<NA>", true},       {{"1", "2"}, "#N/D", true},
+                 {{"1", "2"}, "\\N", true},        {{"low", "high"}, "\\N", true},
+                 {{"low", "high"}, "NA", true},    {{"low", "high"}, "?", true},
+                 {{"low", "high"}, "None", false}, {{"DE", "ZA"}, "NA", false},
+                 {{"DE", "ZA"}, "\\N", true},      {{"M", "F"}, "NA", true},
+                 {{"YES", "NO"}, "NA", true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *csv =
+            lr_arena_format(&arena, "x,y\n%s,1\n%s,2\n%s,4\n%s,3\n", cases[i].values[0],
+                            cases[i].values[1], cases[i].marker, cases[i].values[0]);
+        const lrtrain_table *as_feature = read_text(csv, NULL),
+                            *as_target = read_text(csv, &(lrtrain_read_options){.target = "x"});
+        check(as_feature && as_feature->info.columns->missing == cases[i].is_missing && as_target &&
+                  as_target->info.dropped_rows == cases[i].is_missing,
+              csv, __FILE__, __LINE__);
+    }
+}
+
+static void many_numbers_make_a_column_numeric(void) {
+    const char *const column = "x";
+    for (int spellings = 3; spellings <= 4; spellings++) {
+        Buffer csv = {0};
+        lr_buffer_put(&csv, "x,y\n");
+        for (int i = 0; i < 200; i++)
+            lr_buffer_format(&csv, i % 5 ? "unk%d,%d\n" : "%d,%d\n",
+                             i % 5 ? i % spellings : i % 105, i % 7);
+        CHECK(!read_text(csv.data, NULL) == (spellings == 3));
+        CHECK(read_text(csv.data, &(lrtrain_read_options){.categorical = {&column, 1}}));
+        lr_buffer_free(&csv);
+    }
+    CHECK_HAS(context.error.message, "with --na, make the column a category with --categorical");
+}
+
+static void codes_are_categories_however_late_the_zero_comes(void) {
+    CHECK_NEAR(theta_of(train(read_late("zip,y\n", "94110,3\n10001,2\n", "02134,7\n", 1), NULL),
+                        "zip=94110"),
+               -4, 1e-9);
+    const lrtrain_table *table = read_late("x,y\n", "94110,3\n10001,2\n", "02134,7\n7,1\n", 1);
+    CHECK(table && !table->schema->features->is_category);
+    table = read_text("day,y\n01,3\n02,2\n11,5\n", NULL);
+    CHECK(table && !table->schema->features->is_category);
+}
+
+static void levels_and_labels_keep_their_spelling(void) {
+    const char *csv = "v,y\n3.1,1\n3.10,2\n3.1,1\n10,4\n10.0,4\n10.0,4\n", *const column = "v";
+    const lrtrain_result *fit =
+        train(read_text(csv, &(lrtrain_read_options){.categorical = {&column, 1}}), NULL);
+    CHECK_NEAR(theta_of(fit, "v=3.10"), 1, 1e-12);
+    CHECK_NEAR(theta_of(fit, "v=10.0"), 3, 1e-12);
+    fit = train(read_text(csv, &(lrtrain_read_options){.target = "v", .classes = true}), NULL);
+    CHECK(fit && fit->class_count == 3 && strcmp(fit->classes[1], "3.10") == 0);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.model = LRTRAIN_LOGISTIC;
+    CHECK(!train(read_text(csv, &(lrtrain_read_options){.target = "v"}), &settings));
+    CHECK_HAS(context.error.message, "both \"3.1\" and \"3.10\"");
+    fit = train_text("g,y\nNo,1\nUnknown,2\nYes,4\n");
+    CHECK(fit && strcmp(fit->baselines.items[0], "g=No") == 0);
+}
+
+static void a_late_long_number_leaves_no_error(void) {
+    context.memory = MIB; /* so that the table is packed at first */
+    const lrtrain_table *table = read_late("x,y\n", "1.5,0\n2.5,1\n", "0.1234567890123,1\n", 1);
+    CHECK(table && table->rows == 80001 && !table->layout.packing && !context.error.fault);
+}
+
 void reading_tests(void) {
     RUN(other_layouts_give_the_same_fit);
     RUN(bad_files_name_the_place_and_the_cause);
-    RUN(headers_are_told_from_data);
     RUN(missing_cells_follow_the_rules);
     RUN(rare_missing_text_takes_the_commonest_level);
     RUN(labels_are_ordered_and_merged);
@@ -261,5 +288,9 @@ void reading_tests(void) {
     RUN(a_decimal_mark_needs_fair_evidence);
     RUN(late_rows_decide_a_column);
     RUN(quoted_line_breaks_cross_chunks);
-    RUN(unlabelled_totals_are_found_by_their_sums);
+    RUN(markers_depend_on_the_column);
+    RUN(many_numbers_make_a_column_numeric);
+    RUN(codes_are_categories_however_late_the_zero_comes);
+    RUN(levels_and_labels_keep_their_spelling);
+    RUN(a_late_long_number_leaves_no_error);
 }

@@ -19,6 +19,15 @@ People make_people(size_t count, int classes) {
     return people;
 }
 
+void shuffle_people(People people) {
+    for (size_t i = people.count; i > 1; i--) {
+        Person *other = &people.rows[random_below(&generator, i)];
+        const Person person = *other;
+        *other = people.rows[i - 1];
+        people.rows[i - 1] = person;
+    }
+}
+
 static void put_field(Buffer *csv, const Person *person, char column, Style style) {
     char text[48];
     if (!person)

@@ -18,6 +18,7 @@ typedef struct {
 
 /* `classes` is 0 for a numeric target. Numbers have three decimals. */
 People make_people(size_t count, int classes);
+void shuffle_people(People people);
 
 typedef struct {
     const char
