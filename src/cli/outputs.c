@@ -15,11 +15,12 @@ static bool cannot_write(const char *name, lrtrain_error *error) {
 /* Beside the target, so that a rename stays within one file system. */
 static FILE *create_beside(const char *target, char path[PATH_CAPACITY]) {
     const char *slash = strrchr(target, '/');
-    const int folder_size = slash ? (int)(slash + 1 - target) : 0;
+    const size_t folder_size = slash ? (size_t)(slash + 1 - target) : 0;
+    memmove(path, target, folder_size);
     FILE *file = NULL;
     errno = EEXIST;
     for (unsigned number = 0; !file && errno == EEXIST && number < 100000; number++) {
-        snprintf(path, PATH_CAPACITY, "%.*s.lrtrain-%u.tmp", folder_size, target, number);
+        snprintf(path + folder_size, PATH_CAPACITY - folder_size, ".lrtrain-%u.tmp", number);
         file = lr_system_create_like(path, target);
     }
     if (!file)
