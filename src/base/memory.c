@@ -125,6 +125,11 @@ void *lr_buffer_room(Buffer *buffer, size_t size) {
     return buffer->data + buffer->size;
 }
 
+double *lr_buffer_numbers(Buffer *buffer, size_t count) {
+    char *room = lr_buffer_room(buffer, count * sizeof(double) + CACHE_LINE);
+    return room ? (double *)(void *)(room + gap_to(room, CACHE_LINE)) : NULL;
+}
+
 void lr_buffer_add(Buffer *buffer, const void *bytes, size_t size) {
     char *end = lr_buffer_room(buffer, size);
     if (!end)

@@ -41,6 +41,8 @@ typedef struct {
 
 /* Room for `size` more bytes, which the buffer does not count as its own yet; or NULL. */
 void *lr_buffer_room(Buffer *buffer, size_t size);
+/* Likewise for doubles, starting on a cache line. */
+double *lr_buffer_numbers(Buffer *buffer, size_t count);
 void lr_buffer_add(Buffer *buffer, const void *bytes, size_t size);
 void lr_buffer_put(Buffer *buffer, const char *string);
 void lr_buffer_repeat(Buffer *buffer, const char *string, size_t times);

@@ -7,14 +7,14 @@
 typedef struct {
     const Job *job;
     lrtrain_error *error;
-    atomic_uint next_desk;
+    atomic_uint next_workspace;
     atomic_size_t next_task, turn;
     atomic_bool failed;
 } Team;
 
 typedef struct {
     size_t task;
-    unsigned desk;
+    unsigned workspace;
 } Pending;
 
 static void fail(Team *team, const lrtrain_error *error) {
@@ -30,23 +30,26 @@ static void complete(Team *team, Pending pending, lrtrain_error *error) {
         lr_system_pause(attempts);
     if (team->failed)
         return;
-    const bool merged = !job->merge || job->merge(job->state, pending.desk, pending.task, error);
+    const bool merged =
+        !job->merge || job->merge(job->state, pending.workspace, pending.task, error);
     if (merged)
         team->turn = pending.task + 1;
-    if (!merged || (job->finish && !job->finish(job->state, pending.desk, pending.task, error)))
+    if (!merged ||
+        (job->finish && !job->finish(job->state, pending.workspace, pending.task, error)))
         fail(team, error);
 }
 
 static void serve(void *state) {
     Team *team = state;
     const Job *job = team->job;
-    const unsigned first_desk = atomic_fetch_add(&team->next_desk, DESKS_PER_THREAD);
+    const unsigned first_workspace = atomic_fetch_add(&team->next_workspace, WORKSPACES_PER_THREAD);
     lrtrain_error error;
     Pending waiting = {0, 0};
     bool is_waiting = false;
     for (size_t task; !team->failed && (task = team->next_task++) < job->tasks;) {
-        const Pending own = {task, first_desk + (is_waiting && waiting.desk == first_desk)};
-        if (!job->work(job->state, own.desk, task, &error))
+        const Pending own = {task, first_workspace +
+                                       (is_waiting && waiting.workspace == first_workspace)};
+        if (!job->work(job->state, own.workspace, task, &error))
             fail(team, &error);
         if (is_waiting)
             complete(team, waiting, &error);
@@ -61,6 +64,6 @@ static void serve(void *state) {
 
 bool lr_run_job(const Job *job, lrtrain_error *error) {
     Team team = {.job = job, .error = error};
-    lr_system_in_parallel(job->desks / DESKS_PER_THREAD, serve, &team);
+    lr_system_in_parallel(job->workspaces / WORKSPACES_PER_THREAD, serve, &team);
     return !team.failed;
 }

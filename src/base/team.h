@@ -4,24 +4,24 @@
 
 #include "lrtrain.h"
 
-/* `desk` picks the workspace that the task has to itself, from its first step to its last. */
-typedef bool Step(void *state, unsigned desk, size_t task, lrtrain_error *error);
+/* `workspace` picks the workspace that the task has to itself, from its first step to its last. */
+typedef bool Step(void *state, unsigned workspace, size_t task, lrtrain_error *error);
 
 /* One thread takes a task through all three steps. `work` and `finish` run beside other tasks;
  * `merge` runs alone and in the order of the tasks. The last two may be NULL. */
 typedef struct {
     void *state;
     size_t tasks;
-    unsigned desks; /* from desks_for, which also decides the number of threads */
+    unsigned workspaces; /* from workspaces_for, which also decides the number of threads */
     Step *work, *merge, *finish;
 } Job;
 
-/* A thread whose turn to merge has not come starts another task at its other desk, so that a fast
- * processor is not held to a slow one's pace. */
-enum { DESKS_PER_THREAD = 2 };
+/* A thread whose turn to merge has not come starts another task at its other workspace, so that a
+ * fast processor is not held to a slow one's pace. */
+enum { WORKSPACES_PER_THREAD = 2 };
 
-static inline unsigned desks_for(size_t threads) {
-    return threads > 1 ? (unsigned)threads * DESKS_PER_THREAD : 1;
+static inline unsigned workspaces_for(size_t threads) {
+    return threads > 1 ? (unsigned)threads * WORKSPACES_PER_THREAD : 1;
 }
 
 /* Stops at the first step that fails. */

@@ -21,6 +21,13 @@ static inline Twofold twofold_add_product(Twofold sum, double a, double b) {
     return twofold_add(sum, product);
 }
 
+/* For a sum whose halves lie in two arrays. */
+static inline void twofold_add_at(double *high, double *low, Twofold term) {
+    const Twofold sum = twofold_add((Twofold){*high, *low + term.low}, term.high);
+    *high = sum.high;
+    *low = sum.low;
+}
+
 /* The same number, with all that a double can hold in `high`. */
 static inline Twofold twofold_normal(Twofold sum) {
     return twofold_add((Twofold){sum.high, 0}, sum.low);

@@ -16,9 +16,9 @@ bool allocate_curve(Curve *curve, size_t count, Arena *arena) {
 /* A row of a curve: the epoch, and then each measure. */
 typedef struct {
     double values[1 + MEASURE_COUNT];
-} Point;
+} CurvePoint;
 
-static void set_point(const Curve *curve, size_t index, Point point) {
+static void set_point(const Curve *curve, size_t index, CurvePoint point) {
     curve->epochs[index] = point.values[0];
     for (Measure m = 0; m < MEASURE_COUNT; m++)
         curve->measures[m][index] = point.values[1 + m];
@@ -36,9 +36,10 @@ Curves curves_of_runs(const Runs *runs, Arena *arena) {
             break;
         for (size_t i = 0; i < curve->count; i++) {
             const lrtrain_measures own = result->curve[i].training, held = result->curve[i].holdout;
-            set_point(curve, i,
-                      (Point){{(double)i, result->curve[i].cost, own.cross_entropy, own.mse,
-                               own.error_rate, held.cross_entropy, held.mse, held.error_rate}});
+            set_point(
+                curve, i,
+                (CurvePoint){{(double)i, result->curve[i].cost, own.cross_entropy, own.mse,
+                              own.error_rate, held.cross_entropy, held.mse, held.error_rate}});
         }
     }
     return curves;
@@ -77,9 +78,9 @@ typedef struct {
 } CurveReader;
 
 static bool end_curve(CurveReader *reader, lrtrain_error *error) {
-    const Point *points = (const Point *)(const void *)reader->points.data;
+    const CurvePoint *points = (const CurvePoint *)(const void *)reader->points.data;
     if (!buffer_ok(&reader->points, error) ||
-        !allocate_curve(&reader->curve, reader->points.size / sizeof(Point), reader->arena))
+        !allocate_curve(&reader->curve, reader->points.size / sizeof(CurvePoint), reader->arena))
         return out_of_memory(error);
     for (size_t i = 0; i < reader->curve.count; i++)
         set_point(&reader->curve, i, points[i]);
@@ -92,8 +93,8 @@ static bool end_curve(CurveReader *reader, lrtrain_error *error) {
     return buffer_ok(reader->curves, error);
 }
 
-static bool read_point(const CurveReader *reader, const Chunk *chunk, const Span *row, Point *point,
-                       lrtrain_error *error) {
+static bool read_point(const CurveReader *reader, const Chunk *chunk, const Span *row,
+                       CurvePoint *point, lrtrain_error *error) {
     for (size_t i = 0; i < COUNT_OF(point->values); i++) {
         const size_t column = reader->columns[i];
         const Text text =
@@ -115,20 +116,20 @@ static bool read_point(const CurveReader *reader, const Chunk *chunk, const Span
 }
 
 /* A run ends where the name changes or the epochs start again. */
-static bool read_rows(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
+static bool read_rows(void *state, unsigned workspace, const Chunk *chunk, lrtrain_error *error) {
     CurveReader *reader = state;
-    (void)desk;
+    (void)workspace;
     for (const Span *row = chunk->cells; row < chunk->cells + chunk->rows * reader->dialect.width;
          row += reader->dialect.width) {
         Text name = field_text(chunk->text, row[reader->run_column]);
         if (name.size > 1 && strchr("=+-@", name.data[1]))
             lr_text_take(&name, "'");
-        Point point;
+        CurvePoint point;
         if (!read_point(reader, chunk, row, &point, error))
             return false;
-        const Point *last =
+        const CurvePoint *last =
             reader->points.size
-                ? (const Point *)(const void *)(reader->points.data + reader->points.size) - 1
+                ? (const CurvePoint *)(const void *)(reader->points.data + reader->points.size) - 1
                 : NULL;
         if (!last || point.values[0] <= last->values[0] ||
             !text_equals(name, text_of(reader->curve.name))) {

@@ -81,7 +81,7 @@ static const char *const *legend_of(Curves curves, Arena *arena) {
 }
 
 static void choose_panels(Figure *figure, Curves curves, bool show_all, Arena *arena) {
-    static const char *const cost_labels[] = {"cost J, with its penalty", "cost J: cross-entropy",
+    static const char *const cost_labels[] = {"cost J, with any penalty", "cost J: cross-entropy",
                                               "cost J: half the mean squared error",
                                               "cost J: error rate"};
     const Measure kind = kind_of_cost(curves.items);

@@ -80,14 +80,6 @@ const char *schedule_phrase(const lrtrain_settings *settings) {
 }
 
 static void put_training_facts(Session *session, const lrtrain_result *result) {
-    static const char *const methods[] = {"",
-                                          "batch gradient descent",
-                                          "stochastic gradient descent",
-                                          "minibatch gradient descent",
-                                          "Newton's method",
-                                          "L-BFGS",
-                                          "direct least squares",
-                                          "the Hebb rule"};
     static const char *const endings[] = {"converged after", "not converged after",
                                           "separated; the penalised fit took", "diverged after"};
     const lrtrain_settings *settings = &result->settings;
@@ -104,8 +96,8 @@ static void put_training_facts(Session *session, const lrtrain_result *result) {
     lr_phrase_add(&model, "%s%s", settings->bias ? "" : ", no bias",
                   settings->balance ? ", balanced classes" : "");
     put_line(session, "Model", &model);
-    lr_phrase_add(&method, "%s %s", methods[settings->mode], scaling_phrase(settings));
-    if (settings->mode == LRTRAIN_MINIBATCH)
+    lr_phrase_add(&method, "%s %s", lr_method(settings->mode)->title, scaling_phrase(settings));
+    if (lr_method(settings->mode)->takes_batch_size)
         lr_phrase_list(&method, "batches of %lld", (long long)settings->batch_size);
     if (settings->lr > 0)
         lr_phrase_list(&method, "lr %s%s", lr_rounded_numeral(settings->lr, 6).text,

@@ -63,13 +63,12 @@ typedef struct {
 enum { AXIS_MODEL, AXIS_LOSS, AXIS_MODE, AXIS_LR };
 
 static Position position_of(const lrtrain_settings *s) {
-    const bool is_exact =
-        s->mode == LRTRAIN_MODE_AUTO || (s->mode >= LRTRAIN_NEWTON && s->mode != LRTRAIN_HEBB);
+    const Method *method = lr_method(s->mode);
     return (Position){
-        {s->model, s->model == LRTRAIN_LOGISTIC ? (double)s->loss : (double)NAN, s->mode,
-         is_exact || s->lr < 0 ? (double)NAN : s->lr, s->l2 < 0 ? (double)NAN : s->l2,
+        {s->model, lr_has_choice_of_loss(s->model) ? (double)s->loss : (double)NAN, s->mode,
+         method->choose_rate && s->lr > 0 ? s->lr : (double)NAN, s->l2 < 0 ? (double)NAN : s->l2,
          s->l1 < 0 ? (double)NAN : s->l1,
-         s->mode == LRTRAIN_MINIBATCH && s->batch_size > 0 ? (double)s->batch_size : (double)NAN}};
+         method->takes_batch_size && s->batch_size > 0 ? (double)s->batch_size : (double)NAN}};
 }
 
 /* A bit for each option in which two runs that both use it differ. */
@@ -111,12 +110,14 @@ static void name_runs(Session *session, Runs *runs, unsigned varying) {
         runs->names[i] = name_run(session, &runs->settings[i], varying, runs->count == 1);
 }
 
-/* Curves can be compared only if all the runs descend, as MSE through a sigmoid does. */
-static bool has_sigmoid_mse(Session *session, const Runs *runs, const lrtrain_table *table) {
+/* Curves can be compared only if all the runs descend, as one does whose cost is not convex. */
+static bool has_nonconvex_run(Session *session, const Runs *runs, const lrtrain_table *table) {
     for (size_t i = 0; i < runs->count; i++) {
         lrtrain_settings settings = runs->settings[i];
-        if (lrtrain_resolve(&session->context, table, &settings) &&
-            settings.model == LRTRAIN_LOGISTIC && settings.loss == LRTRAIN_MSE)
+        const Loss *loss = lrtrain_resolve(&session->context, table, &settings)
+                               ? lr_loss(settings.model, settings.loss)
+                               : NULL;
+        if (loss && is_smooth(loss) && !loss->is_convex)
             return true;
     }
     return false;
@@ -140,7 +141,7 @@ static void choose_folds(Session *session, Runs *runs, const lrtrain_table *tabl
 
 bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
                  const lrtrain_table *test) {
-    const bool descends = has_sigmoid_mse(session, runs, table);
+    const bool descends = has_nonconvex_run(session, runs, table);
     lrtrain_error first_refusal = {0};
     size_t kept = 0, refused = 0;
     unsigned varying = 0;

@@ -3,6 +3,7 @@
 #define CLI_RUNS_H
 
 #include "cli/session.h"
+#include "fit/method.h"
 
 enum { MOST_RUNS = 10000 };
 

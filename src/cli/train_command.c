@@ -27,15 +27,15 @@ static bool read_tables(Session *session, Training *training) {
     return training->table && (!test || training->test);
 }
 
-static bool is_exact(const lrtrain_result *result) {
-    return result->settings.mode >= LRTRAIN_NEWTON;
+static bool descends(const lrtrain_result *result) {
+    return lr_method(result->settings.mode)->descends;
 }
 
 static void note_runs(Session *session, const Runs *runs) {
     const Arguments *arguments = &session->arguments;
     for (size_t i = 0; i < runs->count; i++) {
         const lrtrain_result *result = runs->results[i];
-        if (is_exact(result) && (is_given(arguments, OPT_CURVE) || is_given(arguments, OPT_PLOT)))
+        if (!descends(result) && (is_given(arguments, OPT_CURVE) || is_given(arguments, OPT_PLOT)))
             lr_note(&session->context,
                     "%s mode needs few steps, so its curve is short; --mode batch shows gradient "
                     "descent",
@@ -52,7 +52,7 @@ static bool draw(Session *session, const Training *training) {
     bool shows_curves = false;
     for (size_t i = 0; has_report && i < runs->count; i++)
         shows_curves |=
-            runs->results[i]->epochs > 0 && (!is_exact(runs->results[i]) || training->measure >= 0);
+            runs->results[i]->epochs > 0 && (descends(runs->results[i]) || training->measure >= 0);
     Output *file = output_for(&session->outputs, OPT_CURVE),
            *plot = output_for(&session->outputs, OPT_PLOT);
     if (!file && !plot && !shows_curves)

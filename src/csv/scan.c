@@ -17,7 +17,7 @@ typedef struct {
     RowStatus status;
     Span flawed; /* the row, or the text, at fault */
     size_t field_count;
-    char apart[64]; /* from the next desk's cache lines */
+    char apart[64]; /* from the next workspace's cache lines */
 } Reader;
 
 typedef struct {
@@ -39,11 +39,12 @@ static size_t chunk_count(const Dialect *dialect, uint64_t limit) {
     return (size_t)((limit - dialect->start + chunk_bytes(dialect) - 1) / chunk_bytes(dialect));
 }
 
-unsigned lr_scan_desks(const lrtrain_context *context, const Dialect *dialect, uint64_t limit) {
+unsigned lr_scan_workspaces(const lrtrain_context *context, const Dialect *dialect,
+                            uint64_t limit) {
     const size_t affordable = context->memory / (16 * chunk_bytes(dialect)) + 2;
     if (limit - dialect->start < SMALL_FILE)
-        return desks_for(1);
-    return desks_for(
+        return workspaces_for(1);
+    return workspaces_for(
         smaller(smaller(context->threads, affordable), chunk_count(dialect, limit) / 2));
 }
 
@@ -153,11 +154,11 @@ static uint64_t chunk_start(const Scanner *scanner, size_t task) {
 
 /* A row most likely starts after the first line end. If that was inside quotes, the next row is
  * most likely flawed, and a later line is tried. */
-static bool guess_chunk(void *state, unsigned desk, size_t task, lrtrain_error *error) {
+static bool guess_chunk(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     enum { GUESSES = 8 };
     const Scanner *scanner = state;
     const Scan *scan = scanner->scan;
-    Reader *reader = &scanner->readers[desk];
+    Reader *reader = &scanner->readers[workspace];
     size_t lines = task > 0;
     do {
         if (!read_rows(scan, reader, chunk_start(scanner, task) - (task > 0), lines,
@@ -165,7 +166,8 @@ static bool guess_chunk(void *state, unsigned desk, size_t task, lrtrain_error *
             return false;
     } while (reader->flaw && !reader->chunk.rows && reader->status != ROW_CUT_SHORT && task &&
              ++lines <= GUESSES);
-    return reader->flaw || !scan->digest || scan->digest(scan->state, desk, &reader->chunk, error);
+    return reader->flaw || !scan->digest ||
+           scan->digest(scan->state, workspace, &reader->chunk, error);
 }
 
 static bool explain_flaw(const Scan *scan, const Reader *reader, lrtrain_error *error) {
@@ -184,49 +186,50 @@ static bool explain_flaw(const Scan *scan, const Reader *reader, lrtrain_error *
                     lr_excerpt((Text){row, strcspn(row, "\r\n")}).text);
 }
 
-static bool confirm_chunk(void *state, unsigned desk, size_t task, lrtrain_error *error) {
+static bool confirm_chunk(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     Scanner *scanner = state;
     const Scan *scan = scanner->scan;
-    Reader *reader = &scanner->readers[desk];
+    Reader *reader = &scanner->readers[workspace];
     if (reader->start != scanner->next_row || reader->flaw) {
         if (!read_rows(scan, reader, scanner->next_row, 0, chunk_start(scanner, task + 1), error))
             return false;
         if (reader->flaw)
             return explain_flaw(scan, reader, error);
-        if (scan->digest && !scan->digest(scan->state, desk, &reader->chunk, error))
+        if (scan->digest && !scan->digest(scan->state, workspace, &reader->chunk, error))
             return false;
     }
     scanner->next_row = reader->stop;
     add_sighting(&scanner->skipped->empty_rows, reader->skipped.empty_rows);
     add_sighting(&scanner->skipped->repeated_headers, reader->skipped.repeated_headers);
     lr_progress(scanner->context, "reading", (double)reader->stop / (double)scan->source->size);
-    return scan->accept(scan->state, desk, &reader->chunk, error);
+    return scan->accept(scan->state, workspace, &reader->chunk, error);
 }
 
-static bool finish_chunk(void *state, unsigned desk, size_t task, lrtrain_error *error) {
+static bool finish_chunk(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     const Scanner *scanner = state;
     const Scan *scan = scanner->scan;
     (void)task;
-    return !scan->finish || scan->finish(scan->state, desk, &scanner->readers[desk].chunk, error);
+    return !scan->finish ||
+           scan->finish(scan->state, workspace, &scanner->readers[workspace].chunk, error);
 }
 
 bool lr_scan(lrtrain_context *context, const Scan *scan, Skipped *skipped) {
     const Dialect *dialect = scan->dialect;
     Arena arena = {0};
     Scanner scanner = {
-        context,        scan,   chunk_bytes(dialect), NEW(&arena, Reader, scan->desks),
+        context,        scan,   chunk_bytes(dialect), NEW(&arena, Reader, scan->workspaces),
         dialect->start, skipped};
     if (!scanner.readers)
         return out_of_memory(&context->error);
     *skipped = (Skipped){0};
-    for (unsigned i = 0; i < scan->desks; i++)
+    for (unsigned i = 0; i < scan->workspaces; i++)
         scanner.readers[i].lexer =
             (Lexer){.kernels = lr_kernels(context), .delimiter = dialect->delimiter};
-    const Job job = {&scanner,      chunk_count(dialect, scan->limit),
-                     scan->desks,   guess_chunk,
-                     confirm_chunk, finish_chunk};
+    const Job job = {&scanner,         chunk_count(dialect, scan->limit),
+                     scan->workspaces, guess_chunk,
+                     confirm_chunk,    finish_chunk};
     const bool done = lr_run_job(&job, &context->error);
-    for (unsigned i = 0; i < scan->desks; i++) {
+    for (unsigned i = 0; i < scan->workspaces; i++) {
         lr_lexer_free(&scanner.readers[i].lexer);
         lr_buffer_free(&scanner.readers[i].cells);
     }

@@ -28,21 +28,21 @@ typedef struct {
     size_t rows;
 } Chunk;
 
-typedef bool ChunkStep(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error);
+typedef bool ChunkStep(void *state, unsigned workspace, const Chunk *chunk, lrtrain_error *error);
 
 /* A chunk's first row is a guess until the chunk before has been read, so `digest` may be called
- * again for the same chunk and must change only its desk's own state. `accept` is called in the
- * file's order, one at a time, and `finish` beside others again. Only `accept` is required. */
+ * again for the same chunk and must change only its workspace's own state. `accept` is called in
+ * the file's order, one at a time, and `finish` beside others again. Only `accept` is required. */
 typedef struct {
     const Source *source;
     const Dialect *dialect;
-    uint64_t limit; /* rows that start here or later are left unread */
-    unsigned desks; /* from lr_scan_desks */
+    uint64_t limit;      /* rows that start here or later are left unread */
+    unsigned workspaces; /* from lr_scan_workspaces */
     void *state;
     ChunkStep *digest, *accept, *finish;
 } Scan;
 
-unsigned lr_scan_desks(const lrtrain_context *context, const Dialect *dialect, uint64_t limit);
+unsigned lr_scan_workspaces(const lrtrain_context *context, const Dialect *dialect, uint64_t limit);
 bool lr_scan(lrtrain_context *context, const Scan *scan, Skipped *skipped);
 
 #endif

@@ -1,16 +1,17 @@
 #include "design/block.h"
 
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
-                       Arena *arena) {
-    const size_t width = widest_row(schema);
+                       const Kernels *kernels, Arena *arena) {
+    const size_t width = round_up(schema->numbers + schema->codes, VECTOR_WIDTH); /* at most */
     /* Kernels work in whole vectors of rows, wherever a slice starts. */
     const size_t padded = round_up(capacity, VECTOR_WIDTH) + VECTOR_WIDTH;
-    *block = (Block){.capacity = capacity,
+    *block = (Block){.kernels = kernels,
+                     .capacity = capacity,
                      .records = NEW(arena, const void *, padded),
                      .y = NEW(arena, double, padded),
                      .weight = NEW(arena, double, padded),
-                     .x = {NEW(arena, double, padded *width), 0, width, width},
-                     .levels = NEW(arena, uint32_t, padded * schema->codes),
+                     .x = {.dense.x = NEW(arena, double, padded *width),
+                           .sparse = NEW(arena, uint32_t, padded * schema->codes)},
                      .z = NEW(arena, double, padded *outputs),
                      .h = NEW(arena, double, padded *outputs),
                      .slope = NEW(arena, double, padded *outputs),
@@ -49,34 +50,34 @@ static void encode_indicator(const Block *block, const Feature *feature, const S
     const double values[] = {(0 - scaling->center[j]) * scaling->factor[j],
                              (1 - scaling->center[j]) * scaling->factor[j]};
     for (size_t i = 0; i < block->count; i++)
-        block->x.x[i * block->x.stride + j] =
+        row_of(&block->x.dense, i)[j] =
             values[feature->level_of[codes_of(block->records[i], &layout)[slot]]];
 }
 
 static void encode_levels(const Block *block, const Feature *feature, size_t place) {
     const Layout layout = *block->layout;
     const uint32_t *level_of = feature->level_of, first = (uint32_t)feature->parameter;
-    const size_t slot = feature->column->slot, stride = block->categories;
+    const size_t slot = feature->column->slot, stride = block->x.sparse_count;
     for (size_t i = 0; i < block->count; i++)
-        block->levels[i * stride + place] =
+        block->x.sparse[i * stride + place] =
             first + level_of[codes_of(block->records[i], &layout)[slot]];
 }
 
 void lr_block_shape(Block *block, const Design *design) {
-    block->x.width = block->x.stride = design->width;
-    block->categories = design->category_count;
+    block->design = design;
+    block->x.dense.count = block->count;
+    block->x.dense.width = block->x.dense.stride = design->width;
+    block->x.sparse_count = design->category_count;
 }
 
-void lr_block_encode(Block *block, const Design *design, const Kernels *kernels) {
+void lr_block_encode(Block *block, const Design *design) {
     lr_block_shape(block, design);
-    block->x.count = block->count;
     const Records records = records_of(block);
-    const Matrix numbers = {block->x.x, block->count,
-                            round_up(design->schema->numbers, VECTOR_WIDTH), design->width};
-    kernels->standardise(&records, &design->scaling, &numbers);
+    Matrix numbers = block->x.dense;
+    numbers.width = round_up(design->schema->numbers, VECTOR_WIDTH);
+    block->kernels->standardise(&records, &design->scaling, &numbers);
     for (size_t i = 0; numbers.width < design->width && i < block->count; i++)
-        memset(block->x.x + (i + 1) * design->width - VECTOR_WIDTH, 0,
-               VECTOR_WIDTH * sizeof(double));
+        memset(row_of(&numbers, i + 1) - VECTOR_WIDTH, 0, VECTOR_WIDTH * sizeof(double));
     for (size_t i = 0; i < design->indicator_count; i++)
         encode_indicator(block, design->indicators[i], &design->scaling);
     for (size_t c = 0; c < design->category_count; c++)
@@ -85,41 +86,11 @@ void lr_block_encode(Block *block, const Design *design, const Kernels *kernels)
 
 Block lr_block_slice(const Block *block, size_t first, size_t count) {
     Block slice = *block;
-    slice.count = slice.x.count = count;
+    slice.count = slice.x.dense.count = count;
     slice.records += first;
     slice.y += first;
     slice.weight += first;
-    slice.x.x += first * block->x.stride;
-    slice.levels += first * block->categories;
-
+    slice.x.dense.x = row_of(&block->x.dense, first);
+    slice.x.sparse += first * block->x.sparse_count;
     return slice;
-}
-
-void lr_block_multiply(const Block *block, const double *theta, double *z, const Kernels *kernels) {
-    const size_t categories = block->categories;
-    kernels->multiply(&block->x, theta, z);
-    for (size_t i = 0; categories && i < block->count; i++) {
-        double sum = z[i];
-        for (size_t c = 0; c < categories; c++)
-            sum += theta[block->levels[i * categories + c]];
-        z[i] = sum;
-    }
-}
-
-void lr_block_score(const Block *block, const Design *design, const double *theta,
-                    const Kernels *kernels) {
-    for (size_t k = 0; k < design->response->outputs; k++)
-        lr_block_multiply(block, theta + k * design->parameters, block->z + k * block->stride,
-                          kernels);
-}
-
-void lr_block_add_rows(const Block *block, const double *factors, double *sum,
-                       const Kernels *kernels) {
-    const size_t categories = block->categories;
-    kernels->add_rows(&block->x, factors, sum);
-    for (size_t i = 0; categories && i < block->count; i++) {
-        const double factor = factors[i];
-        for (size_t c = 0; c < categories; c++)
-            sum[block->levels[i * categories + c]] += factor;
-    }
 }

@@ -1,5 +1,6 @@
-/* A few rows made ready for arithmetic, small enough to stay in the cache. Every method sees the
- * data only as blocks, whether they come from memory, a fold, a shuffle or a file. */
+/* A few rows of X, small enough to stay in the cache. Every method sees the data only as blocks,
+ * whether they come from memory, a fold, a shuffle or a file, and only through the operations here.
+ */
 #ifndef DESIGN_BLOCK_H
 #define DESIGN_BLOCK_H
 
@@ -7,49 +8,89 @@
 #include "design/rows.h"
 
 typedef struct {
+    const Kernels *kernels;
     size_t count, capacity;
     const void **records;
     double *y, *weight;
     const Layout *layout;
-    size_t first_row;     /* in a sweep; no other block starts within `count` rows after it */
+    size_t first_row;     /* in a pass; no other block starts within `count` rows after it */
     const char *upcoming; /* as in Records */
 
     /* Set by lr_block_encode. */
-    Matrix x;
-    uint32_t *levels; /* for each row, the parameter of its level in each category */
-    size_t categories;
+    const Design *design;
+    DesignRows x;
 
     /* Room for a loss. Each has a run of `stride` for each output. */
     double *z, *h, *slope, *curvature;
     size_t stride;
 } Block;
 
-/* The most that the dense part of any design of this schema takes. */
-static inline size_t widest_row(const Schema *schema) {
-    return round_up(schema->numbers + schema->codes, VECTOR_WIDTH);
-}
+/* ---- block.c: making a block ---- */
 
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
-                       Arena *arena);
+                       const Kernels *kernels, Arena *arena);
 /* Reads y and the weight of each record. */
 void lr_block_label(Block *block, const Rows *rows);
 /* Lays the block out for the design, as encoding does, so that it can be encoded slice by slice. */
 void lr_block_shape(Block *block, const Design *design);
-void lr_block_encode(Block *block, const Design *design, const Kernels *kernels);
+/* Makes each record's x. */
+void lr_block_encode(Block *block, const Design *design);
 /* Some of an encoded block's rows, sharing its memory. */
 Block lr_block_slice(const Block *block, size_t first, size_t count);
 
-/* z = θᵀx, for one output and for all. */
-void lr_block_multiply(const Block *block, const double *theta, double *z, const Kernels *kernels);
-void lr_block_score(const Block *block, const Design *design, const double *theta,
-                    const Kernels *kernels);
-/* sum += Σ factor × x, for one output. */
-void lr_block_add_rows(const Block *block, const double *factors, double *sum,
-                       const Kernels *kernels);
+/* ---- algebra.c: what is done with one. Vectors are laid out as one output's θ is. ---- */
 
-static inline Scores scores_of(const Block *block, size_t outputs, double threshold) {
-    return (Scores){block->count, outputs,  block->stride, block->y,     block->weight,
-                    threshold,    block->z, block->h,      block->slope, block->curvature};
+/* z = Xθ */
+void lr_block_multiply(const Block *block, const double *theta, double *z);
+/* sum += Xᵀ factors */
+void lr_block_add_rows(const Block *block, const double *factors, double *sum);
+/* gram += sign × Xᵀ diag(weights) X, for weights of 0 or more. `scratch` holds gram_scratch_size.
+ */
+void lr_block_add_gram(const Block *block, const double *weights, double sign, double *gram,
+                       double *scratch);
+/* ‖x‖², or a little more. */
+double lr_row_squared_norm(const Block *block, size_t row);
+void lr_row_copy(const Block *block, size_t row, double *x);
+/* θᵀx, and sum += factor × x, in twice the precision: θ and the sum are each high + low. */
+Twofold lr_row_exact_dot(const Block *block, size_t row, const double *high, const double *low);
+void lr_row_exact_add(const Block *block, size_t row, Twofold factor, double *high, double *low);
+
+/* For all the outputs: z = Xθ; that and then the loss; and sum += Xᵀ slope. `sums` may be NULL. */
+void lr_block_score(const Block *block, const double *theta);
+void lr_block_apply(const Block *block, const double *theta, const Loss *loss, double threshold,
+                    LossSums *sums);
+void lr_block_add_gradient(const Block *block, double *sum);
+
+/* Where a Gram matrix has the product of parameters a and b. Dense by dense fills the upper
+ * triangle, and so does sparse by sparse. Sparse by dense goes below the diagonal, where it is a
+ * run. */
+static inline size_t gram_cell(const Design *design, size_t a, size_t b) {
+    const size_t low = smaller(a, b), high = larger(a, b);
+    return low < design->width && high >= design->width ? high * design->parameters + low
+                                                        : low * design->parameters + high;
+}
+
+static inline size_t gram_scratch_size(const Design *design) {
+    return GRAM_MAX_ROWS * design->width;
+}
+
+/* Roughly the cycles that it takes to read a row and find its scores, and to add it to a Gram
+ * matrix. */
+static inline size_t plain_row_cost(const Schema *schema, size_t outputs) {
+    return (schema->numbers / 2 + 2 * schema->codes + 16) * (outputs + 1);
+}
+
+static inline size_t gram_row_cost(const Design *design) {
+    const size_t width = design->width, categories = design->category_count;
+    return width * (width + 16) / 16 + categories * (categories + width);
+}
+
+static inline Scores scores_of(const Block *block, double threshold) {
+    return (Scores){block->count,  block->design->response->outputs,
+                    block->stride, block->y,
+                    block->weight, threshold,
+                    block->z,      block->h,
+                    block->slope,  block->curvature};
 }
 
 /* Asks for the start of a record that will soon be wanted; the processor foresees any more. GCC

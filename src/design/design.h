@@ -94,6 +94,13 @@ static inline size_t theta_size(const Design *design) {
     return design->response->outputs * design->parameters;
 }
 
+/* The mean of y², if the target is a number, which sets the size of the rounding in its cost. */
+static inline double target_mean_square(const Design *design) {
+    return design->response->kind == RESPONSE_NUMBER
+               ? design->target_variance + design->target_mean * design->target_mean
+               : 1;
+}
+
 /* √(mean of x²) */
 static inline double typical_size(const Term *term) {
     return hypot(term->spread.deviation, term->spread.mean - term->center) / term->scale;

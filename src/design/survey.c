@@ -2,86 +2,70 @@
 
 #include "base/decimal.h"
 
-/* A survey's sums lie in one array: six runs of Moments, a row count, a count of missing cells for
- * each category, and the weight of each code of each category. */
-enum { SUMMED_RUNS = 4, RUNS = 6 };
+/* A variance taken about a shift loses digits as the shift's distance from the mean takes up more
+ * of the squares. Past this share the sums are taken again. */
+#define MOST_SHIFT_SHARE 0.999
+/* Squares of these, and sums of those, stay within a double. */
+#define LARGEST_VALUE 1e140
+#define LARGEST_WEIGHT 1e100
+/* Missing text of less weight than this share is too little to fit a level to. */
+#define LEAST_MISSING_SHARE 0.01
+
+/* The reply's sums are four runs of Moments, the count of rows, a count of missing cells for each
+ * category, and the weight of each code of each category. */
+enum { SUMMED_RUNS = 4, MOST_ATTEMPTS = 3 };
 
 typedef struct {
     const Schema *schema;
-    const Kernels *kernels;
-    size_t width, size;
     size_t *first_code; /* for each feature, where its weights start */
-    double *shift, *sums;
+    double *shift;
+    const Reply *reply;
 } Survey;
 
-static Moments moments_in(const Survey *survey, double *sums) {
-    const size_t width = survey->width;
-    return (Moments){
-        survey->shift,   sums, sums + width, sums + 2 * width, sums + 3 * width, sums + 4 * width,
-        sums + 5 * width};
+static Moments moments_in(const Reply *reply, const double *shift) {
+    const size_t width = reply->shape.ranges;
+    double *sums = reply->sums;
+    return (Moments){shift,        sums,           sums + width, sums + 2 * width, sums + 3 * width,
+                     reply->least, reply->greatest};
 }
 
-static double *row_count_in(const Survey *survey, double *sums) {
-    return sums + RUNS * survey->width;
+static double *counts_in(const Reply *reply) {
+    return reply->sums + SUMMED_RUNS * reply->shape.ranges;
 }
 
-static void start_range(const Survey *survey, const Moments *moments) {
-    for (size_t slot = 0; slot < survey->width; slot++) {
-        moments->least[slot] = INFINITY;
-        moments->greatest[slot] = -INFINITY;
-    }
-}
-
-static void survey_block(const void *state, const Block *block, double *partial, double *scratch) {
-    const Survey *survey = state;
-    const Moments moments = moments_in(survey, partial);
-    double *rows = row_count_in(survey, partial);
-    (void)scratch;
-    if (*rows == 0)
-        start_range(survey, &moments);
-    *rows += (double)block->count;
+static void survey_block(const Request *request, const Block *block, const Reply *reply,
+                         double *scratch) {
+    const Schema *schema = request->schema;
+    const Moments moments = moments_in(reply, request->vector);
     const Records records = records_of(block);
-    survey->kernels->add_moments(&records, block->weight, survey->width, &moments);
-    for (size_t f = 0; survey->schema->codes && f < survey->schema->feature_count; f++) {
-        const Column *column = &survey->schema->features[f];
+    double *counts = counts_in(reply);
+    (void)scratch;
+    counts[0] += (double)block->count;
+    block->kernels->add_moments(&records, block->weight, reply->shape.ranges, &moments);
+    for (size_t f = 0; schema->codes && f < schema->feature_count; f++) {
+        const Column *column = &schema->features[f];
         if (!column->is_category)
             continue;
-        double *weights = partial + survey->first_code[f];
+        double *weights = reply->sums + request->indices[f];
         size_t missing = 0;
         for (size_t i = 0; i < block->count; i++) {
             const uint32_t code = codes_of(block->records[i], block->layout)[column->slot];
             weights[code] += block->weight[i];
             missing += code == CODE_MISSING;
         }
-        rows[1 + column->slot] += (double)missing;
-    }
-}
-
-static void merge_survey(void *state, double *partial) {
-    const Survey *survey = state;
-    const Moments total = moments_in(survey, survey->sums), more = moments_in(survey, partial);
-    if (*row_count_in(survey, partial) == 0)
-        return;
-    survey->kernels->add_scaled(survey->sums, 1, partial, SUMMED_RUNS * survey->width);
-    survey->kernels->add_scaled(row_count_in(survey, survey->sums), 1,
-                                row_count_in(survey, partial), survey->size - RUNS * survey->width);
-    for (size_t slot = 0; slot < survey->schema->numbers; slot++) {
-        total.least[slot] =
-            more.least[slot] < total.least[slot] ? more.least[slot] : total.least[slot];
-        total.greatest[slot] =
-            more.greatest[slot] > total.greatest[slot] ? more.greatest[slot] : total.greatest[slot];
+        counts[1 + column->slot] += (double)missing;
     }
 }
 
 /* Moves each shift to its mean. Returns whether any was so far off that the variance lost digits.
  */
 static bool recentre(const Survey *survey) {
-    const Moments moments = moments_in(survey, survey->sums);
+    const Moments moments = moments_in(survey->reply, survey->shift);
     bool was_far = false;
     for (size_t slot = 0; slot < survey->schema->numbers; slot++) {
         const double offset =
             moments.weight[slot] > 0 ? moments.sum[slot] / moments.weight[slot] : 0;
-        was_far |= offset * moments.sum[slot] > 0.999 * moments.squares[slot] &&
+        was_far |= offset * moments.sum[slot] > MOST_SHIFT_SHARE * moments.squares[slot] &&
                    moments.least[slot] < moments.greatest[slot];
         moments.squares[slot] -= offset * moments.sum[slot];
         survey->shift[slot] += offset;
@@ -90,34 +74,28 @@ static bool recentre(const Survey *survey) {
 }
 
 /* Sums are taken about the first row, which is seldom far from the mean. */
-static bool take_sums(Survey *survey, Sweeper *sweeper, const Rows *rows) {
+static bool take_sums(Survey *survey, Executor *executor, const Rows *rows, ReplyShape shape) {
     const size_t numbers = survey->schema->numbers;
-    if (!lr_table_numbers(rows->table, 0, survey->shift, numbers, &sweeper->context->error))
+    if (!lr_table_numbers(rows->table, 0, survey->shift, numbers, &executor->context->error))
         return false;
-    for (size_t slot = 0; slot < survey->width; slot++)
+    for (size_t slot = 0; slot < shape.ranges; slot++)
         survey->shift[slot] = slot >= numbers              ? (double)NAN
                               : isnan(survey->shift[slot]) ? 0
                                                            : survey->shift[slot];
-    const Sweep sweep = {.state = survey,
-                         .partial_size = survey->size,
-                         .visit = survey_block,
-                         .merge = merge_survey};
+    const Request request = {survey_block, shape, survey->schema, .vector = survey->shift,
+                             .indices = survey->first_code};
     int attempts = 0;
-    do {
-        const Moments moments = moments_in(survey, survey->sums);
-        memset(survey->sums, 0, survey->size * sizeof(double));
-        start_range(survey, &moments);
-        if (!lr_sweep(sweeper, rows, &sweep))
-            return false;
-    } while (recentre(survey) && ++attempts < 3);
-    return true;
+    do
+        survey->reply = lr_pass(executor, rows, &request);
+    while (survey->reply && recentre(survey) && ++attempts < MOST_ATTEMPTS);
+    return survey->reply != NULL;
 }
 
 static bool is_within_range(const Moments *moments, size_t slot) {
     const double spread = moments->greatest[slot] - moments->least[slot];
     const double largest = fmax(moments->greatest[slot], -moments->least[slot]);
-    return largest < 1e140 && (spread <= 0 || spread > 1e-140) &&
-           (largest <= 0 || largest > 1e-140);
+    return largest < LARGEST_VALUE && (spread <= 0 || spread > 1 / LARGEST_VALUE) &&
+           (largest <= 0 || largest > 1 / LARGEST_VALUE);
 }
 
 static void choose_scale(Feature *feature, const Design *design, bool standardise) {
@@ -178,7 +156,7 @@ static void describe_category(Feature *feature, double *weights, double total_we
     for (size_t level = 0; level < feature->level_count; level++)
         if (weights[feature->levels[level]] > weights[feature->levels[feature->fallback]])
             feature->fallback = level;
-    if (weights[CODE_MISSING] * 100 >= total_weight) {
+    if (weights[CODE_MISSING] / total_weight >= LEAST_MISSING_SHARE) {
         feature->fallback = feature->level_count;
         feature->levels[feature->level_count++] = CODE_MISSING;
     } else {
@@ -210,13 +188,13 @@ static void choose_baselines(Design *design, bool standardise) {
 static bool describe_features(Design *design, const Survey *survey, const char *file,
                               bool standardise, Arena *arena, lrtrain_error *error) {
     const Schema *schema = design->schema;
-    const Moments moments = moments_in(survey, survey->sums);
-    const double *counts = row_count_in(survey, survey->sums);
+    const Moments moments = moments_in(survey->reply, survey->shift);
+    const double *counts = counts_in(survey->reply);
     design->rows = (size_t)counts[0];
     design->weight = moments.weight[0];
     design->target_mean = moments.shift[0];
     design->target_variance = moments.squares[0] / design->weight;
-    if (!design->rows || !(design->weight < 1e100 && design->weight > 1e-100))
+    if (!design->rows || !(design->weight < LARGEST_WEIGHT && design->weight > 1 / LARGEST_WEIGHT))
         return BAD_DATA(error, "%s: the weights of the training rows add up to %s", file,
                         lr_numeral(design->weight).text);
     const Column *out_of_range =
@@ -227,7 +205,8 @@ static bool describe_features(Design *design, const Survey *survey, const char *
         feature->column = &schema->features[f];
         if (feature->column->is_category) {
             feature->missing = (size_t)counts[1 + feature->column->slot];
-            describe_category(feature, survey->sums + survey->first_code[f], design->weight, arena);
+            describe_category(feature, survey->reply->sums + survey->first_code[f], design->weight,
+                              arena);
         } else {
             describe_number(feature, design, &moments, standardise);
             out_of_range =
@@ -242,25 +221,23 @@ static bool describe_features(Design *design, const Survey *survey, const char *
     return arena_ok(arena, error);
 }
 
-bool lr_survey(Design *design, Sweeper *sweeper, const Rows *rows, bool standardise, Arena *arena) {
+bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standardise,
+               Arena *arena) {
     const Schema *schema = design->schema;
-    lrtrain_error *error = &sweeper->context->error;
+    lrtrain_error *error = &executor->context->error;
     Arena scratch = {0};
-    Survey survey = {.schema = schema,
-                     .kernels = sweeper->kernels,
-                     .width = round_up(schema->numbers, VECTOR_WIDTH)};
-    survey.size = RUNS * survey.width + 1 + schema->codes;
-    survey.first_code = NEW(&scratch, size_t, schema->feature_count);
+    const size_t width = round_up(schema->numbers, VECTOR_WIDTH);
+    Survey survey = {schema, NEW(&scratch, size_t, schema->feature_count),
+                     NEW(&scratch, double, width), NULL};
+    ReplyShape shape = {.sums = SUMMED_RUNS * width + 1 + schema->codes, .ranges = width};
     for (size_t f = 0; survey.first_code && f < schema->feature_count; f++) {
-        survey.first_code[f] = survey.size;
-        survey.size +=
-            schema->features[f].is_category ? code_count(&schema->features[f].levels) : 0;
+        survey.first_code[f] = shape.sums;
+        shape.sums += schema->features[f].is_category ? code_count(&schema->features[f].levels) : 0;
     }
-    survey.shift = NEW(&scratch, double, survey.width);
-    survey.sums = NEW(&scratch, double, survey.size);
     design->features = NEW(arena, Feature, schema->feature_count);
     const bool done =
-        arena_ok(&scratch, error) && arena_ok(arena, error) && take_sums(&survey, sweeper, rows) &&
+        arena_ok(&scratch, error) && arena_ok(arena, error) &&
+        take_sums(&survey, executor, rows, shape) &&
         describe_features(design, &survey, rows->table->info.name, standardise, arena, error);
     lr_arena_free(&scratch);
     if (!done)
@@ -271,25 +248,28 @@ bool lr_survey(Design *design, Sweeper *sweeper, const Rows *rows, bool standard
     return lr_design_lay_out(design, arena, error);
 }
 
-static void weigh_classes(const void *state, const Block *block, double *partial, double *scratch) {
-    (void)state, (void)scratch;
+static void weigh_classes(const Request *request, const Block *block, const Reply *reply,
+                          double *scratch) {
+    (void)request, (void)scratch;
     for (size_t i = 0; i < block->count; i++)
-        partial[(int)block->y[i]] += block->weight[i];
+        reply->sums[(int)block->y[i]] += block->weight[i];
 }
 
-const double *lr_balancing_weights(Sweeper *sweeper, const Rows *rows, Arena *arena) {
+const double *lr_balancing_weights(Executor *executor, const Rows *rows, Arena *arena) {
     const size_t classes = rows->response->class_count;
     double *weights = NEW(arena, double, classes);
-    if (!arena_ok(arena, &sweeper->context->error) ||
-        !lr_sweep(sweeper, rows,
-                  &(Sweep){.partial_size = classes, .visit = weigh_classes, .sums = weights}))
+    const Reply *reply =
+        arena_ok(arena, &executor->context->error)
+            ? lr_pass(executor, rows, &(Request){weigh_classes, .shape.sums = classes})
+            : NULL;
+    if (!reply)
         return NULL;
     double total = 0, present = 0;
     for (size_t c = 0; c < classes; c++) {
-        total += weights[c];
-        present += weights[c] > 0;
+        total += reply->sums[c];
+        present += reply->sums[c] > 0;
     }
     for (size_t c = 0; c < classes; c++)
-        weights[c] = weights[c] > 0 ? total / (present * weights[c]) : 0;
+        weights[c] = reply->sums[c] > 0 ? total / (present * reply->sums[c]) : 0;
     return weights;
 }

@@ -2,12 +2,13 @@
 #ifndef DESIGN_SURVEY_H
 #define DESIGN_SURVEY_H
 
-#include "design/sweep.h"
+#include "design/pass.h"
 
 /* Start with the design's schema, response and `has_bias` set. */
-bool lr_survey(Design *design, Sweeper *sweeper, const Rows *rows, bool standardise, Arena *arena);
+bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standardise,
+               Arena *arena);
 
 /* Weights that give every class the same total and leave the sum of all unchanged; or NULL. */
-const double *lr_balancing_weights(Sweeper *sweeper, const Rows *rows, Arena *arena);
+const double *lr_balancing_weights(Executor *executor, const Rows *rows, Arena *arena);
 
 #endif

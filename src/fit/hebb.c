@@ -1,14 +1,21 @@
 /* The supervised Hebb rule: θ = α Σ y x. */
-#include "fit/fit.h"
+#include "fit/method.h"
 
-bool lr_hebb(Fit *fit) {
-    const double m = fit->objective.design->observations;
-    if (fit->settings.lr < 0)
-        fit->settings.lr = 1 / m;
+bool lr_hebb_rate(const Problem *problem, double *rate) {
+    *rate = 1 / problem->objective.design->observations;
+    return true;
+}
+
+Ending lr_hebb(const Problem *problem, Solution *solution) {
+    const Objective *objective = &problem->objective;
+    Point *at = &solution->at, origin = new_point(objective, &solution->arena);
+    if (!arena_ok(&solution->arena, error_of(objective)) ||
+        !lr_evaluate(objective, at, WANT_COST) || !lr_record_epoch(problem, solution, 1) ||
+        !lr_evaluate(objective, &origin, WANT_GRADIENT))
+        return ENDED_IN_ERROR;
     /* At θ = 0, the gradient of least squares is -1/m Σ y x. */
-    if (!lr_evaluate(&fit->objective, &fit->at, WANT_COST, NULL) || !lr_fit_record(fit, 1) ||
-        !lr_evaluate(&fit->objective, &fit->trial, WANT_GRADIENT, NULL))
-        return false;
-    theta_add(fit, fit->at.theta, -fit->settings.lr * m, fit->trial.gradient);
-    return lr_evaluate(&fit->objective, &fit->at, WANT_COST, NULL) && lr_fit_record(fit, 1);
+    add_multiple(objective, at->theta, -problem->settings.lr * objective->design->observations,
+                 origin.gradient);
+    solution->status = LRTRAIN_CONVERGED;
+    return ended_if(lr_evaluate(objective, at, WANT_COST) && lr_record_epoch(problem, solution, 1));
 }

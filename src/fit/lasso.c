@@ -1,6 +1,13 @@
 /* Newton's step under an L1 penalty: coordinate descent on the quadratic model, which finds the
  * zeros, and now and then an exact solve for the rest, which correlated terms need. */
-#include "fit/fit.h"
+#include "fit/exact.h"
+
+/* The model is solved once a sweep lowers it by less than this share of the cost. */
+#define SOLVED_FALL 1e-22
+/* The terms in use may be collinear, so their diagonal is raised by this share. */
+#define JITTER (3 * NOISE_PIVOT)
+/* An exact solve costs about one sweep for this many terms, and is worth no fewer than so many. */
+enum { MOST_SWEEPS = 5000, TERMS_PER_SWEEP = 16, FEWEST_SWEEPS_PER_SOLVE = 10 };
 
 typedef struct {
     const Kernels *kernels;
@@ -27,7 +34,7 @@ static double sweep_coordinates(const Lasso *lasso) {
         const double curvature = row_of(lasso->hessian, j)[j], old = lasso->theta[j];
         if (curvature > 0)
             move(lasso, j,
-                 shrink(old * curvature - lasso->slope[j], lasso->penalty[j]) / curvature);
+                 soft_threshold(old * curvature - lasso->slope[j], lasso->penalty[j]) / curvature);
         fall += curvature * (lasso->theta[j] - old) * (lasso->theta[j] - old);
     }
     return fall;
@@ -47,7 +54,7 @@ static void solve_on_support(Lasso *lasso, double *scratch) {
         lasso->step[a] = -lasso->slope[j] - copysign(lasso->penalty[j], lasso->theta[j]);
         for (size_t b = a; b < count; b++)
             row_of(&lasso->factor, a)[b] = row_of(lasso->hessian, j)[lasso->support[b]];
-        row_of(&lasso->factor, a)[a] *= 1 + 3e-13; /* the support may be collinear */
+        row_of(&lasso->factor, a)[a] *= 1 + JITTER;
     }
     lr_cholesky(&lasso->factor, RAISE_NOISE_PIVOTS, scratch, lasso->kernels);
     lr_solve_transposed(&lasso->factor, lasso->step, lasso->kernels);
@@ -64,39 +71,36 @@ static void solve_on_support(Lasso *lasso, double *scratch) {
              a == blocker ? 0 : lasso->theta[lasso->support[a]] + length * lasso->step[a]);
 }
 
-bool lr_lasso_step(Fit *fit) {
-    enum { MOST_SWEEPS = 5000 };
-    const Objective *objective = &fit->objective;
-    Curvature *curvature = &fit->curvature;
-    const size_t size = curvature->matrix.count;
+bool lr_lasso_step(const Objective *objective, const Hessian *hessian, const Point *at,
+                   double *step) {
+    const size_t size = hessian->matrix.count;
     Arena arena = {0};
-    Lasso lasso = {objective->sweeper->kernels,
-                   &curvature->matrix,
+    Lasso lasso = {objective->executor->kernels,
+                   &hessian->matrix,
                    NEW(&arena, double, size),
                    NEW(&arena, double, size),
                    NEW(&arena, double, size),
                    NEW(&arena, size_t, size),
-                   curvature->work,
+                   hessian->work,
                    lr_new_square(size, &arena)};
     const bool has_room = arena_ok(&arena, error_of(objective));
-    lr_curvature_assemble(curvature, objective, &fit->at);
     for (size_t i = 0; has_room && i < size; i++) {
-        const size_t j = curvature->index[i];
-        lasso.theta[i] = fit->at.theta[j];
-        lasso.slope[i] = fit->at.gradient[j];
+        const size_t j = hessian->index[i];
+        lasso.theta[i] = at->theta[j];
+        lasso.slope[i] = at->gradient[j];
         lasso.penalty[i] = objective->l1 * objective->penalised[j];
         for (size_t k = 0; k < i; k++)
             row_of(lasso.hessian, i)[k] = row_of(lasso.hessian, k)[i];
     }
-    const size_t sweeps_per_solve = 10 + size / 16;
+    const size_t sweeps_per_solve = FEWEST_SWEEPS_PER_SOLVE + size / TERMS_PER_SWEEP;
     for (size_t sweep = 1;
-         has_room && sweep <= MOST_SWEEPS && sweep_coordinates(&lasso) > 1e-22 * fit->at.cost;
+         has_room && sweep <= MOST_SWEEPS && sweep_coordinates(&lasso) > SOLVED_FALL * at->cost;
          sweep++)
         if (sweep % sweeps_per_solve == 0)
-            solve_on_support(&lasso, curvature->scratch);
-    memset(fit->step, 0, theta_size(objective->design) * sizeof(double));
+            solve_on_support(&lasso, hessian->scratch);
+    memset(step, 0, theta_size(objective->design) * sizeof(double));
     for (size_t i = 0; has_room && i < size; i++)
-        fit->step[curvature->index[i]] = lasso.theta[i] - fit->at.theta[curvature->index[i]];
+        step[hessian->index[i]] = lasso.theta[i] - at->theta[hessian->index[i]];
     lr_arena_free(&arena);
     return has_room;
 }

@@ -1,254 +1,254 @@
-/* L-BFGS, which learns the curvature from its own steps. What it has not learnt it takes from the
- * Hessian of a sample of the rows, once the passes spent would have paid for one. With an L1
- * penalty it keeps to one orthant for each step (Andrew and Gao). */
-#include "fit/separation.h"
+/* L-BFGS: θ ← θ - B⁻¹ ∇J, where B is learnt from the last few steps s and the changes y that they
+ * made in the gradient. What it has not learnt it takes from the Hessian of a sample of the rows,
+ * once the passes spent would have paid for one. With an L1 penalty it keeps to one orthant for
+ * each step (Andrew and Gao). */
+#include "fit/exact.h"
 
 enum {
     MEMORY = 16,
     MOST_EPOCHS = 5000,
-    PATIENCE = 60 /* epochs after the first Hessian, and then the fit is left to Newton's method */
+    /* A sample has rows for half the cost of a pass, but no fewer than these. */
+    FEWEST_SAMPLE_ROWS = 4096,
+    SAMPLE_ROWS_PER_COEFFICIENT = 4,
+    /* A Hessian is renewed after this many epochs and this many times its own cost. */
+    RENEWAL_EPOCHS = 6,
+    RENEWAL_COSTS = 3,
+    /* Likewise, from the first Hessian until the fit is left to Newton's method. */
+    PATIENCE_EPOCHS = 60,
+    PATIENCE_COSTS = 4,
+    /* An unpenalised fit needs a Hessian anyway, to vouch for the columns and the optimum. */
+    LATEST_FIRST_HESSIAN = 2
 };
 
+/* Without a Hessian, the fall that a step promises may be this many times too low. */
+#define UNDERESTIMATE 100
+
 typedef struct {
-    Fit *fit;
-    double *moves[MEMORY], *turns[MEMORY]; /* changes in θ and in the gradient, newest first */
-    double products[MEMORY];
-    size_t pairs;
-    double *slope;    /* the gradient, with the L1 penalty's part */
-    double *diagonal; /* stands in for the Hessian until there is one */
-    double scale;
+    double *s, *y;
+    double product; /* sᵀy */
+} Pair;
+
+typedef struct {
+    const Problem *problem;
+    const Objective *objective;
+    Solution *solution;
+    LineSearch search;
+    Pair pairs[MEMORY]; /* newest first */
+    size_t pair_count;
+    double *step, *work;
+    double *diagonal; /* of B⁻¹, until there is a Hessian */
+    double scale;     /* of either */
 
     Objective sample;
-    Point anchor; /* where the Hessian was taken */
-    bool has_hessian;
+    Hessian hessian; /* open once there is one */
+    Point anchor;    /* where it was taken */
     size_t epochs_per_hessian, hessian_epoch, first_hessian_epoch;
     Arena arena;
 } Lbfgs;
 
-static void guess_diagonal(const Lbfgs *lbfgs) {
-    const Objective *objective = &lbfgs->fit->objective;
-    const Design *design = objective->design;
-    for (size_t j = 0; j < theta_size(design); j += design->parameters) {
-        for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-            const double share = typical_size(term) * typical_size(term);
-            const double curvature =
-                objective->loss->curvature_bound / (double)design->response->outputs;
-            lbfgs->diagonal[j + term->parameter] =
-                1 / (curvature * share + ridge_of(objective, term->parameter));
-        }
-    }
-}
-
-/* The sample has about as many rows as make its Hessian cost a pass, but enough for its size. */
-static void plan_sample(Lbfgs *lbfgs, size_t most_stride) {
-    const Design *design = lbfgs->fit->objective.design;
-    const double size = (double)theta_size(design), rows = (double)design->rows;
-    const double pass_cost =
-        rows * (double)plain_row_cost(design->schema, design->response->outputs);
-    const double row_cost = (double)gram_row_cost(design) + pass_cost / rows;
-    const double sample_rows = fmax(0.5 * pass_cost / row_cost, fmax(4 * size, 4096));
-    lbfgs->sample = lbfgs->fit->objective;
-    lbfgs->sample.rows.stride = smaller(larger((size_t)(rows / sample_rows), 1), most_stride);
-    lbfgs->epochs_per_hessian =
-        (size_t)((rows / (double)lbfgs->sample.rows.stride * row_cost + size * size * size / 24) /
-                 pass_cost);
-}
-
-static bool open_lbfgs(Lbfgs *lbfgs, Fit *fit) {
-    const size_t size = theta_size(fit->objective.design);
-    *lbfgs = (Lbfgs){.fit = fit, .scale = 1};
-    for (size_t i = 0; i < MEMORY; i++) {
-        lbfgs->moves[i] = NEW(&lbfgs->arena, double, size);
-        lbfgs->turns[i] = NEW(&lbfgs->arena, double, size);
-    }
-    lbfgs->slope = NEW(&lbfgs->arena, double, size);
-    lbfgs->diagonal = NEW(&lbfgs->arena, double, size);
-    lbfgs->anchor = (Point){.theta = NEW(&lbfgs->arena, double, size),
-                            .gradient = NEW(&lbfgs->arena, double, size)};
-    if (!arena_ok(&lbfgs->arena, error_of(&fit->objective)))
-        return false;
-    guess_diagonal(lbfgs);
-    plan_sample(lbfgs, SIZE_MAX);
-    return true;
+static bool has_hessian(const Lbfgs *lbfgs) {
+    return lbfgs->hessian.index != NULL;
 }
 
 static bool can_use_hessian(const Objective *objective) {
     return hessian_fits(objective->design) && objective->l1 == 0;
 }
 
+static void guess_diagonal(const Lbfgs *lbfgs) {
+    const Objective *objective = lbfgs->objective;
+    const Design *design = objective->design;
+    const double curvature = curvature_bound(objective) / (double)design->response->outputs;
+    for (const Term *term = design->terms; term < design->terms + design->term_count; term++)
+        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters)
+            lbfgs->diagonal[j] =
+                1 / (curvature * typical_size(term) * typical_size(term) + ridge_of(objective, j));
+}
+
+static void plan_sample(Lbfgs *lbfgs, size_t most_stride) {
+    const Design *design = lbfgs->objective->design;
+    const double rows = (double)design->rows, pass = pass_cost(design),
+                 row_cost = hessian_row_cost(design) + pass / rows;
+    const double sample_rows =
+        fmax(pass / 2 / row_cost,
+             (double)larger(SAMPLE_ROWS_PER_COEFFICIENT * theta_size(design), FEWEST_SAMPLE_ROWS));
+    const size_t stride = smaller(larger((size_t)(rows / sample_rows), 1), most_stride);
+    lbfgs->sample = *lbfgs->objective;
+    lbfgs->sample.rows.stride = stride;
+    lbfgs->epochs_per_hessian =
+        (size_t)((rows / (double)stride * row_cost + factoring_cost(design)) / pass);
+}
+
 static Ending take_hessian(Lbfgs *lbfgs) {
-    Fit *fit = lbfgs->fit;
-    Curvature *curvature = &fit->curvature;
-    copy_theta(fit, lbfgs->anchor.theta, fit->at.theta);
-    if ((!curvature->index && !lr_curvature_open(curvature, &fit->objective)) ||
-        !lr_evaluate(&lbfgs->sample, &lbfgs->anchor, WANT_CURVATURE, curvature->grams))
-        return ENDED_IN_ERROR;
-    lr_curvature_assemble(curvature, &lbfgs->sample, &lbfgs->anchor);
-    lr_curvature_factor(curvature, &lbfgs->sample, RAISE_NOISE_PIVOTS);
-    if (!(curvature->least_pivot >= WEAK_PIVOT)) {
-        if (!fit->is_rank_checked)
-            return ENDED_ON_WEAK_PIVOT;
-        if (lbfgs->sample.rows.stride == 1)
-            return ENDED_IN_DOUBT;
-        plan_sample(lbfgs, 1); /* the sample missed something rare */
-        return take_hessian(lbfgs);
-    }
-    lbfgs->hessian_epoch = epochs_done(fit);
-    if (!lbfgs->has_hessian)
-        lbfgs->first_hessian_epoch = epochs_done(fit);
-    lbfgs->has_hessian = true;
-    lbfgs->pairs = 0;
+    Hessian *hessian = &lbfgs->hessian;
+    lbfgs->hessian_epoch = epochs_done(lbfgs->solution);
+    if (!has_hessian(lbfgs))
+        lbfgs->first_hessian_epoch = lbfgs->hessian_epoch;
+    lbfgs->pair_count = 0;
     lbfgs->scale = 1;
-    return ENDED;
+    copy_vector(lbfgs->objective, lbfgs->anchor.theta, lbfgs->solution->at.theta);
+    if ((!has_hessian(lbfgs) && !lr_hessian_open(hessian, lbfgs->objective)) ||
+        !lr_hessian_at(hessian, &lbfgs->sample, &lbfgs->anchor))
+        return ENDED_IN_ERROR;
+    lr_hessian_factor(hessian, &lbfgs->sample, RAISE_NOISE_PIVOTS);
+    if (hessian->least_pivot >= WEAK_PIVOT)
+        return ENDED;
+    if (!lbfgs->problem->has_full_rank)
+        return ENDED_ON_WEAK_PIVOT;
+    if (lbfgs->sample.rows.stride == 1)
+        return ENDED_IN_DOUBT;
+    plan_sample(lbfgs, 1); /* the sample missed something rare */
+    return take_hessian(lbfgs);
 }
 
 static void precondition(const Lbfgs *lbfgs, const double *vector, double *result) {
-    const Fit *fit = lbfgs->fit;
-    if (lbfgs->has_hessian)
-        lr_curvature_solve(&fit->curvature, &fit->objective, vector, result);
-    for (size_t j = 0; !lbfgs->has_hessian && j < theta_size(fit->objective.design); j++)
+    if (has_hessian(lbfgs))
+        lr_hessian_solve(&lbfgs->hessian, lbfgs->objective, vector, result);
+    for (size_t j = 0; !has_hessian(lbfgs) && j < theta_size(lbfgs->objective->design); j++)
         result[j] = vector[j] * lbfgs->diagonal[j];
 }
 
-/* The two-loop recursion. Sets the fit's step, and returns the fall in the cost that it promises.
- */
+/* The two-loop recursion. Sets the step, and returns the fall in the cost that it promises. */
 static double find_step(const Lbfgs *lbfgs) {
-    const Fit *fit = lbfgs->fit;
-    const Objective *objective = &fit->objective;
+    const Objective *objective = lbfgs->objective;
+    const Point *at = &lbfgs->solution->at;
+    const Pair *pairs = lbfgs->pairs;
     const size_t size = theta_size(objective->design);
-    double *step = fit->step, shares[MEMORY];
+    double *step = lbfgs->step, *slope = lbfgs->work, alpha[MEMORY];
     for (size_t j = 0; j < size; j++) {
-        lbfgs->slope[j] = slope_at(objective, &fit->at, j);
-        step[j] = -lbfgs->slope[j];
+        slope[j] = subgradient(objective, at, j);
+        step[j] = -slope[j];
     }
-    for (size_t i = 0; i < lbfgs->pairs; i++) {
-        shares[i] = theta_dot(fit, lbfgs->moves[i], step) / lbfgs->products[i];
-        theta_add(fit, step, -shares[i], lbfgs->turns[i]);
+    for (size_t i = 0; i < lbfgs->pair_count; i++) {
+        alpha[i] = dot_product(objective, pairs[i].s, step) / pairs[i].product;
+        add_multiple(objective, step, -alpha[i], pairs[i].y);
     }
     precondition(lbfgs, step, step);
-    theta_add(fit, step, lbfgs->scale - 1, step);
-    for (size_t i = lbfgs->pairs; i-- > 0;)
-        theta_add(fit, step, shares[i] - theta_dot(fit, lbfgs->turns[i], step) / lbfgs->products[i],
-                  lbfgs->moves[i]);
+    scale_vector(objective, step, lbfgs->scale);
+    for (size_t i = lbfgs->pair_count; i-- > 0;)
+        add_multiple(objective, step,
+                     alpha[i] - dot_product(objective, pairs[i].y, step) / pairs[i].product,
+                     pairs[i].s);
     for (size_t j = 0; objective->l1 > 0 && j < size; j++)
-        if (fit->at.theta[j] == 0 && objective->penalised[j] > 0 && step[j] * lbfgs->slope[j] >= 0)
+        if (at->theta[j] == 0 && objective->penalised[j] > 0 && step[j] * slope[j] >= 0)
             step[j] = 0;
-    return -theta_dot(fit, lbfgs->slope, step);
+    return -dot_product(objective, slope, step);
 }
 
-/* After a search, `trial` is the point that was left. */
 static void learn_from_step(Lbfgs *lbfgs) {
-    const Fit *fit = lbfgs->fit;
-    const Objective *objective = &fit->objective;
-    double *move = lbfgs->moves[MEMORY - 1], *turn = lbfgs->turns[MEMORY - 1];
+    const Objective *objective = lbfgs->objective;
+    const Point *at = &lbfgs->solution->at, *previous = &lbfgs->search.previous;
+    Pair pair = lbfgs->pairs[MEMORY - 1];
     for (size_t j = 0; j < theta_size(objective->design); j++) {
-        move[j] = fit->at.theta[j] - fit->trial.theta[j];
-        const bool is_held = objective->l1 > 0 && move[j] == 0;
-        turn[j] = is_held ? 0 : fit->at.gradient[j] - fit->trial.gradient[j];
+        pair.s[j] = at->theta[j] - previous->theta[j];
+        const bool is_held = objective->l1 > 0 && pair.s[j] == 0;
+        pair.y[j] = is_held ? 0 : at->gradient[j] - previous->gradient[j];
     }
-    const double product = theta_dot(fit, move, turn);
-    lbfgs->pairs = smaller(lbfgs->pairs, MEMORY - 1);
-    if (!(product > 0))
+    pair.product = dot_product(objective, pair.s, pair.y);
+    lbfgs->pair_count = smaller(lbfgs->pair_count, MEMORY - 1);
+    if (!(pair.product > 0)) /* B must stay positive definite */
         return;
-    for (size_t i = MEMORY - 1; i > 0; i--) {
-        lbfgs->moves[i] = lbfgs->moves[i - 1];
-        lbfgs->turns[i] = lbfgs->turns[i - 1];
-        lbfgs->products[i] = lbfgs->products[i - 1];
-    }
-    lbfgs->moves[0] = move;
-    lbfgs->turns[0] = turn;
-    lbfgs->products[0] = product;
-    lbfgs->pairs++;
-    precondition(lbfgs, turn, fit->step);
-    lbfgs->scale = product / theta_dot(fit, turn, fit->step);
+    memmove(lbfgs->pairs + 1, lbfgs->pairs, (MEMORY - 1) * sizeof pair);
+    lbfgs->pairs[0] = pair;
+    lbfgs->pair_count++;
+    precondition(lbfgs, pair.y, lbfgs->work);
+    lbfgs->scale = pair.product / dot_product(objective, pair.y, lbfgs->work);
 }
 
-/* The proof of overlap in separation.h, with only the sample's rows given new weights. Their share
- * of the Hessian was taken at the anchor, and a row's has since fallen by at most e^drift. */
-static Ending prove_overlap(Lbfgs *lbfgs) {
-    const Fit *fit = lbfgs->fit;
-    double reach, drift;
-    precondition(lbfgs, fit->at.gradient, fit->trial.gradient);
-    copy_theta(fit, fit->trial.theta, fit->at.theta);
-    theta_add(fit, fit->trial.theta, -1, lbfgs->anchor.theta);
-    if (!lr_reach(&lbfgs->sample, fit->trial.gradient, 1e-5, &reach) ||
-        !lr_reach(&lbfgs->sample, fit->trial.theta, 2, &drift))
-        return ENDED_IN_ERROR;
-    if (reach * fit->at.sums.weight / lbfgs->anchor.sums.weight * exp(drift) < 0.5)
-        return ENDED;
-    if (drift < 1)
-        return ENDED_IN_DOUBT;
-    const Ending ending = take_hessian(lbfgs);
-    return ending == ENDED ? prove_overlap(lbfgs) : ending;
-}
-
-static Ending watch_for_separation(Lbfgs *lbfgs, bool is_last) {
-    Fit *fit = lbfgs->fit;
-    bool is_separated;
-    if (!lr_separates_wholly(fit, &is_separated))
-        return ENDED_IN_ERROR;
-    if (is_separated)
-        return ENDED_SEPARATED;
-    return is_last && lbfgs->has_hessian ? prove_overlap(lbfgs) : ENDED;
-}
-
-/* Without a penalty the Hessian is needed anyway, to vouch for the columns and the optimum. */
-static bool is_hessian_due(const Lbfgs *lbfgs, bool is_last) {
-    const Objective *objective = &lbfgs->fit->objective;
-    const size_t epochs = epochs_done(lbfgs->fit) - lbfgs->hessian_epoch;
+static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
+    const Objective *objective = lbfgs->objective;
+    const size_t epochs = epochs_done(lbfgs->solution) - lbfgs->hessian_epoch,
+                 cost = lbfgs->epochs_per_hessian;
     if (!can_use_hessian(objective))
         return false;
-    if (lbfgs->has_hessian)
-        return !is_last && objective->loss->kind != LOSS_SQUARES &&
-               epochs >= 6 + 3 * lbfgs->epochs_per_hessian;
+    if (has_hessian(lbfgs))
+        return !seems_done && !objective->loss->is_quadratic &&
+               epochs >= RENEWAL_EPOCHS + RENEWAL_COSTS * cost;
     if (is_penalised(objective))
-        return epochs >= lbfgs->epochs_per_hessian;
-    return is_last || epochs >= smaller(lbfgs->epochs_per_hessian / 2, 2);
+        return epochs >= cost;
+    return seems_done || epochs >= smaller(cost / 2, LATEST_FIRST_HESSIAN);
+}
+
+/* Has the monitor confirm or overrule `is_last`. */
+static Ending ask_monitor(Lbfgs *lbfgs, bool *is_last) {
+    Iterate iterate = {
+        &lbfgs->solution->at, epochs_done(lbfgs->solution), *is_last, NULL, &lbfgs->sample,
+        &lbfgs->anchor};
+    if (*is_last && has_hessian(lbfgs)) {
+        precondition(lbfgs, iterate.at->gradient, lbfgs->work);
+        iterate.newton_step = lbfgs->work;
+    }
+    const Verdict verdict = lr_judge(lbfgs->problem, &iterate);
+    switch (verdict) {
+    case VERDICT_ERROR:
+        return ENDED_IN_ERROR;
+    case VERDICT_SEPARATED:
+        return ENDED_SEPARATED;
+    case VERDICT_UNDECIDED:
+        return ENDED_IN_DOUBT;
+    case VERDICT_GO_ON:
+    case VERDICT_DONE:
+        *is_last = verdict == VERDICT_DONE;
+        return ENDED;
+    case VERDICT_RENEW_HESSIAN:
+        break;
+    }
+    const Ending ending = take_hessian(lbfgs);
+    return ending == ENDED ? ask_monitor(lbfgs, is_last) : ending;
 }
 
 static Ending iterate(Lbfgs *lbfgs) {
-    Fit *fit = lbfgs->fit;
-    const Objective *objective = &fit->objective;
-    const size_t most = fit->settings.epochs >= 0 ? (size_t)fit->settings.epochs : MOST_EPOCHS;
-    fit->status = LRTRAIN_MAX_EPOCHS;
-    while (fit->status == LRTRAIN_MAX_EPOCHS && epochs_done(fit) < most) {
+    const Problem *problem = lbfgs->problem;
+    Solution *solution = lbfgs->solution;
+    Point *at = &solution->at;
+    const size_t most = epoch_limit(problem, MOST_EPOCHS);
+    while (solution->status == LRTRAIN_MAX_EPOCHS && epochs_done(solution) < most) {
         double fall = find_step(lbfgs);
         Ending ending = ENDED;
-        if (is_hessian_due(lbfgs, lr_is_last_step(fit, fall)) &&
+        if (is_hessian_due(lbfgs, lr_is_last_step(problem, at, fall)) &&
             (ending = take_hessian(lbfgs)) == ENDED)
             fall = find_step(lbfgs);
-        /* Without a Hessian, the promise of a step may be far too low. */
-        const bool is_last =
-            lr_is_last_step(fit, lbfgs->has_hessian || fit->settings.tol >= 0 ? fall : 100 * fall);
-        if (ending == ENDED && may_be_separated(objective))
-            ending = watch_for_separation(lbfgs, is_last);
-        if (ending != ENDED)
+        const bool trusts_fall = has_hessian(lbfgs) || problem->settings.tol >= 0;
+        bool is_last = lr_is_last_step(problem, at, trusts_fall ? fall : UNDERESTIMATE * fall);
+        if (ending != ENDED || (ending = ask_monitor(lbfgs, &is_last)) != ENDED)
             return ending;
-        const Search search =
-            lr_line_search(fit, -fall, is_last ? WANT_COST : WANT_GRADIENT, objective->l1 > 0);
-        if (search == SEARCH_FAILED || !lr_fit_record(fit, most))
+        const Search search = lr_line_search(&lbfgs->search, at, lbfgs->step, fall, is_last);
+        if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))
             return ENDED_IN_ERROR;
         const bool is_overdue =
-            lbfgs->has_hessian && epochs_done(fit) > lbfgs->first_hessian_epoch + PATIENCE +
-                                                         4 * lbfgs->epochs_per_hessian;
+            has_hessian(lbfgs) &&
+            epochs_done(solution) > lbfgs->first_hessian_epoch + PATIENCE_EPOCHS +
+                                        PATIENCE_COSTS * lbfgs->epochs_per_hessian;
         if (is_last)
-            fit->status = LRTRAIN_CONVERGED;
+            solution->status = LRTRAIN_CONVERGED;
         else if (search == SEARCH_STUCK || is_overdue)
-            return can_use_hessian(objective) ? ENDED_IN_DOUBT : ENDED;
+            return can_use_hessian(lbfgs->objective) ? ENDED_IN_DOUBT : ENDED;
         else
             learn_from_step(lbfgs);
     }
     return ENDED;
 }
 
-Ending lr_lbfgs(Fit *fit) {
-    bool is_separated = false;
-    if (may_be_separated(&fit->objective) && !lr_find_separating_columns(fit, &is_separated))
-        return ENDED_IN_ERROR;
-    if (is_separated)
-        return ENDED_SEPARATED;
-    Lbfgs lbfgs;
-    const Ending ending = open_lbfgs(&lbfgs, fit) ? iterate(&lbfgs) : ENDED_IN_ERROR;
-    lr_arena_free(&lbfgs.arena);
+Ending lr_lbfgs(const Problem *problem, Solution *solution) {
+    const Objective *objective = &problem->objective;
+    Lbfgs lbfgs = {problem, objective, solution, .scale = 1};
+    Arena *arena = &lbfgs.arena;
+    for (size_t i = 0; i < MEMORY; i++)
+        lbfgs.pairs[i] = (Pair){new_vector(objective, arena), new_vector(objective, arena), 0};
+    lbfgs.search = lr_new_line_search(objective, arena);
+    lbfgs.search.keeps_signs = objective->l1 > 0;
+    lbfgs.step = new_vector(objective, arena);
+    lbfgs.work = new_vector(objective, arena);
+    lbfgs.diagonal = new_vector(objective, arena);
+    lbfgs.anchor = new_point(objective, arena);
+    Ending ending = ENDED_IN_ERROR;
+    if (arena_ok(arena, error_of(objective)) &&
+        lr_evaluate(objective, &solution->at, WANT_GRADIENT) &&
+        lr_leave_start(problem, solution, true)) {
+        guess_diagonal(&lbfgs);
+        plan_sample(&lbfgs, SIZE_MAX);
+        ending = iterate(&lbfgs);
+    }
+    lr_hessian_close(&lbfgs.hessian);
+    lr_arena_free(arena);
     return ending;
 }

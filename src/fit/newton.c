@@ -1,88 +1,87 @@
 /* Newton's method: θ ← θ - H⁻¹ ∇J, with a line search. */
-#include "fit/separation.h"
+#include "fit/exact.h"
 
-enum {
-    MOST_EPOCHS = 200,
-    MOST_FLAT_EPOCHS = 40,
-    USUAL_EPOCHS = 7 /* a fit that takes longer is watched for separation */
-};
+enum { MOST_EPOCHS = 200 };
 
-/* A step that changes no margin by more than the first proves overlap. Rounding permitting, the
- * method goes on to the second. */
-#define OVERLAP_REACH 0.25
-#define SETTLED_REACH 1e-3
+typedef struct {
+    const Problem *problem;
+    Solution *solution;
+    Hessian hessian;
+    LineSearch search;
+    double *step;
+    Arena arena;
+} Newton;
 
-/* Sets `step`, and the fall in the cost that it promises. */
-static Ending find_step(Fit *fit, double *fall) {
-    const Objective *objective = &fit->objective;
-    if (objective->l1 > 0) {
-        if (!lr_lasso_step(fit))
-            return ENDED_IN_ERROR;
-        copy_theta(fit, fit->trial.theta, fit->at.theta);
-        theta_add(fit, fit->trial.theta, 1, fit->step);
-        *fall = lr_l1_penalty(objective, fit->at.theta) -
-                lr_l1_penalty(objective, fit->trial.theta) -
-                theta_dot(fit, fit->at.gradient, fit->step);
-        return ENDED;
-    }
-    const Ending ending = lr_factor_curvature(fit);
+Ending lr_factor_or_stop(const Problem *problem, Hessian *hessian, const Point *at) {
+    if (problem->has_full_rank)
+        return ended_if(lr_hessian_factor_well(hessian, &problem->objective, at->theta));
+    lr_hessian_factor(hessian, &problem->objective, RAISE_NOISE_PIVOTS);
+    return hessian->least_pivot >= WEAK_PIVOT ? ENDED : ENDED_ON_WEAK_PIVOT;
+}
+
+/* Sets the step, and the fall in the cost that its slope promises. */
+static Ending find_step(Newton *newton, double *fall) {
+    const Objective *objective = &newton->problem->objective;
+    const Point *at = &newton->solution->at;
+    double *step = newton->step;
+    const Ending ending = objective->l1 > 0
+                              ? ended_if(lr_lasso_step(objective, &newton->hessian, at, step))
+                              : lr_factor_or_stop(newton->problem, &newton->hessian, at);
     if (ending != ENDED)
         return ending;
-    lr_curvature_solve(&fit->curvature, objective, fit->at.gradient, fit->step);
-    *fall = theta_dot(fit, fit->at.gradient, fit->step);
-    for (size_t j = 0; j < theta_size(objective->design); j++)
-        fit->step[j] = -fit->step[j];
+    if (objective->l1 == 0) {
+        lr_hessian_solve(&newton->hessian, objective, at->gradient, step);
+        scale_vector(objective, step, -1);
+    }
+    *fall = -dot_product(objective, at->gradient, step);
+    for (size_t j = 0; objective->l1 > 0 && j < theta_size(objective->design); j++)
+        *fall += objective->l1 * objective->penalised[j] *
+                 (fabs(at->theta[j]) - fabs(at->theta[j] + step[j]));
     return ENDED;
 }
 
-/* On separated classes the cost flattens but the steps never shrink, and they come to point along a
- * separating direction. So this clears `is_last` unless the step is short too. */
-static Ending watch_for_separation(Fit *fit, int *flat_epochs, bool *is_last) {
-    bool is_separated = false;
-    double reach = INFINITY;
-    if (*is_last && !lr_reach(&fit->objective, fit->step, SETTLED_REACH, &reach))
+static Ending iterate(Newton *newton) {
+    const Problem *problem = newton->problem;
+    Solution *solution = newton->solution;
+    Point *at = &solution->at;
+    const size_t most = epoch_limit(problem, MOST_EPOCHS);
+    if (!lr_hessian_at(&newton->hessian, &problem->objective, at) ||
+        !lr_leave_start(problem, solution, false) ||
+        (epochs_done(solution) && !lr_hessian_at(&newton->hessian, &problem->objective, at)))
         return ENDED_IN_ERROR;
-    const bool is_patient = fit->settings.tol < 0 && *flat_epochs < 4;
-    if (reach <= (is_patient ? SETTLED_REACH : OVERLAP_REACH))
-        return ENDED;
-    *flat_epochs += *is_last;
-    *is_last = *flat_epochs > MOST_FLAT_EPOCHS;
-    if (!lr_separates_wholly(fit, &is_separated))
-        return ENDED_IN_ERROR;
-    if (is_separated || epochs_done(fit) < USUAL_EPOCHS)
-        return is_separated ? ENDED_SEPARATED : ENDED;
-    Margins margins;
-    if (!lr_find_separating_columns(fit, &is_separated) ||
-        !lr_margins(&fit->objective, fit->step, &margins))
-        return ENDED_IN_ERROR;
-    /* An overlap that small is within the rounding of the data. */
-    return is_separated || shortfall(margins) <= 1e-13 ? ENDED_SEPARATED : ENDED;
-}
-
-Ending lr_newton(Fit *fit) {
-    const Objective *objective = &fit->objective;
-    const size_t most = fit->settings.epochs >= 0 ? (size_t)fit->settings.epochs : MOST_EPOCHS;
-    int flat_epochs = 0;
-    if (!lr_evaluate(objective, &fit->at, WANT_CURVATURE, fit->curvature.grams) ||
-        (!fit->curve.size && !lr_fit_record(fit, most)))
-        return ENDED_IN_ERROR;
-    fit->status = LRTRAIN_MAX_EPOCHS;
-    for (bool is_last = false; !is_last && epochs_done(fit) < most;) {
+    while (epochs_done(solution) < most) {
         double fall;
-        Ending ending = find_step(fit, &fall);
-        is_last = ending == ENDED && lr_is_last_step(fit, fall);
-        if (ending == ENDED && may_be_separated(objective))
-            ending = watch_for_separation(fit, &flat_epochs, &is_last);
+        const Ending ending = find_step(newton, &fall);
         if (ending != ENDED)
             return ending;
+        const Verdict verdict = lr_judge(problem, &(Iterate){at, epochs_done(solution),
+                                                             lr_is_last_step(problem, at, fall),
+                                                             .newton_step = newton->step});
+        if (verdict == VERDICT_ERROR || verdict == VERDICT_SEPARATED)
+            return verdict == VERDICT_ERROR ? ENDED_IN_ERROR : ENDED_SEPARATED;
         const Search search =
-            lr_line_search(fit, -fall, is_last ? WANT_COST : WANT_CURVATURE, false);
-        if (search == SEARCH_FAILED || !lr_fit_record(fit, most))
+            lr_line_search(&newton->search, at, newton->step, fall, verdict != VERDICT_GO_ON);
+        if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))
             return ENDED_IN_ERROR;
-        /* A θ that still moves when the cost is flat is never reported as converged. */
-        if (is_last && flat_epochs <= MOST_FLAT_EPOCHS)
-            fit->status = LRTRAIN_CONVERGED;
-        is_last |= search == SEARCH_STUCK;
+        if (verdict == VERDICT_DONE)
+            solution->status = LRTRAIN_CONVERGED;
+        if (verdict != VERDICT_GO_ON || search == SEARCH_STUCK)
+            break;
     }
     return ENDED;
+}
+
+Ending lr_newton(const Problem *problem, Solution *solution) {
+    const Objective *objective = &problem->objective;
+    Newton newton = {.problem = problem, .solution = solution};
+    newton.step = new_vector(objective, &newton.arena);
+    newton.search = lr_new_line_search(objective, &newton.arena);
+    newton.search.hessian = &newton.hessian;
+    const Ending ending =
+        arena_ok(&newton.arena, error_of(objective)) && lr_hessian_open(&newton.hessian, objective)
+            ? iterate(&newton)
+            : ENDED_IN_ERROR;
+    lr_hessian_close(&newton.hessian);
+    lr_arena_free(&newton.arena);
+    return ending;
 }

@@ -1,30 +1,24 @@
-/* The cost J(θ) and its derivatives: all that a method knows of the data. */
+/* The cost J(θ) and its gradient: all that a method knows of the data.
+ *
+ *    J(θ) = 1/m Σ loss(θᵀx, y) + ½ λ₂ Σ θⱼ² + λ₁ Σ |θⱼ|
+ *   ∇J(θ) = 1/m Σ (d loss / dz) x + λ₂ θ
+ *
+ * kernel/losses.h has each loss and its derivative. Weights make the means weighted ones. */
 #ifndef FIT_OBJECTIVE_H
 #define FIT_OBJECTIVE_H
 
-#include "design/sweep.h"
-
-typedef enum { COST_CROSS_ENTROPY, COST_HALF_MSE, COST_ERROR_RATE } CostKind;
+#include "design/pass.h"
 
 typedef struct {
-    LossKind kind; /* picks its formulas in kernel/losses.h */
-    CostKind cost;
-    bool gives_probabilities;
-    double curvature_bound; /* for choosing a rate */
-} Loss;
-
-const Loss *lr_loss(lrtrain_model_kind model, lrtrain_loss loss, size_t outputs);
-
-typedef struct {
-    Sweeper *sweeper;
+    Executor *executor;
     const Design *design;
     Rows rows;
     const Loss *loss;
     double threshold;
     double l2, l1;
     /* One for each of θ's parameters, or NULL where there is only measuring to do. */
-    double *penalised; /* the penalties apply to θ times this */
-    double *free;      /* 1 where θ may move, else 0 */
+    const double *penalised; /* the penalties apply to θ times this */
+    const double *free;      /* 1 where θ may move, else 0 */
 } Objective;
 
 /* θ, and what has been measured there. */
@@ -35,38 +29,59 @@ typedef struct {
     LossSums sums;
 } Point;
 
-/* WANT_SCATTER puts Σ ggᵀ, of each row's weighted gradient g, in place of the curvature. */
-typedef enum { WANT_COST, WANT_GRADIENT, WANT_CURVATURE, WANT_SCATTER } Want;
+typedef enum { WANT_COST, WANT_GRADIENT } Want;
 
-/* With WANT_CURVATURE, the weighted Gram matrices that curvature.h assembles go to `grams`. */
-bool lr_evaluate(const Objective *objective, Point *point, Want want, double *grams);
-/* Scores an encoded block and applies the loss to it. */
-void lr_score_block(const Objective *objective, const Block *block, const double *theta,
-                    LossSums *sums);
+bool lr_evaluate(const Objective *objective, Point *point, Want want);
+
+/* For a pass that finds more than the gradient. Its visit calls lr_add_gradient, and puts its own
+ * sums where that returns. lr_evaluate_more returns their totals, or NULL. */
+double *lr_add_gradient(const Request *request, const Block *block, const Reply *reply);
+const double *lr_evaluate_more(const Objective *objective, Point *point, Request more);
+
 lrtrain_measures lr_measures(const Objective *objective, const LossSums *sums);
 double lr_l1_penalty(const Objective *objective, const double *theta);
 
-static inline void add_loss_sums(LossSums *total, const LossSums *more) {
-    total->weight += more->weight;
-    total->cross_entropy += more->cross_entropy;
-    total->squared_error += more->squared_error;
-    total->absolute_error += more->absolute_error;
-    total->residual += more->residual;
-    total->wrong += more->wrong;
+/* ---- Vectors that are laid out as θ is ---- */
+
+static inline double *new_vector(const Objective *objective, Arena *arena) {
+    return NEW(arena, double, theta_size(objective->design));
 }
 
-/* Softmax has a Gram matrix for each pair of classes; other losses have one. */
-static inline size_t grams_size(const Design *design) {
-    const size_t outputs = design->response->outputs;
-    return larger(outputs * (outputs - 1) / 2, 1) * design->parameters * design->parameters;
+static inline Point new_point(const Objective *objective, Arena *arena) {
+    return (Point){.theta = new_vector(objective, arena), .gradient = new_vector(objective, arena)};
 }
 
-/* Roughly the cycles that one row adds to them. */
-static inline size_t gram_row_cost(const Design *design) {
-    const size_t outputs = design->response->outputs, categories = design->category_count;
-    return larger(outputs * (outputs - 1) / 2, 1) *
-           (design->width * (design->width + 16) / 16 + categories * (categories + design->width));
+static inline void copy_vector(const Objective *objective, double *to, const double *from) {
+    memcpy(to, from, theta_size(objective->design) * sizeof *to);
 }
+
+static inline void copy_point(const Objective *objective, Point *to, const Point *from) {
+    copy_vector(objective, to->theta, from->theta);
+    copy_vector(objective, to->gradient, from->gradient);
+    to->cost = from->cost;
+    to->sums = from->sums;
+}
+
+static inline double dot_product(const Objective *objective, const double *a, const double *b) {
+    return objective->executor->kernels->dot(a, b, theta_size(objective->design));
+}
+
+static inline double norm_of(const Objective *objective, const double *x) {
+    return sqrt(dot_product(objective, x, x));
+}
+
+static inline void scale_vector(const Objective *objective, double *x, double factor) {
+    for (size_t j = 0; j < theta_size(objective->design); j++)
+        x[j] *= factor;
+}
+
+/* sum += factor × x */
+static inline void add_multiple(const Objective *objective, double *sum, double factor,
+                                const double *x) {
+    objective->executor->kernels->add_scaled(sum, factor, x, theta_size(objective->design));
+}
+
+/* ---- Penalties ---- */
 
 static inline bool is_penalised(const Objective *objective) {
     return objective->l2 > 0 || objective->l1 > 0;
@@ -77,30 +92,45 @@ static inline double ridge_of(const Objective *objective, size_t j) {
     return objective->l2 * objective->penalised[j] * objective->penalised[j];
 }
 
-static inline lrtrain_error *error_of(const Objective *objective) {
-    return &objective->sweeper->context->error;
-}
-
 /* Moves a value towards 0, and stops there. */
-static inline double shrink(double value, double amount) {
+static inline double soft_threshold(double value, double amount) {
     return value > amount ? value - amount : value < -amount ? value + amount : 0;
 }
 
 /* The gradient with the L1 penalty's part, which at 0 cancels as much of it as it can. */
-static inline double slope_at(const Objective *objective, const Point *point, size_t j) {
+static inline double subgradient(const Objective *objective, const Point *point, size_t j) {
     const double penalty = objective->l1 * objective->penalised[j];
-    return point->theta[j] == 0 ? shrink(point->gradient[j], penalty)
+    return point->theta[j] == 0 ? soft_threshold(point->gradient[j], penalty)
                                 : point->gradient[j] + copysign(penalty, point->theta[j]);
 }
 
-/* The mean of h (1 - h) for two classes, which is what MSE through a sigmoid has to descend by. */
+/* ---- The shape of the cost ---- */
+
+/* A bound on the loss's second derivative. Softmax's, along any direction, is twice the sigmoid's.
+ */
+static inline double curvature_bound(const Objective *objective) {
+    return objective->loss->curvature_bound * (objective->design->response->outputs > 1 ? 2 : 1);
+}
+
+/* The mean of h (1 - h) for two classes, which is what a cost that is not convex descends by. */
 static inline double mean_steepness(const Point *point) {
     return (point->sums.absolute_error - point->sums.squared_error) / point->sums.weight;
 }
 
-/* There the gradient has vanished, but only because every h is 0 or 1. */
+/* Below this steepness, the gradient has vanished only because every h is 0 or 1. */
+#define PLATEAU_STEEPNESS 1e-9
+
 static inline bool is_on_plateau(const Objective *objective, const Point *point) {
-    return objective->loss->kind == LOSS_SIGMOID_MSE && mean_steepness(point) < 1e-9;
+    return !objective->loss->is_convex && mean_steepness(point) < PLATEAU_STEEPNESS;
+}
+
+/* Roughly the cycles of one pass. */
+static inline double pass_cost(const Design *design) {
+    return (double)design->rows * (double)plain_row_cost(design->schema, design->response->outputs);
+}
+
+static inline lrtrain_error *error_of(const Objective *objective) {
+    return &objective->executor->context->error;
 }
 
 #endif

@@ -1,50 +1,63 @@
-/* The line search and the stopping rule that Newton's method and L-BFGS share. */
-#include "fit/separation.h"
+/* A backtracking line search. It takes θ + t × step for the first t, from 1 down, that meets
+ * Armijo's condition: J falls by a share of what the slope promises. */
+#include "fit/exact.h"
+#include "fit/margins.h"
 
-Search lr_line_search(Fit *fit, double slope, Want want, bool keep_signs) {
-    enum { MOST_TRIES = 40 };
-    const Objective *objective = &fit->objective;
-    /* Scores are rounded in proportion to θ, and the cost by that times the loss's slope. */
-    const double rounding =
-        1e-14 * fit->at.cost +
-        1e-15 * sqrt(theta_dot(fit, fit->at.theta, fit->at.theta) * fit->at.cost);
-    /* Where the cost is not convex, a long step can land on a plateau that leads nowhere. */
-    const double most_reach = 4 + sqrt(theta_dot(fit, fit->at.theta, fit->at.theta)) / 4;
-    double reach = 0;
-    if (objective->loss->kind == LOSS_SIGMOID_MSE &&
-        !lr_reach(objective, fit->step, most_reach, &reach))
+enum { MOST_TRIES = 40 };
+#define ARMIJO_SHARE 1e-4
+/* Each try is between these shares of the last. */
+#define LEAST_SHARE 0.1
+#define GREATEST_SHARE 0.5
+/* The rounding of the cost's own sum; and that of the scores, in proportion to θ, times the slope.
+ */
+#define SUM_ROUNDING 1e-14
+#define SCORE_ROUNDING 1e-15
+/* Where the cost is not convex, a long step can land on a plateau that leads nowhere. So a margin
+ * may change by this much, and by this share of ‖θ‖. */
+#define TRUSTED_CHANGE 4
+#define TRUSTED_SHARE 0.25
+
+LineSearch lr_new_line_search(const Objective *objective, Arena *arena) {
+    return (LineSearch){objective, new_point(objective, arena), new_point(objective, arena), NULL,
+                        false};
+}
+
+static bool try_length(LineSearch *search, const Point *at, const double *step, double length,
+                       bool is_last) {
+    const Objective *objective = search->objective;
+    double *theta = search->trial.theta;
+    copy_vector(objective, theta, at->theta);
+    add_multiple(objective, theta, length, step);
+    for (size_t j = 0; search->keeps_signs && j < theta_size(objective->design); j++)
+        if (objective->penalised[j] > 0 && theta[j] * at->theta[j] < 0)
+            theta[j] = 0;
+    return search->hessian && !is_last
+               ? lr_hessian_at(search->hessian, objective, &search->trial)
+               : lr_evaluate(objective, &search->trial, is_last ? WANT_COST : WANT_GRADIENT);
+}
+
+Search lr_line_search(LineSearch *search, Point *at, const double *step, double fall,
+                      bool is_last) {
+    const Objective *objective = search->objective;
+    const double size = norm_of(objective, at->theta),
+                 trusted = TRUSTED_CHANGE + TRUSTED_SHARE * size;
+    const double rounding = SUM_ROUNDING * at->cost + SCORE_ROUNDING * size * sqrt(at->cost);
+    double change = 0;
+    if (!objective->loss->is_convex && !lr_margin_change(objective, step, trusted, &change))
         return SEARCH_FAILED;
-    double length = reach > most_reach ? most_reach / reach : 1;
+    double length = change > trusted ? trusted / change : 1;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        copy_theta(fit, fit->trial.theta, fit->at.theta);
-        theta_add(fit, fit->trial.theta, length, fit->step);
-        for (size_t j = 0; keep_signs && j < theta_size(objective->design); j++)
-            if (objective->penalised[j] > 0 && fit->trial.theta[j] * fit->at.theta[j] < 0)
-                fit->trial.theta[j] = 0;
-        if (!lr_evaluate(objective, &fit->trial, want, fit->curvature.grams))
+        if (!try_length(search, at, step, length, is_last))
             return SEARCH_FAILED;
-        const double rise = fit->trial.cost - fit->at.cost;
-        if (rise <= 1e-4 * length * slope + rounding) { /* Armijo's condition */
-            swap_points(fit);
+        const double rise = search->trial.cost - at->cost;
+        if (rise <= rounding - ARMIJO_SHARE * length * fall) {
+            copy_point(objective, &search->previous, at);
+            copy_point(objective, at, &search->trial);
             return SEARCH_MOVED;
         }
         /* To the least of the parabola through what is known, within reason. */
-        length *= fmin(0.5, fmax(0.1, -slope * length / (2 * (rise - slope * length))));
+        length *=
+            fmin(GREATEST_SHARE, fmax(LEAST_SHARE, fall * length / (2 * (rise + fall * length))));
     }
     return SEARCH_STUCK;
-}
-
-bool lr_is_last_step(const Fit *fit, double fall) {
-    const Design *design = fit->objective.design;
-    /* The fall is a sum over coefficients, and this holds each to about seven digits. */
-    const double tolerance =
-        fit->settings.tol >= 0
-            ? fit->settings.tol
-            : 2.5e-15 * (double)smaller(theta_size(design), MAX_DENSE_COEFFICIENTS);
-    /* An exact fit has no cost to be relative to, only the rounding of y. */
-    const double rounding =
-        1e-28 * (design->response->kind == RESPONSE_NUMBER
-                     ? design->target_variance + design->target_mean * design->target_mean
-                     : 1);
-    return fall <= tolerance * fit->at.cost + rounding && !is_on_plateau(&fit->objective, &fit->at);
 }

@@ -3,7 +3,7 @@
 #define KERNEL_KERNEL_H
 
 #include "base/twofold.h"
-#include "lrtrain.h"
+#include "kernel/loss.h"
 
 #ifdef __GNUC__
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
@@ -37,6 +37,10 @@ typedef struct {
     double *x;
     size_t count, width, stride;
 } Matrix;
+
+static inline double *row_of(const Matrix *matrix, size_t row) {
+    return matrix->x + row * matrix->stride;
+}
 
 /* Numbers of a few digits kept, without loss, as 32-bit multiples of a power of ten for each slot.
  * INT32_MIN is a missing one. Slots past a record's numbers have a NaN multiplier. */
@@ -77,30 +81,24 @@ typedef struct {
 
 /* Weighted sums over rows. */
 typedef struct {
-    double weight, cross_entropy, squared_error, absolute_error, residual, wrong;
+    double weight, loss, cross_entropy, squared_error, absolute_error, residual, wrong;
 } LossSums;
 
-typedef enum {
-    LOSS_CROSS_ENTROPY,
-    LOSS_SIGMOID_MSE,
-    LOSS_SQUARES,
-    LOSS_PERCEPTRON,
-    LOSS_SOFTMAX,
-    LOSS_MULTICLASS_PERCEPTRON
-} LossKind;
-
-/* Stochastic descent on one output: for each row, θ ← keep × θ - rate × weight × slope × x. */
+/* Rows of X, for one output's θ. */
 typedef struct {
-    LossKind loss;
-    Matrix rows;
-    const uint32_t *levels; /* each row's 0/1 terms that are 1, as indices into θ */
-    size_t categories;
-    const double *y, *weight;
-    const double *free; /* 1 where θ may move, else 0 */
-    const double *keep; /* or NULL for 1 */
-    size_t size;        /* of θ */
+    Matrix dense;
+    uint32_t *sparse; /* for each row, the places in θ of its other entries, which are all 1 */
+    size_t sparse_count;
+} DesignRows;
+
+/* What a step of descent works on. Each array is laid out as θ is. */
+typedef struct {
+    double *theta;
+    size_t size;
     double rate;
-} RowDescent;
+    const double *free;  /* 1 where θ may move, else 0 */
+    const double *ridge; /* the L2 penalty's second derivative, or NULL to leave that out */
+} Descent;
 
 typedef struct {
     const char *name;
@@ -136,11 +134,12 @@ typedef struct {
                              size_t width);
 
     /* `sums` may be NULL. */
-    void (*apply_loss)(LossKind loss, const Scores *scores, LossSums *sums);
-    /* θ ← keep × θ - rate × free × sum, and then sum ← 0. */
-    void (*take_step)(double *theta, const double *keep, double rate, const double *free,
-                      double *sum, size_t width);
-    void (*descend_rows)(const RowDescent *descent, double *theta);
+    void (*apply_loss)(const Loss *loss, const Scores *scores, LossSums *sums);
+    /* A step on the gradient share × sum. Clears the sum. */
+    void (*take_step)(const Descent *descent, double share, double *sum);
+    /* A step for each row in turn, on share × weight × its gradient. For one output. */
+    void (*step_by_rows)(const Descent *descent, double share, Formula formula,
+                         const DesignRows *rows, const Scores *scores);
 } Kernels;
 
 /* The fastest set that the processor can run and the context allows. */

@@ -1,4 +1,5 @@
-/* Every loss, as a function of the score z. docs/maths.md derives them. */
+/* The formula of every loss, as a function of the score z = θᵀx. The cost J(θ) is the mean of the
+ * loss, and its gradient the mean of slope × x. docs/maths.md derives them. */
 #ifndef KERNEL_LOSSES_H
 #define KERNEL_LOSSES_H
 
@@ -6,61 +7,77 @@
 
 typedef struct {
     Vec h;
-    Vec error;     /* h - y */
-    Vec slope;     /* d loss / dz */
-    Vec curvature; /* d² loss / dz² */
-    Vec cross_entropy;
+    Vec error; /* h - y */
+    Vec loss;
+    Vec slope;         /* d loss / dz */
+    Vec curvature;     /* d² loss / dz² */
+    Vec cross_entropy; /* of a probability h, whatever the loss */
 } Outcome;
 
-/* h = sigmoid(z). Both h and 1 - h come from e^-|z|, so neither loses digits near 0 or 1. */
-INLINE Outcome cross_entropy_outcome(Vec z, Vec y) {
+/* h = 1 / (1 + e⁻ᶻ)
+ * loss = -y ln h - (1 - y) ln(1 - h)
+ * slope = h - y
+ * Both h and 1 - h come from e^-|z|, so neither loses digits near 0 or 1. */
+INLINE Outcome cross_entropy(Vec z, Vec y) {
     const Vec odds = exp_of_negative(-magnitude(z));
-    const Vec likelier = 1.0 / (1.0 + odds), rarer = odds * likelier;
-    const Mask leans_positive = at_least(z, splat(0)), is_positive = above(y, splat(0.5));
-    const Vec h = choose(leans_positive, likelier, rarer);
-    const Vec error = choose(is_positive, -choose(leans_positive, rarer, likelier), h);
-    const Vec wrong_way = greater_of(splat(0), choose(is_positive, -z, z));
-    return (Outcome){h, error, error, likelier * rarer, wrong_way + log_one_plus(odds)};
+    const Vec p_max = 1.0 / (1.0 + odds), p_min = odds * p_max;
+    const Mask predicts_one = at_least(z, splat(0)), is_one = above(y, splat(0.5));
+    const Vec h = choose(predicts_one, p_max, p_min),
+              one_minus_h = choose(predicts_one, p_min, p_max);
+    const Vec error = choose(is_one, -one_minus_h, h), margin = choose(is_one, z, -z);
+    const Vec loss = greater_of(splat(0), -margin) + log_one_plus(odds);
+    return (Outcome){h, error, loss, error, p_max * p_min, loss};
 }
 
-/* ½(h - y)² through the sigmoid. The curvature is Gauss and Newton's, which is never negative. */
-INLINE Outcome sigmoid_mse_outcome(Vec z, Vec y) {
-    Outcome outcome = cross_entropy_outcome(z, y);
-    const Vec dh_dz = outcome.curvature;
-    outcome.slope = outcome.error * dh_dz;
-    outcome.curvature = dh_dz * dh_dz;
-    return outcome;
+/* h = 1 / (1 + e⁻ᶻ)
+ * loss = ½ (h - y)²
+ * slope = (h - y) h (1 - h)
+ * The curvature is Gauss and Newton's, which is never negative. */
+INLINE Outcome sigmoid_mse(Vec z, Vec y) {
+    const Outcome sigmoid = cross_entropy(z, y);
+    const Vec error = sigmoid.error, dh_dz = sigmoid.curvature;
+    return (Outcome){sigmoid.h,     error,         0.5 * error * error,
+                     error * dh_dz, dh_dz * dh_dz, sigmoid.loss};
 }
 
-INLINE Outcome squares_outcome(Vec z, Vec y) {
-    return (Outcome){z, z - y, z - y, splat(1), splat(0)};
+/* h = z
+ * loss = ½ (h - y)²
+ * slope = h - y */
+INLINE Outcome squared_error(Vec z, Vec y) {
+    const Vec error = z - y;
+    return (Outcome){z, error, 0.5 * error * error, error, splat(1), splat(0)};
 }
 
-INLINE Outcome perceptron_outcome(Vec z, Vec y) {
-    const Vec h = only(at_least(z, splat(0)), splat(1));
-    return (Outcome){h, h - y, h - y, splat(0), splat(0)};
+/* h = 1 if z ≥ 0, else 0
+ * loss = 1 if h ≠ y, else 0
+ * slope = h - y, by Rosenblatt's rule */
+INLINE Outcome perceptron(Vec z, Vec y) {
+    const Vec h = only(at_least(z, splat(0)), splat(1)), error = h - y;
+    return (Outcome){h, error, magnitude(error), error, splat(0), splat(0)};
 }
 
-INLINE Outcome outcome_of(LossKind loss, Vec z, Vec y) {
-    switch (loss) {
+INLINE Outcome outcome_of(Formula formula, Vec z, Vec y) {
+    switch (formula) {
     case LOSS_CROSS_ENTROPY:
-        return cross_entropy_outcome(z, y);
+        return cross_entropy(z, y);
     case LOSS_SIGMOID_MSE:
-        return sigmoid_mse_outcome(z, y);
-    case LOSS_SQUARES:
-        return squares_outcome(z, y);
-    default:
-        return perceptron_outcome(z, y);
+        return sigmoid_mse(z, y);
+    case LOSS_SQUARED_ERROR:
+        return squared_error(z, y);
+    case LOSS_PERCEPTRON:
+        break;
     }
+    return perceptron(z, y);
 }
 
 typedef struct {
-    Vec weight, cross_entropy, squared_error, absolute_error, residual, wrong;
+    Vec weight, loss, cross_entropy, squared_error, absolute_error, residual, wrong;
 } LaneSums;
 
 INLINE void add_totals(LossSums *sums, LaneSums lanes) {
     if (!sums)
         return;
+    sums->loss += total(lanes.loss);
     sums->cross_entropy += total(lanes.cross_entropy);
     sums->squared_error += total(lanes.squared_error);
     sums->weight += total(lanes.weight);
@@ -69,15 +86,16 @@ INLINE void add_totals(LossSums *sums, LaneSums lanes) {
     sums->wrong += total(lanes.wrong);
 }
 
-INLINE void apply_to_one_output(LossKind loss, Scores scores, LossSums *sums) {
+INLINE void apply_to_one_output(Formula formula, Scores scores, LossSums *sums) {
     LaneSums lanes = {.weight = splat(0)};
     for (size_t i = 0; i < scores.count; i += LANES) {
         const Mask live = first_lanes(scores.count - i);
         const Vec y = only(live, load(scores.y + i)), weight = only(live, load(scores.weight + i));
-        const Outcome outcome = outcome_of(loss, only(live, load(scores.z + i)), y);
+        const Outcome outcome = outcome_of(formula, only(live, load(scores.z + i)), y);
         store(scores.h + i, outcome.h);
         store(scores.slope + i, weight * outcome.slope);
         store(scores.curvature + i, weight * outcome.curvature);
+        lanes.loss = mul_add(weight, outcome.loss, lanes.loss);
         lanes.cross_entropy = mul_add(weight, outcome.cross_entropy, lanes.cross_entropy);
         lanes.squared_error = mul_add(weight * outcome.error, outcome.error, lanes.squared_error);
         lanes.absolute_error += magnitude(weight * outcome.error);
@@ -89,7 +107,11 @@ INLINE void apply_to_one_output(LossKind loss, Scores scores, LossSums *sums) {
     add_totals(sums, lanes);
 }
 
-/* Softmax, or with `hard` its limit: h is 1 for the first class with the top score. */
+/* hₖ = exp(zₖ) / Σ exp(zⱼ)
+ * loss = -ln h of the true class
+ * slopeₖ = hₖ - yₖ
+ * With `hard` it is the perceptron's limit of that: h is 1 for the first class with the top score,
+ * and the loss is 1 if that is the wrong one. */
 INLINE void apply_to_classes(bool hard, Scores scores, LossSums *sums) {
     LaneSums lanes = {.weight = splat(0)};
     for (size_t i = 0; i < scores.count; i += LANES) {
@@ -128,21 +150,22 @@ INLINE void apply_to_classes(bool hard, Scores scores, LossSums *sums) {
         lanes.weight += weight;
         lanes.wrong += unless(equal(winner, y), weight);
     }
+    lanes.loss = hard ? lanes.wrong : lanes.cross_entropy;
     add_totals(sums, lanes);
 }
 
-/* Each call has a constant first argument, so that each loss gets a loop of its own. */
-static void apply_loss(LossKind loss, const Scores *scores, LossSums *sums) {
-    if (loss == LOSS_CROSS_ENTROPY)
-        apply_to_one_output(LOSS_CROSS_ENTROPY, *scores, sums);
-    else if (loss == LOSS_SIGMOID_MSE)
-        apply_to_one_output(LOSS_SIGMOID_MSE, *scores, sums);
-    else if (loss == LOSS_SQUARES)
-        apply_to_one_output(LOSS_SQUARES, *scores, sums);
-    else if (loss == LOSS_PERCEPTRON)
-        apply_to_one_output(LOSS_PERCEPTRON, *scores, sums);
-    else
-        apply_to_classes(loss == LOSS_MULTICLASS_PERCEPTRON, *scores, sums);
+static void apply_loss(const Loss *loss, const Scores *scores, LossSums *sums) {
+    switch (scores->outputs > 1 ? loss->class_formula : NO_CLASS_FORMULA) {
+    case NO_CLASS_FORMULA:
+        apply_to_one_output(loss->formula, *scores, sums);
+        break;
+    case SOFTMAX_CROSS_ENTROPY:
+        apply_to_classes(false, *scores, sums);
+        break;
+    case MULTICLASS_PERCEPTRON:
+        apply_to_classes(true, *scores, sums);
+        break;
+    }
 }
 
 #endif

@@ -12,7 +12,7 @@
     {                                                                                              \
         label, find_marks, parse_numbers, pack, standardise, add_moments, multiply, add_rows,      \
             add_gram, dot, add_scaled, exact_dot, exact_add_scaled, apply_loss, take_step,         \
-            descend_rows                                                                           \
+            step_by_rows                                                                           \
     }
 
 #endif

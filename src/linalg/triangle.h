@@ -7,10 +7,6 @@
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
-static inline double *row_of(const Matrix *matrix, size_t row) {
-    return matrix->x + row * matrix->stride;
-}
-
 /* Zeroed, and padded to whole vectors in both directions. */
 Matrix lr_new_square(size_t size, Arena *arena);
 

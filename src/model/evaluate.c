@@ -11,17 +11,17 @@ typedef struct {
 
 static bool judge(lrtrain_context *context, const lrtrain_model *model, const lrtrain_table *table,
                   double threshold, Evaluation *evaluation) {
-    Sweeper sweeper;
-    const Objective objective = {.sweeper = &sweeper,
+    Executor executor;
+    const Objective objective = {.executor = &executor,
                                  .design = &model->design,
                                  .rows = {.table = table, .response = &model->response},
                                  .loss = model->loss,
                                  .threshold = threshold > 0 ? threshold : model->threshold};
-    const bool judged = lr_sweeper_open(&sweeper, context, table, model->response.outputs) &&
+    const bool judged = lr_executor_open(&executor, context, table, model->response.outputs) &&
                         lr_response_covers(&model->response, table, &context->error) &&
                         lr_scorecard_add(&evaluation->card, &objective, model->theta) &&
                         lr_scorecard_total(&evaluation->card, &objective, &evaluation->shown.score);
-    lr_sweeper_close(&sweeper);
+    lr_executor_close(&executor);
     evaluation->shown.classes = model->response.names;
     evaluation->shown.class_count = model->response.class_count;
     evaluation->shown.confusion = evaluation->card.confusion;
@@ -30,12 +30,13 @@ static bool judge(lrtrain_context *context, const lrtrain_model *model, const lr
     evaluation->shown.filled_cells = table->filled_cells;
     evaluation->shown.weighting = table->info.weighting;
     evaluation->shown.threshold = objective.threshold;
-    evaluation->shown.weight = evaluation->card.sums.weight;
+    evaluation->shown.weight = evaluation->card.totals.losses.weight;
     /* Each row is one observation, whatever the scale of the weights. */
     for (size_t i = 0; judged && table->info.weighting == LRTRAIN_SAMPLING_WEIGHTS &&
                        i < model->response.class_count * model->response.class_count;
          i++)
-        evaluation->card.confusion[i] *= (double)table->rows / evaluation->card.sums.weight;
+        evaluation->card.confusion[i] *=
+            (double)table->rows / evaluation->card.totals.losses.weight;
     return judged;
 }
 

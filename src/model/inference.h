@@ -6,6 +6,7 @@
 
 /* `terms` is laid out as θ is. Either fills in the statistics or says why they would not be valid.
  */
-bool lr_infer(Fit *fit, lrtrain_term *terms, lrtrain_metrics *metrics, const char **objection);
+bool lr_infer(const Fit *fit, lrtrain_term *terms, lrtrain_metrics *metrics,
+              const char **objection);
 
 #endif

@@ -139,10 +139,12 @@ static bool read_kind(const Loader *loader, const Json *root) {
     if (!(model->threshold > 0 && model->threshold < 1))
         return damaged(loader, "threshold");
     for (lrtrain_model_kind kind = LRTRAIN_LOGISTIC; lrtrain_model_names[kind]; kind++) {
-        const bool suits =
-            kind == LRTRAIN_LINEAR ? model->response.outputs == 1 : model->response.class_count > 0;
+        const Loss *loss = lr_loss(kind, LRTRAIN_LOSS_AUTO); /* any other predicts the same */
+        const bool suits = model->response.outputs > 1
+                               ? loss->class_formula != NO_CLASS_FORMULA
+                               : loss->link == LINK_IDENTITY || model->response.class_count;
         if (suits && strcmp(name->string, lrtrain_model_names[kind]) == 0)
-            model->loss = lr_loss(kind, LRTRAIN_LOSS_AUTO, model->response.outputs);
+            model->loss = loss;
     }
     return model->loss || damaged(loader, "model");
 }

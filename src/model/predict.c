@@ -13,29 +13,28 @@ struct lrtrain_predictions {
 };
 
 static void allocate_block(Block *block, const lrtrain_model *model, const Layout *layout,
-                           Arena *arena) {
+                           const lrtrain_context *context, Arena *arena) {
     const size_t capacity = smaller(64, 4 + 16 * KIB / layout->size);
-    lr_block_allocate(block, capacity, &model->schema, model->response.outputs, arena);
+    lr_block_allocate(block, capacity, &model->schema, model->response.outputs, lr_kernels(context),
+                      arena);
     block->layout = layout;
 }
 
 /* Leaves z and h in the block for the first of the records, as many as it holds. */
-static void apply_model(const lrtrain_model *model, const char *records, size_t count, Block *block,
-                        const Kernels *kernels) {
+static void apply_model(const lrtrain_model *model, const char *records, size_t count,
+                        Block *block) {
     block->count = smaller(count, block->capacity);
     for (size_t i = 0; i < block->count; i++)
         block->records[i] = record_at(records, i, block->layout);
-    const Scores scores = scores_of(block, model->response.outputs, model->threshold);
-    lr_block_encode(block, &model->design, kernels);
-    lr_block_score(block, &model->design, model->theta, kernels);
-    kernels->apply_loss(model->loss->kind, &scores, NULL);
+    lr_block_encode(block, &model->design);
+    lr_block_apply(block, model->theta, model->loss, model->threshold, NULL);
 }
 
 typedef struct {
     Block block;
     Buffer text, printable;
     uint64_t offset;
-    char apart[64]; /* from the next desk's cache lines */
+    char apart[64]; /* from the next workspace's cache lines */
 } Writer;
 
 typedef struct {
@@ -70,7 +69,8 @@ static void put_header(Predictor *predictor, Writer *writer) {
     for (size_t i = 0; i < count; i++)
         put_cell(predictor, writer, text_of(predictor->reading.fields[kept[i]].name), ",");
     lr_buffer_put(&writer->text, "prediction");
-    for (size_t k = 0; predictor->model->loss->gives_probabilities && k < response->outputs; k++) {
+    for (size_t k = 0; predictor->model->loss->link == LINK_LOGISTIC && k < response->outputs;
+         k++) {
         const char *name =
             response->outputs == 1
                 ? "probability"
@@ -93,26 +93,26 @@ static void put_row(const Predictor *predictor, Writer *writer, const Chunk *chu
             predictor, writer,
             field_text(chunk->text, chunk->cells[row * predictor->reading.dialect.width + kept[i]]),
             ",");
-    if (model->loss->kind == LOSS_SQUARES)
+    if (model->loss->link == LINK_IDENTITY)
         lr_buffer_number(&writer->text, block->h[in_block]);
     else
         put_cell(predictor, writer,
                  text_of(model->response.names[predicted_class(block, in_block, outputs,
                                                                predictor->options.threshold)]),
                  "");
-    for (size_t k = 0; model->loss->gives_probabilities && k < outputs; k++) {
+    for (size_t k = 0; model->loss->link == LINK_LOGISTIC && k < outputs; k++) {
         lr_buffer_add(&writer->text, ",", 1);
         lr_buffer_number(&writer->text, block->h[k * block->stride + in_block]);
     }
     lr_buffer_add(&writer->text, "\n", 1);
 }
 
-static bool begin_predictions(void *state, const Reading *reading, unsigned desks,
+static bool begin_predictions(void *state, const Reading *reading, unsigned workspaces,
                               lrtrain_error *error) {
     Predictor *predictor = state;
     Arena *arena = &predictor->reading.arena;
-    for (Writer *writer = predictor->writers; writer < predictor->writers + desks; writer++)
-        allocate_block(&writer->block, predictor->model, &reading->layout, arena);
+    for (Writer *writer = predictor->writers; writer < predictor->writers + workspaces; writer++)
+        allocate_block(&writer->block, predictor->model, &reading->layout, reading->context, arena);
     Buffer *header = &predictor->writers->text;
     header->size = 0;
     put_header(predictor, predictor->writers);
@@ -122,30 +122,30 @@ static bool begin_predictions(void *state, const Reading *reading, unsigned desk
            lr_store_append(predictor->text, header->data, header->size, error);
 }
 
-static bool predict_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
+                          lrtrain_error *error) {
     const Predictor *predictor = state;
-    Writer *writer = &predictor->writers[desk];
-    const Kernels *kernels = lr_kernels(predictor->reading.context);
+    Writer *writer = &predictor->writers[workspace];
     writer->text.size = 0;
     for (size_t first = 0; first < batch->rows; first += writer->block.count) {
         apply_model(predictor->model, batch->records + first * writer->block.layout->size,
-                    batch->rows - first, &writer->block, kernels);
+                    batch->rows - first, &writer->block);
         for (size_t i = 0; i < writer->block.count; i++)
             put_row(predictor, writer, batch->chunk, first + i, i);
     }
     return buffer_ok(&writer->text, error);
 }
 
-static bool place_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+static bool place_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
     const Predictor *predictor = state;
     (void)batch;
-    predictor->writers[desk].offset = predictor->text->size;
-    return lr_store_extend(predictor->text, predictor->writers[desk].text.size, error);
+    predictor->writers[workspace].offset = predictor->text->size;
+    return lr_store_extend(predictor->text, predictor->writers[workspace].text.size, error);
 }
 
-static bool store_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+static bool store_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
     const Predictor *predictor = state;
-    const Writer *writer = &predictor->writers[desk];
+    const Writer *writer = &predictor->writers[workspace];
     (void)batch;
     return lr_store_write(predictor->text, writer->offset, writer->text.data, writer->text.size,
                           error);
@@ -160,14 +160,15 @@ static bool predict_file(Predictor *predictor, const char *path) {
     if (!lr_reading_open(reading, path, &predictor->options.read) ||
         !lr_find_fields(reading, "--keep", predictor->options.keep, &predictor->kept))
         return false;
-    const unsigned desks = lr_scan_desks(reading->context, &reading->dialect, reading->dialect.end);
-    predictor->writers = NEW(&reading->arena, Writer, desks);
+    const unsigned workspaces =
+        lr_scan_workspaces(reading->context, &reading->dialect, reading->dialect.end);
+    predictor->writers = NEW(&reading->arena, Writer, workspaces);
     if (!predictor->writers)
         return out_of_memory(error);
     const bool done = lr_reading_run(reading, &(Sink){predictor, begin_predictions, predict_batch,
                                                       place_batch, store_batch}) &&
                       lr_check_cells(reading, error) && lr_note_decisions(reading);
-    for (unsigned i = 0; i < desks; i++) {
+    for (unsigned i = 0; i < workspaces; i++) {
         lr_buffer_free(&predictor->writers[i].text);
         lr_buffer_free(&predictor->writers[i].printable);
     }
@@ -245,7 +246,7 @@ bool lrtrain_predict_arrays(lrtrain_context *context, const lrtrain_model *model
     const size_t outputs = model->response.outputs;
     Arena arena = {0};
     Block block;
-    allocate_block(&block, model, &layout, &arena);
+    allocate_block(&block, model, &layout, context, &arena);
     size_t *columns = NEW(&arena, size_t, schema->feature_count);
     double *records = NEW(&arena, double, block.capacity * schema->numbers + VECTOR_WIDTH);
     const bool is_ready =
@@ -256,7 +257,7 @@ bool lrtrain_predict_arrays(lrtrain_context *context, const lrtrain_model *model
             for (size_t f = 0; f < schema->feature_count; f++)
                 records[i * schema->numbers + f + 1] =
                     arrays->x[(first + i) * arrays->columns + columns[f]];
-        apply_model(model, (const char *)records, count, &block, lr_kernels(context));
+        apply_model(model, (const char *)records, count, &block);
         for (size_t i = 0; i < count; i++)
             for (size_t k = 0; k < outputs; k++)
                 h[(first + i) * outputs + k] = block.h[k * block.stride + i];

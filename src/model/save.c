@@ -85,7 +85,7 @@ static void write_feature(JsonWriter *json, const Feature *feature) {
 }
 
 static void write_theta(JsonWriter *json, const Fit *fit, size_t output, Arena *names) {
-    const Design *design = fit->objective.design;
+    const Design *design = fit->problem.objective.design;
     for (size_t first = 0, end; first < design->term_count; first = end) {
         end = end_of_feature(design, first);
         for (size_t t = is_needed(fit, first, end) ? first : end; t < end; t++) {
@@ -94,22 +94,22 @@ static void write_theta(JsonWriter *json, const Fit *fit, size_t output, Arena *
             lr_json_string(json, "term", lr_term_name(&design->terms[t], names));
             if (design->response->outputs > 1)
                 lr_json_string(json, "class", design->response->names[output]);
-            lr_json_number(json, "value", fit->raw[j]);
-            lr_json_number(json, "scaled", fit->at.theta[j]);
+            lr_json_number(json, "value", fit->solution.raw[j]);
+            lr_json_number(json, "scaled", fit->solution.at.theta[j]);
             lr_json_close(json, '}');
         }
     }
 }
 
 void lr_model_describe(const Fit *fit, Buffer *text) {
-    const Design *design = fit->objective.design;
+    const Design *design = fit->problem.objective.design;
     JsonWriter json = {.out = text};
     lr_json_open(&json, NULL, '{', JSON_SPREAD);
     lr_json_string(&json, "format", MODEL_FORMAT);
     lr_json_number(&json, "version", MODEL_VERSION);
-    lr_json_string(&json, "model", lrtrain_model_names[fit->settings.model]);
+    lr_json_string(&json, "model", lrtrain_model_names[fit->problem.settings.model]);
     write_target(&json, design);
-    lr_json_number(&json, "threshold", fit->settings.threshold);
+    lr_json_number(&json, "threshold", fit->problem.settings.threshold);
     lr_json_bool(&json, "bias", design->has_bias);
     lr_json_strings(&json, "na", design->schema->na.items, design->schema->na.count);
     lr_json_string(&json, "decimal", (const char[]){design->schema->decimal, '\0'});
@@ -128,9 +128,9 @@ void lr_model_describe(const Fit *fit, Buffer *text) {
     lr_arena_free(&names);
     lr_json_close(&json, ']');
     lr_json_open(&json, "training", '{', JSON_ONE_LINE);
-    lr_json_string(&json, "status", lrtrain_status_names[fit->status]);
+    lr_json_string(&json, "status", lrtrain_status_names[fit->solution.status]);
     lr_json_number(&json, "rows", (double)design->rows);
-    lr_json_number(&json, "cost", fit->at.cost);
+    lr_json_number(&json, "cost", fit->solution.at.cost);
     lr_json_close(&json, '}');
     lr_json_close(&json, '}');
 }

@@ -4,13 +4,18 @@
 
 #include "fit/objective.h"
 
+/* Only doubles, so that two add up as arrays. */
+typedef struct {
+    LossSums losses;
+    double rows;
+    double sum, squares; /* of y, less an origin, for R² */
+} Totals;
+
 /* Zero is a blank one. */
 typedef struct {
-    size_t rows;
-    LossSums sums;
-    double shift, sum, squares; /* of y - shift, for R² */
-    double *confusion;          /* [actual * classes + predicted] */
-    Buffer ranked;              /* of Ranked */
+    Totals totals;
+    double *confusion; /* [actual * classes + predicted] */
+    Buffer ranked;     /* of Ranked */
     bool is_too_long_to_rank;
     Arena arena;
 } Scorecard;

@@ -4,7 +4,7 @@
 
 #include "table/reading.h"
 
-/* What one desk has found of one column in its current chunk. */
+/* What one workspace has found of one column in its current chunk. */
 typedef struct {
     size_t plain;   /* numbers that the kernel converted */
     bool has_tally; /* of any other cells. In a wide table, clearing them all would be dear. */
@@ -25,7 +25,7 @@ typedef struct {
     Buffer records, scratch;
     Batch batch;
     Dropped dropped;
-    char apart[64]; /* from the next desk's cache lines */
+    char apart[64]; /* from the next workspace's cache lines */
 } Parser;
 
 /* Leaves the records in the parser's batch. False if memory runs out. */

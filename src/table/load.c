@@ -11,14 +11,15 @@ typedef struct {
     bool may_pack, has_begun;
     atomic_bool has_misfit;
     struct {
-        uint64_t offset; /* where the desk's batch goes */
+        uint64_t offset; /* where the workspace's batch goes */
         Buffer packed;
-    } desks[MAX_THREADS * DESKS_PER_THREAD];
+    } workspaces[MAX_THREADS * WORKSPACES_PER_THREAD];
 } Loader;
 
-static bool begin_table(void *state, const Reading *reading, unsigned desks, lrtrain_error *error) {
+static bool begin_table(void *state, const Reading *reading, unsigned workspaces,
+                        lrtrain_error *error) {
     Loader *loader = state;
-    (void)reading, (void)desks, (void)error;
+    (void)reading, (void)workspaces, (void)error;
     loader->has_begun = loader->has_misfit = false;
     return true;
 }
@@ -39,19 +40,19 @@ static bool make_room(Loader *loader, const Batch *first, lrtrain_error *error) 
                           bytes / (dialect->width + 1) + 1, error);
 }
 
-static bool admit_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+static bool admit_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
     Loader *loader = state;
     return (loader->has_begun || make_room(loader, batch, error)) &&
            lr_table_admit(loader->table, batch->records, batch->rows, &loader->reading->layout,
-                          &loader->desks[desk].offset, error);
+                          &loader->workspaces[workspace].offset, error);
 }
 
-static bool store_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+static bool store_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
     Loader *loader = state;
     const lrtrain_table *table = loader->table;
     const size_t size = batch->rows * table->layout.size;
     char *records = table->layout.packing
-                        ? lr_buffer_room(&loader->desks[desk].packed, size + STORE_SLACK)
+                        ? lr_buffer_room(&loader->workspaces[workspace].packed, size + STORE_SLACK)
                         : batch->records;
     if (!records)
         return out_of_memory(error);
@@ -63,7 +64,8 @@ static bool store_batch(void *state, unsigned desk, const Batch *batch, lrtrain_
         loader->has_misfit = true;
         return true;
     }
-    return lr_store_write(&table->store, loader->desks[desk].offset, records, size, error);
+    return lr_store_write(&table->store, loader->workspaces[workspace].offset, records, size,
+                          error);
 }
 
 /* After a number that cannot be packed, the rows are parsed again. */
@@ -72,8 +74,8 @@ static bool fill_table(Reading *reading, lrtrain_table *table) {
     Loader loader = {.table = table, .reading = reading, .may_pack = true};
     const Sink sink = {&loader, begin_table, NULL, admit_batch, store_batch};
     bool done = lr_reading_run(reading, &sink);
-    for (size_t desk = 0; desk < COUNT_OF(loader.desks); desk++)
-        lr_buffer_free(&loader.desks[desk].packed);
+    for (size_t workspace = 0; workspace < COUNT_OF(loader.workspaces); workspace++)
+        lr_buffer_free(&loader.workspaces[workspace].packed);
     loader.may_pack = false;
     done = done && (!loader.has_misfit || lr_reading_run(reading, &sink));
     return done && lr_store_settle(&table->store, error) && lr_check_cells(reading, error);

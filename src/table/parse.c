@@ -7,13 +7,13 @@ typedef struct {
     Parser *parsers;
 } Pass;
 
-static bool digest(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
+static bool digest(void *state, unsigned workspace, const Chunk *chunk, lrtrain_error *error) {
     const Pass *pass = state;
-    Parser *parser = &pass->parsers[desk];
+    Parser *parser = &pass->parsers[workspace];
     if (!lr_digest(pass->reading, parser, chunk))
         return out_of_memory(error);
     return !pass->sink->prepare ||
-           pass->sink->prepare(pass->sink->state, desk, &parser->batch, error);
+           pass->sink->prepare(pass->sink->state, workspace, &parser->batch, error);
 }
 
 static void add_tally(Tally *total, const Tally *more) {
@@ -71,10 +71,10 @@ static void recode(const Reading *reading, const Plan *plan, const Value *values
     }
 }
 
-static bool accept(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
+static bool accept(void *state, unsigned workspace, const Chunk *chunk, lrtrain_error *error) {
     const Pass *pass = state;
     Reading *reading = pass->reading;
-    const Parser *parser = &pass->parsers[desk];
+    const Parser *parser = &pass->parsers[workspace];
     reading->rows += chunk->rows;
     reading->dropped.without_target += parser->dropped.without_target;
     reading->dropped.incomplete += parser->dropped.incomplete;
@@ -96,14 +96,14 @@ static bool accept(void *state, unsigned desk, const Chunk *chunk, lrtrain_error
             recode(reading, &field->plan, values_of(findings), &parser->batch);
     }
     return !pass->sink->accept ||
-           pass->sink->accept(pass->sink->state, desk, &parser->batch, error);
+           pass->sink->accept(pass->sink->state, workspace, &parser->batch, error);
 }
 
-static bool finish(void *state, unsigned desk, const Chunk *chunk, lrtrain_error *error) {
+static bool finish(void *state, unsigned workspace, const Chunk *chunk, lrtrain_error *error) {
     const Pass *pass = state;
     (void)chunk;
     return !pass->sink->finish ||
-           pass->sink->finish(pass->sink->state, desk, &pass->parsers[desk].batch, error);
+           pass->sink->finish(pass->sink->state, workspace, &pass->parsers[workspace].batch, error);
 }
 
 static void forget_last_pass(Reading *reading) {
@@ -133,19 +133,20 @@ static void free_parser(Parser *parser, size_t width) {
 
 bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink) {
     lrtrain_context *context = reading->context;
-    const unsigned desks = lr_scan_desks(context, &reading->dialect, limit);
+    const unsigned workspaces = lr_scan_workspaces(context, &reading->dialect, limit);
     Arena arena = {0};
-    Pass pass = {reading, sink, NEW(&arena, Parser, desks)};
-    for (unsigned i = 0; pass.parsers && i < desks; i++)
+    Pass pass = {reading, sink, NEW(&arena, Parser, workspaces)};
+    for (unsigned i = 0; pass.parsers && i < workspaces; i++)
         pass.parsers[i] = (Parser){.kernels = lr_kernels(context),
                                    .findings = NEW(&arena, Findings, reading->dialect.width)};
     forget_last_pass(reading);
     const Scan scan = {
-        &reading->source, &reading->dialect, limit, desks, &pass, digest, accept, finish};
-    const bool done = arena_ok(&arena, &context->error) &&
-                      (!sink->begin || sink->begin(sink->state, reading, desks, &context->error)) &&
-                      lr_scan(context, &scan, &reading->skipped);
-    for (unsigned i = 0; pass.parsers && i < desks; i++)
+        &reading->source, &reading->dialect, limit, workspaces, &pass, digest, accept, finish};
+    const bool done =
+        arena_ok(&arena, &context->error) &&
+        (!sink->begin || sink->begin(sink->state, reading, workspaces, &context->error)) &&
+        lr_scan(context, &scan, &reading->skipped);
+    for (unsigned i = 0; pass.parsers && i < workspaces; i++)
         free_parser(&pass.parsers[i], reading->dialect.width);
     lr_arena_free(&arena);
     return done;

@@ -202,7 +202,7 @@ static Storage choose_storage(const Reading *reading, const Field *field, Role r
     return is_category && role != ROLE_WEIGHTS ? STORE_CODE : STORE_NUMBER;
 }
 
-static Method choose_method(const Field *field, Plan plan, bool is_watched) {
+static CellMethod choose_method(const Field *field, Plan plan, bool is_watched) {
     if (!plan.role && !field->left_out && !is_watched)
         return READ_NOT;
     const size_t distinct = distinct_count(&field->distinct);

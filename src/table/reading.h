@@ -69,14 +69,14 @@ typedef enum { ROLE_NONE, ROLE_FEATURE, ROLE_TARGET, ROLE_WEIGHTS } Role;
 typedef enum { STORE_NOTHING, STORE_NUMBER, STORE_CODE } Storage;
 
 /* How a cell is looked at: not at all, by the number kernel, or once for each distinct text. */
-typedef enum { READ_NOT, READ_DIRECTLY, READ_BY_VALUE } Method;
+typedef enum { READ_NOT, READ_DIRECTLY, READ_BY_VALUE } CellMethod;
 
 enum { MARK_UNKNOWN = 0 };
 
 typedef struct {
     Role role;
     Storage storage;
-    Method method;
+    CellMethod method;
     size_t slot;
     char mark;
     unsigned missing_kinds;
@@ -118,13 +118,13 @@ typedef struct {
     size_t rows;
 } Batch;
 
-typedef bool BatchStep(void *state, unsigned desk, const Batch *batch, lrtrain_error *error);
+typedef bool BatchStep(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error);
 
 /* Where records go. `begin` starts each pass afresh. The steps are those of a Scan, and any may be
  * NULL; in `prepare`, codes are final only if a schema is being matched. */
 typedef struct {
     void *state;
-    bool (*begin)(void *state, const Reading *reading, unsigned desks, lrtrain_error *error);
+    bool (*begin)(void *state, const Reading *reading, unsigned workspaces, lrtrain_error *error);
     BatchStep *prepare, *accept, *finish;
 } Sink;
 

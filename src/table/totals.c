@@ -98,9 +98,9 @@ static bool audit_row(Audit *audit, Suspect suspect, const double *numbers) {
     return !audit->suspects.failed;
 }
 
-static bool audit_batch(void *state, unsigned desk, const Batch *batch, lrtrain_error *error) {
+static bool audit_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
     Audit *audit = state;
-    (void)desk;
+    (void)workspace;
     for (size_t row = 0; row < batch->rows; row++, audit->rows++) {
         const double *numbers =
             (const double *)record_at(batch->records, row, &audit->reading.layout) + 1;

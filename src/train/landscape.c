@@ -2,18 +2,20 @@
 #include "train/study.h"
 
 static bool measure_line(Trial *trial, const double *t, size_t count, lrtrain_measures *measures) {
-    Fit *fit = &trial->fit;
-    fit->is_quiet = true;
-    if (!lr_fit_run(fit))
+    const Objective *objective = &trial->problem.objective;
+    const Objective unpenalised = lr_trial_measure(trial, objective->rows);
+    const double *start = trial->problem.start;
+    Point point = new_point(objective, &trial->arena);
+    if (!arena_ok(&trial->arena, error_of(objective)) || !lr_drive(&trial->driver, &trial->problem))
         return false;
-    copy_theta(fit, fit->step, fit->at.theta);
-    theta_add(fit, fit->step, -1, fit->start);
     for (size_t i = 0; i < count; i++) {
-        copy_theta(fit, fit->trial.theta, fit->start);
-        theta_add(fit, fit->trial.theta, t[i], fit->step);
-        if (!lr_evaluate(&fit->objective, &fit->trial, WANT_COST, NULL))
+        copy_vector(objective, point.theta, trial->driver.fit.solution.at.theta);
+        scale_vector(objective, point.theta, t[i]);
+        if (start)
+            add_multiple(objective, point.theta, 1 - t[i], start);
+        if (!lr_evaluate(&unpenalised, &point, WANT_COST))
             return false;
-        measures[i] = lr_measures(&fit->objective, &fit->trial.sums);
+        measures[i] = lr_measures(objective, &point.sums);
     }
     return true;
 }

@@ -28,10 +28,10 @@ static void pass_on_progress(void *user, const char *stage, double fraction) {
 }
 
 /* A failure does not stop the others, so that the one reported does not depend on timing. */
-static bool train_one(void *state, unsigned desk, size_t task, lrtrain_error *error) {
+static bool train_one(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     const Grid *grid = state;
     (void)error;
-    grid->runs[task].shows_progress = desk == 0;
+    grid->runs[task].shows_progress = workspace == 0;
     grid->results[task] =
         lrtrain_train(&grid->runs[task].context, grid->table, &grid->settings[task]);
     return true;
@@ -62,7 +62,7 @@ bool lrtrain_train_many(lrtrain_context *context, const lrtrain_table *table,
         run->context.progress = pass_on_progress;
         run->context.user = run;
     }
-    bool done = lr_run_job(&(Job){&grid, count, desks_for(threads), train_one, NULL, NULL},
+    bool done = lr_run_job(&(Job){&grid, count, workspaces_for(threads), train_one, NULL, NULL},
                            &context->error);
     for (size_t i = 0; i < count; i++) {
         done = done && report_run(context, &grid.runs[i], results[i]);

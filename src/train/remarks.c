@@ -1,6 +1,8 @@
 /* Notes on what training decided for the user. */
 #include "train/study.h"
 
+#include "base/decimal.h"
+
 static bool is_few_whole_numbers(const lrtrain_table *table) {
     enum { FEW = 12 };
     const Labels *labels = &table->labels;
@@ -43,7 +45,7 @@ void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, cons
 
 static void remark_on_aliases(const lrtrain_context *context, const Fit *fit) {
     enum { MOST_NOTES = 5 };
-    const Design *design = fit->objective.design;
+    const Design *design = fit->problem.objective.design;
     Arena arena = {0};
     Phrase rest = {0};
     size_t count = 0;
@@ -65,16 +67,16 @@ static void remark_on_aliases(const lrtrain_context *context, const Fit *fit) {
 
 static void remark_on_unused(const lrtrain_context *context, const lrtrain_settings *asked,
                              const Fit *fit) {
-    const lrtrain_settings *used = &fit->settings;
+    const lrtrain_settings *used = &fit->problem.settings;
     const lrtrain_settings defaults = lrtrain_default_settings();
-    const bool has_order = used->mode == LRTRAIN_STOCHASTIC || used->mode == LRTRAIN_MINIBATCH;
+    const bool has_order = used->batch_size > 0;
     const struct {
         bool is_unused;
         const char *option;
     } options[] = {
         {asked->lr > 0 && used->lr < 0, "--lr"},
         {asked->epochs >= 0 && used->epochs < 0, "--epochs"},
-        {asked->batch_size > 0 && used->mode != LRTRAIN_MINIBATCH, "--batch-size"},
+        {asked->batch_size > 0 && !lr_method(used->mode)->takes_batch_size, "--batch-size"},
         {asked->schedule && !used->schedule, "--schedule"},
         {asked->tol >= 0 && used->tol < 0, "--tol"},
         {!asked->shuffle && !has_order, "--no-shuffle"},
@@ -82,8 +84,8 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
              !used->folds,
          "--seed"},
         {asked->threshold != defaults.threshold &&
-             (fit->objective.design->response->kind != RESPONSE_BINARY ||
-              used->model == LRTRAIN_PERCEPTRON),
+             (fit->problem.objective.design->response->kind != RESPONSE_BINARY ||
+              !is_smooth(fit->problem.objective.loss)),
          "--threshold"},
     };
     Phrase unused = {0};
@@ -95,33 +97,52 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
                 lrtrain_mode_names[used->mode], unused.text);
 }
 
-void lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, const Fit *fit) {
+static bool remark_on_separation(const lrtrain_context *context, Driver *driver) {
+    const Problem *problem = &driver->fit.problem;
+    Phrase cause = {0};
+    if (!driver->is_separated || !context->note)
+        return true;
+    if (lr_method(problem->settings.mode)->descends)
+        lr_note(context, "the classes are separated, so theta grows with every epoch and never "
+                         "converges; --l2 gives it an optimum");
+    else if (lr_driver_explain(driver, &cause))
+        lr_note(context, "%s, so no finite optimum exists; fitted with --l2 1/m = %s", cause.text,
+                lr_rounded_numeral(problem->objective.l2, 3).text);
+    else
+        return false;
+    return true;
+}
+
+bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver *driver) {
     const lrtrain_context *context = study->context;
-    const Design *design = fit->objective.design;
-    const bool is_plain_exact = !is_gradient_mode(fit->settings.mode) &&
-                                fit->settings.mode != LRTRAIN_HEBB &&
-                                !is_penalised(&fit->objective);
+    const Fit *fit = &driver->fit;
+    const Design *design = fit->problem.objective.design;
+    const Method *method = lr_method(fit->problem.settings.mode);
+    const bool is_plain_exact = method->is_exact && !is_penalised(&fit->problem.objective);
+    if (!remark_on_separation(context, driver))
+        return false;
     remark_on_unused(context, asked, fit);
-    if (asked->mode == LRTRAIN_LBFGS && fit->settings.mode != LRTRAIN_LBFGS)
-        lr_note(context, "L-BFGS could not vouch for the optimum, so Newton's method did the fit");
+    if (asked->mode && asked->mode != fit->problem.settings.mode)
+        lr_note(context, "%s could not vouch for the optimum, so %s did the fit",
+                lr_method(asked->mode)->title, method->title);
     if (is_plain_exact && design->term_count > design->rows)
         lr_note(context,
                 "there are more columns than rows (%zu terms, %zu rows), so many fits are perfect; "
                 "--l2 or --l1 picks one that may predict",
                 design->term_count, design->rows);
     remark_on_aliases(context, fit);
-    if (!is_gradient_mode(fit->settings.mode) && fit->status == LRTRAIN_MAX_EPOCHS &&
-        asked->epochs < 0)
+    if (method->is_exact && fit->solution.status == LRTRAIN_MAX_EPOCHS && asked->epochs < 0)
         lr_note(context,
                 "%s mode stopped short of an optimum: columns may be nearly collinear or classes "
                 "nearly separated, which --l2 cures",
-                lrtrain_mode_names[fit->settings.mode]);
+                lrtrain_mode_names[fit->problem.settings.mode]);
     if (is_plain_exact && !hessian_fits(design))
         lr_note(context,
                 "with over %d coefficients, collinear columns%s are not looked for; --l2 makes the "
                 "fit unique",
                 MAX_DENSE_COEFFICIENTS,
-                fit->objective.loss->gives_probabilities
+                may_be_separated(&fit->problem.objective)
                     ? " and partial separation by several columns"
                     : "");
+    return true;
 }

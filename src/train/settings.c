@@ -1,6 +1,8 @@
 /* Defaults, and which settings go together. */
 #include "train/study.h"
 
+#include <float.h>
+
 lrtrain_settings lrtrain_default_settings(void) {
     return (lrtrain_settings){.l2 = LRTRAIN_UNSET,
                               .l1 = LRTRAIN_UNSET,
@@ -19,45 +21,65 @@ static bool is_unset_or_at_least(double value, double least) {
     return value == LRTRAIN_UNSET || (value >= least && isfinite(value));
 }
 
+static bool is_named(unsigned value, const char *const *names) {
+    while (value && *names)
+        value--, names++;
+    return *names != NULL;
+}
+
 static const char *find_range_fault(const lrtrain_settings *s) {
-    if ((unsigned)s->model > LRTRAIN_PERCEPTRON || (unsigned)s->loss > LRTRAIN_MSE ||
-        (unsigned)s->mode > LRTRAIN_HEBB || (unsigned)s->schedule > LRTRAIN_DECAY)
+    if (!is_named(s->model, lrtrain_model_names) || !is_named(s->loss, lrtrain_loss_names) ||
+        !is_named(s->mode, lrtrain_mode_names) || !is_named(s->schedule, lrtrain_schedule_names))
         return "the model, loss, mode or schedule is not one of lrtrain's";
     if (!is_unset_or_at_least(s->l2, 0) || !is_unset_or_at_least(s->l1, 0) ||
         !is_unset_or_at_least(s->tol, 0))
         return "--l2, --l1 and --tol are 0 or more";
-    if (!is_unset_or_at_least(s->lr, 1e-300) || !is_unset_or_at_least((double)s->batch_size, 1))
+    if (!is_unset_or_at_least(s->lr, DBL_MIN) || !is_unset_or_at_least((double)s->batch_size, 1))
         return "--lr and --batch-size are more than 0";
     if (s->epochs < LRTRAIN_UNSET || s->epochs > MAX_EPOCHS)
         return "--epochs is from 0 to 10,000,000";
     if (!(s->threshold > 0 && s->threshold < 1) || !(s->holdout >= 0 && s->holdout < 1))
         return "--threshold and --holdout are between 0 and 1";
+    if (s->holdout > 0 && s->test)
+        return "--holdout and --test both give the held-out rows; choose one";
     return s->folds == 1 || s->folds > MAX_FOLDS ? "--cv is from 2 to 65,000" : NULL;
 }
 
-static const char *find_contradiction(const lrtrain_settings *s, size_t classes) {
-    const bool has_penalty = s->l2 > 0 || s->l1 > 0;
-    if (s->holdout > 0 && s->test)
-        return "--holdout and --test both give the held-out rows; choose one";
-    if (s->model == LRTRAIN_PERCEPTRON && s->loss)
-        return "a perceptron has its own loss, so --loss does not apply";
-    if (s->model == LRTRAIN_PERCEPTRON && !is_gradient_mode(s->mode))
-        return "a perceptron trains by --mode stochastic, minibatch or batch";
-    if (has_penalty && (s->model == LRTRAIN_PERCEPTRON || s->mode == LRTRAIN_HEBB))
-        return "--l2 and --l1 apply neither to a perceptron nor to --mode hebb";
-    if (s->model == LRTRAIN_LINEAR && s->loss == LRTRAIN_CROSS_ENTROPY)
-        return "--loss cross-entropy needs classes and --model logistic; a linear model's loss is "
-               "mse";
-    if (s->model == LRTRAIN_LOGISTIC && s->loss == LRTRAIN_MSE && classes > 2)
-        return "--loss mse needs two classes; --positive sets one against the rest";
-    if (s->model == LRTRAIN_LOGISTIC && (s->mode == LRTRAIN_DIRECT || s->mode == LRTRAIN_HEBB))
-        return "--mode direct and --mode hebb are for --model linear, and this model is logistic";
-    if (s->mode == LRTRAIN_DIRECT && s->l1 > 0)
-        return "--mode direct has no formula for --l1; --mode newton is exact too";
-    if (s->model == LRTRAIN_LINEAR && classes > 2)
-        return "--model linear needs a target of numbers or of two classes; --positive sets one "
-               "class against the rest";
-    return s->balance && !classes ? "--balance needs classes, and this target is a number" : NULL;
+static bool check_loss(const lrtrain_settings *s, const Loss *loss, size_t classes,
+                       lrtrain_error *error) {
+    if (!loss)
+        return is_smooth(lr_loss(s->model, LRTRAIN_LOSS_AUTO))
+                   ? BAD_USAGE(error,
+                               "--loss %s is not for a %s model, whose own is %s; --model chooses "
+                               "another",
+                               lrtrain_loss_names[s->loss], lrtrain_model_names[s->model],
+                               lrtrain_loss_names[lr_loss(s->model, LRTRAIN_LOSS_AUTO)->name])
+                   : BAD_USAGE(error, "a perceptron has its own loss, so --loss does not apply");
+    if (classes > 2 && !loss->class_formula)
+        return BAD_USAGE(error,
+                         "--model %s with --loss %s needs a target of %stwo classes; --positive "
+                         "sets one class against the rest",
+                         lrtrain_model_names[s->model], lrtrain_loss_names[s->loss],
+                         loss->link == LINK_IDENTITY ? "numbers or of " : "");
+    return !s->balance || classes ||
+           BAD_USAGE(error, "--balance needs classes, and this target is a number");
+}
+
+static bool check_method(const lrtrain_settings *s, const Loss *loss, lrtrain_error *error) {
+    const Method *method = lr_method(s->mode);
+    const char *mode = lrtrain_mode_names[s->mode];
+    if (!is_smooth(loss) && !method->descends)
+        return BAD_USAGE(error, "a perceptron trains by --mode stochastic, minibatch or batch");
+    if (!is_smooth(loss) && (s->l2 > 0 || s->l1 > 0))
+        return BAD_USAGE(error, "--l2 and --l1 do not apply to a perceptron");
+    if (method->needs_quadratic && !loss->is_quadratic)
+        return BAD_USAGE(error,
+                         "--mode %s is for least squares, and this is a %s model with --loss %s",
+                         mode, lrtrain_model_names[s->model], lrtrain_loss_names[s->loss]);
+    if ((s->l2 > 0 && !method->takes_l2) || (s->l1 > 0 && !method->takes_l1))
+        return BAD_USAGE(error, "--mode %s has no formula for --%s; --mode newton has", mode,
+                         s->l1 > 0 ? "l1" : "l2");
+    return true;
 }
 
 bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
@@ -70,37 +92,36 @@ bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
     if (!settings->model)
         settings->model =
             has_labels || table->labels.count == 2 ? LRTRAIN_LOGISTIC : LRTRAIN_LINEAR;
-    if (!settings->loss && settings->model != LRTRAIN_PERCEPTRON)
-        settings->loss = settings->model == LRTRAIN_LINEAR ? LRTRAIN_MSE : LRTRAIN_CROSS_ENTROPY;
-    if (!settings->mode && settings->model == LRTRAIN_PERCEPTRON)
-        settings->mode = LRTRAIN_STOCHASTIC;
-    if (!settings->mode && (settings->lr > 0 || settings->epochs >= 0 ||
-                            (settings->model == LRTRAIN_LOGISTIC && settings->loss == LRTRAIN_MSE)))
-        settings->mode = LRTRAIN_BATCH;
+    const Loss *loss = lr_loss(settings->model, settings->loss);
     const bool has_classes = settings->model != LRTRAIN_LINEAR ||
                              table->schema->target.is_category || is_zero_and_one(&table->labels);
-    fault = find_contradiction(settings, settings->positive ? 2
-                                         : has_classes      ? table->labels.count
-                                                            : 0);
-    return !fault || BAD_USAGE(&context->error, "%s", fault);
+    settings->loss = loss ? loss->name : settings->loss;
+    if (!check_loss(settings, loss,
+                    settings->positive ? 2
+                    : has_classes      ? table->labels.count
+                                       : 0,
+                    &context->error))
+        return false;
+    if (!settings->mode && !is_smooth(loss))
+        settings->mode = LRTRAIN_STOCHASTIC;
+    if (!settings->mode && (settings->lr > 0 || settings->epochs >= 0 || !loss->is_convex))
+        settings->mode = LRTRAIN_BATCH;
+    return check_method(settings, loss, &context->error);
 }
 
 void lr_settle_settings(lrtrain_settings *s) {
-    const bool descends = is_gradient_mode(s->mode), is_perceptron = s->model == LRTRAIN_PERCEPTRON;
-    const bool is_one_step = s->mode == LRTRAIN_DIRECT || s->mode == LRTRAIN_HEBB;
-    if (!descends)
+    const Method *method = lr_method(s->mode);
+    const bool settles = is_smooth(lr_loss(s->model, s->loss));
+    if (!method->descends)
         s->schedule = LRTRAIN_SCHEDULE_AUTO;
     else if (!s->schedule) /* a constant rate would leave the noise of single rows in θ */
-        s->schedule = s->lr < 0 && s->mode != LRTRAIN_BATCH && !is_perceptron ? LRTRAIN_DECAY
-                                                                              : LRTRAIN_CONSTANT;
-    if (!descends && s->mode != LRTRAIN_HEBB)
+        s->schedule = s->lr < 0 && method->batch_size && settles ? LRTRAIN_DECAY : LRTRAIN_CONSTANT;
+    if (!method->choose_rate)
         s->lr = LRTRAIN_UNSET;
-    if (s->mode != LRTRAIN_MINIBATCH)
-        s->batch_size = s->mode == LRTRAIN_STOCHASTIC ? 1 : LRTRAIN_UNSET;
-    else if (s->batch_size < 0)
-        s->batch_size = 32;
-    if (is_one_step)
+    if (!method->takes_batch_size || s->batch_size < 0)
+        s->batch_size = method->batch_size ? method->batch_size : LRTRAIN_UNSET;
+    if (!method->iterates)
         s->epochs = LRTRAIN_UNSET;
-    if (is_one_step || is_perceptron)
+    if (!method->iterates || !settles)
         s->tol = LRTRAIN_UNSET;
 }

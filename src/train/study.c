@@ -2,6 +2,9 @@
 
 #include "design/survey.h"
 
+/* Past this, the first cost could overflow. */
+#define LARGEST_START 1e100
+
 bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *table,
                    const lrtrain_settings *settings) {
     *study = (Study){.context = context, .settings = *settings};
@@ -14,7 +17,7 @@ bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *
                                 settings->positive, &study->arena, &context->error) ||
         (settings->test &&
          !lr_response_covers(&study->response, settings->test, &context->error)) ||
-        !lr_sweeper_open(&study->sweeper, context, table, study->response.outputs))
+        !lr_executor_open(&study->executor, context, table, study->response.outputs))
         return false;
     if (!lr_split(&study->split, &(Rows){.table = table, .response = &study->response}, settings,
                   context))
@@ -25,7 +28,7 @@ bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *
 }
 
 void lr_study_close(Study *study) {
-    lr_sweeper_close(&study->sweeper);
+    lr_executor_close(&study->executor);
     lr_split_close(&study->split);
     lr_arena_free(&study->arena);
 }
@@ -43,19 +46,24 @@ static bool wrong_init_count(const Design *design, size_t given, Arena *arena,
 
 static bool set_start(Trial *trial, const Design *whole, lrtrain_error *error) {
     const Design *design = &trial->design;
-    Fit *fit = &trial->fit;
-    const double *value = fit->settings.init;
-    if (fit->settings.init_count != whole->term_count * whole->response->outputs)
-        return wrong_init_count(whole, fit->settings.init_count, &trial->arena, error);
+    const lrtrain_settings *settings = &trial->problem.settings;
+    const double *value = settings->init;
+    double *raw = NEW(&trial->arena, double, theta_size(design)),
+           *start = NEW(&trial->arena, double, theta_size(design));
+    if (!arena_ok(&trial->arena, error))
+        return false;
+    trial->problem.start = start;
+    if (settings->init_count != whole->term_count * whole->response->outputs)
+        return wrong_init_count(whole, settings->init_count, &trial->arena, error);
     for (size_t first = 0; first < theta_size(design); first += design->parameters) {
         for (size_t t = 0; t < whole->term_count; t++, value++) {
             const Term *term = lr_same_term(design, &whole->terms[t]); /* a fold may lack it */
-            if (!(fabs(*value) < 1e100))
+            if (!(fabs(*value) < LARGEST_START))
                 return BAD_USAGE(error, "--init takes values below 1e100");
             if (term)
-                fit->raw[first + term->parameter] = *value;
+                raw[first + term->parameter] = *value;
         }
-        lr_theta_from_file_units(design, fit->raw + first, fit->start + first);
+        lr_theta_from_file_units(design, raw + first, start + first);
     }
     return true;
 }
@@ -67,36 +75,33 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
                                 .response = &study->response,
                                 .has_bias = settings->bias}};
     if (settings->balance &&
-        !(rows.class_weight = lr_balancing_weights(&study->sweeper, &rows, &trial->arena)))
+        !(rows.class_weight = lr_balancing_weights(&study->executor, &rows, &trial->arena)))
         return false;
     /* Scaling cannot change an exact fit, except to make it accurate. */
-    const bool standardise =
-        settings->scale || !(is_gradient_mode(settings->mode) || settings->mode == LRTRAIN_HEBB);
-    if (!lr_survey(&trial->design, &study->sweeper, &rows, standardise, &trial->arena))
+    const bool standardise = settings->scale || lr_method(settings->mode)->is_exact;
+    if (!lr_survey(&trial->design, &study->executor, &rows, standardise, &trial->arena))
         return false;
     if (!trial->design.term_count)
         return BAD_DATA(error, "%s: with --no-bias and no usable feature, there is nothing to fit",
                         rows.table->info.name);
-    trial->fit = (Fit){
-        .objective = {.sweeper = &study->sweeper,
-                      .design = &trial->design,
-                      .rows = rows,
-                      .loss = lr_loss(settings->model, settings->loss, study->response.outputs),
-                      .threshold = settings->threshold,
-                      .l2 = fmax(settings->l2, 0),
-                      .l1 = fmax(settings->l1, 0)},
-        .settings = *settings};
-    return lr_fit_open(&trial->fit) &&
-           (!settings->init_count || set_start(trial, whole ? whole : &trial->design, error));
+    trial->problem = (Problem){.objective = {.executor = &study->executor,
+                                             .design = &trial->design,
+                                             .rows = rows,
+                                             .loss = lr_loss(settings->model, settings->loss),
+                                             .threshold = settings->threshold,
+                                             .l2 = fmax(settings->l2, 0),
+                                             .l1 = fmax(settings->l1, 0)},
+                               .settings = *settings};
+    return !settings->init_count || set_start(trial, whole ? whole : &trial->design, error);
 }
 
 void lr_trial_close(Trial *trial) {
-    lr_fit_close(&trial->fit);
+    lr_driver_close(&trial->driver);
     lr_arena_free(&trial->arena);
 }
 
 Objective lr_trial_measure(const Trial *trial, Rows rows) {
-    Objective objective = trial->fit.objective;
+    Objective objective = trial->problem.objective;
     objective.rows = rows;
     objective.l2 = objective.l1 = 0;
     return objective;

@@ -3,13 +3,13 @@
 #define TRAIN_STUDY_H
 
 #include "design/split.h"
-#include "fit/fit.h"
+#include "train/driver.h"
 
 typedef struct {
     lrtrain_context *context;
     lrtrain_settings settings;
     Response response;
-    Sweeper sweeper;
+    Executor executor;
     Split split;
     Arena arena;
 } Study;
@@ -22,12 +22,14 @@ void lr_study_close(Study *study);
 /* A design learnt from some rows, and a fit on them. */
 typedef struct {
     Design design;
-    Fit fit;
+    Objective held_out;
+    Problem problem;
+    Driver driver;
     Arena arena;
 } Trial;
 
-/* Readies the fit. --init lists the terms of `whole`, or of this design if that is NULL. Close it
- * even after a failure. */
+/* Poses the problem, for lr_drive. --init lists the terms of `whole`, or of this design if that is
+ * NULL. Close it even after a failure. */
 bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole);
 void lr_trial_close(Trial *trial);
 /* For measuring the trial's θ on rows as they are, with no balancing and no penalty. */
@@ -37,6 +39,6 @@ Objective lr_trial_measure(const Trial *trial, Rows rows);
 void lr_settle_settings(lrtrain_settings *settings);
 /* remarks.c: notes on what was decided for the user. */
 void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, const Design *design);
-void lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, const Fit *fit);
+bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver *driver);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 static bool score_rows(const Trial *trial, Rows rows, lrtrain_score *score) {
     const Objective objective = lr_trial_measure(trial, rows);
     Scorecard card = {0};
-    const bool done = lr_scorecard_add(&card, &objective, trial->fit.at.theta) &&
+    const bool done = lr_scorecard_add(&card, &objective, trial->driver.fit.solution.at.theta) &&
                       lr_scorecard_total(&card, &objective, score);
     lr_scorecard_free(&card);
     return done;
@@ -25,13 +25,14 @@ static bool score_training(const Study *study, const Trial *trial, lrtrain_score
     const lrtrain_settings *settings = &study->settings;
     const bool has_classes = study->response.class_count > 0;
     if (settings->balance ||
-        (has_classes && (settings->stats || settings->model == LRTRAIN_LINEAR))) {
+        (has_classes &&
+         (settings->stats || trial->problem.objective.loss->link == LINK_IDENTITY))) {
         const bool done = score_rows(trial, study->split.training, score);
         score->metrics.auc = settings->stats ? score->metrics.auc : (double)NAN;
         return done;
     }
-    Scorecard card = lr_scorecard_of(&trial->design, &trial->fit.at);
-    return lr_scorecard_total(&card, &trial->fit.objective, score);
+    Scorecard card = lr_scorecard_of(&trial->design, &trial->driver.fit.solution.at);
+    return lr_scorecard_total(&card, &trial->problem.objective, score);
 }
 
 /* Each fold is predicted by a fit, with its own scaling and means, on all the others. */
@@ -44,12 +45,11 @@ static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *scor
         rows.part = (uint16_t)fold;
         Trial trial;
         done = lr_trial_open(&trial, study, rows, &whole->design);
-        trial.fit.is_quiet = true;
-        done = done && lr_fit_run(&trial.fit);
+        done = done && lr_drive(&trial.driver, &trial.problem);
         rows.only = true;
         const Objective held_out = lr_trial_measure(&trial, rows);
-        done = done && lr_scorecard_add(&card, &held_out, trial.fit.at.theta);
-        endings[trial.fit.status]++;
+        done = done && lr_scorecard_add(&card, &held_out, trial.driver.fit.solution.at.theta);
+        endings[trial.driver.fit.solution.status]++;
         lr_trial_close(&trial);
         if (!done) {
             const lrtrain_error cause = study->context->error;
@@ -58,27 +58,27 @@ static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *scor
         }
     }
     for (lrtrain_status status = LRTRAIN_MAX_EPOCHS; done && status <= LRTRAIN_DIVERGED; status++)
-        if (endings[status] && status != whole->fit.status)
+        if (endings[status] && status != whole->driver.fit.solution.status)
             lr_note(study->context, "%zu of the %zu cross-validation fits ended as %s",
                     endings[status], study->settings.folds, lrtrain_status_names[status]);
-    done = done && lr_scorecard_total(&card, &whole->fit.objective, score);
+    done = done && lr_scorecard_total(&card, &whole->problem.objective, score);
     score->rows = whole->design.rows; /* a counted row may be in several folds */
     lr_scorecard_free(&card);
     return done;
 }
 
 static bool list_terms(Result *result, Fit *fit) {
-    const Design *design = fit->objective.design;
+    const Design *design = fit->problem.objective.design;
     lrtrain_result *shown = &result->shown;
-    lrtrain_error *error = error_of(&fit->objective);
-    lrtrain_term *by_parameter = NEW(&fit->arena, lrtrain_term, theta_size(design));
+    lrtrain_error *error = error_of(&fit->problem.objective);
+    lrtrain_term *by_parameter = NEW(&fit->solution.arena, lrtrain_term, theta_size(design));
     lrtrain_term *terms =
         NEW(&result->arena, lrtrain_term, design->term_count * design->response->outputs);
     if (!by_parameter || !terms)
         return out_of_memory(error);
     for (size_t j = 0; j < theta_size(design); j++)
-        by_parameter[j] = (lrtrain_term){NULL, NULL, fit->raw[j], NAN, NAN, NAN, NAN, NAN};
-    if (fit->settings.stats &&
+        by_parameter[j] = (lrtrain_term){NULL, NULL, fit->solution.raw[j], NAN, NAN, NAN, NAN, NAN};
+    if (fit->problem.settings.stats &&
         !lr_infer(fit, by_parameter, &shown->training.metrics, &shown->no_stats))
         return false;
     for (size_t k = 0; k < design->response->outputs; k++) {
@@ -87,18 +87,18 @@ static bool list_terms(Result *result, Fit *fit) {
                 continue;
             lrtrain_term *term = &terms[shown->term_count++];
             *term = by_parameter[k * design->parameters + design->terms[t].parameter];
-            term->name =
-                lr_arena_string(&result->arena, lr_term_name(&design->terms[t], &fit->arena));
+            term->name = lr_arena_string(&result->arena,
+                                         lr_term_name(&design->terms[t], &fit->solution.arena));
             term->class_name = design->response->outputs > 1 ? shown->classes[k] : NULL;
         }
     }
     shown->terms = terms;
-    return arena_ok(&fit->arena, error);
+    return arena_ok(&fit->solution.arena, error);
 }
 
 static void list_left_out(Result *result, Fit *fit) {
-    const Design *design = fit->objective.design;
-    const lrtrain_table_info *info = &fit->objective.rows.table->info;
+    const Design *design = fit->problem.objective.design;
+    const lrtrain_table_info *info = &fit->problem.objective.rows.table->info;
     Arena *arena = &result->arena;
     lrtrain_left_out *list =
         NEW(arena, lrtrain_left_out,
@@ -115,7 +115,7 @@ static void list_left_out(Result *result, Fit *fit) {
     for (size_t t = 0; list && t < design->term_count; t++)
         if (fit->aliases[t])
             list[count++] = (lrtrain_left_out){
-                lr_arena_string(arena, lr_term_name(&design->terms[t], &fit->arena)),
+                lr_arena_string(arena, lr_term_name(&design->terms[t], &fit->solution.arena)),
                 lr_arena_format(arena, "collinear: %s", fit->aliases[t])};
     result->shown.left_out = list;
     result->shown.left_out_count = count;
@@ -134,31 +134,32 @@ static void describe_design(Result *result, const Design *design) {
 }
 
 static bool describe_fit(Result *result, Fit *fit) {
-    const Design *design = fit->objective.design;
+    const Design *design = fit->problem.objective.design;
     lrtrain_result *shown = &result->shown;
-    lrtrain_error *error = error_of(&fit->objective);
+    lrtrain_error *error = error_of(&fit->problem.objective);
     const char **classes = NEW(&result->arena, const char *, design->response->class_count);
     for (size_t c = 0; classes && c < design->response->class_count; c++)
         classes[c] = lr_arena_string(&result->arena, design->response->names[c]);
-    shown->settings = fit->settings;
-    shown->status = fit->status;
-    shown->epochs = epochs_done(fit);
-    shown->best_epoch = fit->best_epoch;
-    shown->cost = fit->at.cost;
+    shown->settings = fit->problem.settings;
+    shown->status = fit->solution.status;
+    shown->epochs = epochs_done(&fit->solution);
+    shown->best_epoch = fit->solution.best_epoch;
+    shown->cost = fit->solution.at.cost;
     shown->target = lr_arena_string(&result->arena, design->schema->target.name);
     shown->classes = classes;
     shown->class_count = design->response->class_count;
-    shown->curve = curve_of(fit);
-    result->curve = fit->curve;
-    fit->curve = (Buffer){0};
+    shown->curve = curve_of(&fit->solution);
+    result->curve = fit->solution.curve;
+    fit->solution.curve = (Buffer){0};
     describe_design(result, design);
     list_left_out(result, fit);
     if (!arena_ok(&result->arena, error) || !list_terms(result, fit) ||
         !arena_ok(&result->arena, error))
         return false;
     shown->safe_lr = NAN;
-    if (fit->status == LRTRAIN_DIVERGED)
-        return !is_gradient_mode(fit->settings.mode) || lr_choose_rate(fit, &shown->safe_lr);
+    if (fit->solution.status == LRTRAIN_DIVERGED)
+        return !lr_method(shown->settings.mode)->descends ||
+               lr_descent_rate(&fit->problem, &shown->safe_lr);
     Buffer text = {0};
     lr_model_describe(fit, &text);
     shown->model = result->model = lr_model_parse(&text, "the new model", error);
@@ -171,18 +172,16 @@ static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_
         return false;
     lr_remark_on_design(study, asked, &trial->design);
     const Rows held_rows = study->split.held_out;
-    const Objective held_out = lr_trial_measure(trial, held_rows);
     const bool has_holdout = asked->test || asked->holdout > 0;
-    trial->fit.holdout = has_holdout ? &held_out : NULL;
-    const bool has_run = lr_fit_run(&trial->fit);
-    trial->fit.holdout = NULL;
-    if (!has_run)
+    trial->held_out = lr_trial_measure(trial, held_rows);
+    trial->problem.holdout = has_holdout ? &trial->held_out : NULL;
+    if (!lr_drive(&trial->driver, &trial->problem) ||
+        !lr_remark_on_fit(study, asked, &trial->driver))
         return false;
-    lr_remark_on_fit(study, asked, &trial->fit);
     return score_training(study, trial, &shown->training) &&
            (!has_holdout || score_rows(trial, held_rows, &shown->holdout)) &&
            (!asked->folds || cross_validate(study, trial, &shown->cv)) &&
-           describe_fit(result, &trial->fit);
+           describe_fit(result, &trial->driver.fit);
 }
 
 lrtrain_result *lrtrain_train(lrtrain_context *context, const lrtrain_table *table,

@@ -25,7 +25,7 @@ static void cross_entropy_keeps_its_digits_at_any_score(void) {
                      margin = *y > 0 ? *z : -*z;
         LossSums sums = {0};
         lr_kernels(&context)->apply_loss(
-            LOSS_CROSS_ENTROPY,
+            lr_loss(LRTRAIN_LOGISTIC, LRTRAIN_CROSS_ENTROPY),
             &(Scores){1, 1, VECTOR_WIDTH, y, weight, 0.5, z, h, slope, curvature}, &sums);
         CHECK_NEAR(*h, 1 / (1 + exp(-*z)), 1e-15);
         CHECK_NEAR(fabs(*slope), 1 / (1 + exp(margin)), 1e-15);

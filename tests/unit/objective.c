@@ -1,33 +1,29 @@
 /* Derivatives, against finite differences. */
-#include "synthetic.h"
-
 #include "train/study.h"
 
-static void compare_derivatives(Fit *fit) {
-    const Objective *objective = &fit->objective;
-    const Curvature *curvature = &fit->curvature;
+#include "synthetic.h"
+
+static void compare_derivatives(const Objective *objective, Hessian *hessian) {
     const double step = 1e-5;
+    Point at = new_point(objective, &arena),
+          sides[] = {new_point(objective, &arena), new_point(objective, &arena)};
+    REQUIRE(!arena.failed);
     for (size_t j = 0; j < theta_size(objective->design); j++)
-        fit->at.theta[j] = objective->free[j] * normal() / 2;
-    REQUIRE(lr_curvature_open(&fit->curvature, objective) &&
-            lr_evaluate(objective, &fit->at, WANT_CURVATURE, curvature->grams));
-    lr_curvature_assemble(&fit->curvature, objective, &fit->at);
-    for (size_t a = 0; a < curvature->matrix.count; a++) {
-        const size_t j = curvature->index[a];
-        Point sides[] = {{.theta = fit->trial.theta, .gradient = fit->trial.gradient},
-                         {.theta = fit->trial.theta, .gradient = fit->step}};
+        at.theta[j] = objective->free[j] * normal() / 2;
+    REQUIRE(lr_hessian_open(hessian, objective) && lr_hessian_at(hessian, objective, &at));
+    for (size_t a = 0; a < hessian->matrix.count; a++) {
+        const size_t j = hessian->index[a];
         for (size_t side = 0; side < COUNT_OF(sides); side++) {
-            copy_theta(fit, fit->trial.theta, fit->at.theta);
-            fit->trial.theta[j] += side ? step : -step;
-            REQUIRE(lr_evaluate(objective, &sides[side], WANT_GRADIENT, NULL));
+            copy_vector(objective, sides[side].theta, at.theta);
+            sides[side].theta[j] += side ? step : -step;
+            REQUIRE(lr_evaluate(objective, &sides[side], WANT_GRADIENT));
         }
-        CHECK(fabs((sides[1].cost - sides[0].cost) / (2 * step) - fit->at.gradient[j]) < 1e-8);
-        /* The sigmoid's MSE uses only the convex part of its Hessian. */
-        for (size_t b = a; objective->loss->kind != LOSS_SIGMOID_MSE && b < curvature->matrix.count;
-             b++) {
-            const size_t k = curvature->index[b];
+        CHECK(fabs((sides[1].cost - sides[0].cost) / (2 * step) - at.gradient[j]) < 1e-8);
+        /* A cost that is not convex has only the convex part of its Hessian. */
+        for (size_t b = a; objective->loss->is_convex && b < hessian->matrix.count; b++) {
+            const size_t k = hessian->index[b];
             CHECK(fabs((sides[1].gradient[k] - sides[0].gradient[k]) / (2 * step) -
-                       row_of(&curvature->matrix, a)[b]) < 1e-8);
+                       row_of(&hessian->matrix, a)[b]) < 1e-8);
         }
     }
 }
@@ -41,13 +37,17 @@ static void check_loss(int classes, lrtrain_loss loss) {
     settings.model = classes ? LRTRAIN_LOGISTIC : LRTRAIN_LINEAR;
     settings.loss = loss;
     settings.l2 = 0.3;
+    settings.epochs = 0;
+    Hessian hessian = {0};
     Study study;
     Trial trial = {0};
     const bool is_open = lr_study_open(&study, &context, table, &settings) &&
-                         lr_trial_open(&trial, &study, study.split.training, NULL);
+                         lr_trial_open(&trial, &study, study.split.training, NULL) &&
+                         lr_drive(&trial.driver, &trial.problem);
     CHECK(is_open);
     if (is_open)
-        compare_derivatives(&trial.fit);
+        compare_derivatives(&trial.driver.fit.problem.objective, &hessian);
+    lr_hessian_close(&hessian);
     lr_trial_close(&trial);
     lr_study_close(&study);
 }

@@ -1,16 +1,30 @@
 /* Finds the terms that are exact combinations of earlier ones, and says of which. */
-#include "fit/separation.h"
+#include "diagnosis/diagnosis.h"
+#include "fit/margins.h"
 
 #include "base/decimal.h"
 
+/* A combination is exact if it holds to this share of its term's size, and to the rounding of the
+ * terms in it. One row may be off by several times what their root mean square is. */
+#define EXACT_SHARE 1e-12
+#define TERM_ROUNDING 4e-15
+#define WORST_ROW 10
+/* A term with this share of its size to itself is surely no combination. */
+#define SURE_SHARE 1e-4
+/* A part of a combination below this share is left out of its description. */
+#define VISIBLE_SHARE 1e-7
+/* A row of the factor with a smaller square is only rounding, and not worth passing on. */
+#define NOISE_SQUARED 1e-28
+
 /* Least squares on the fit's design, with one output, whose Hessian is XᵀX / m. */
 typedef struct {
-    Fit *fit;
+    const char **aliases;
+    Arena *arena;
     Response response;
     Design design;
     Objective objective;
-    Curvature gram;
-    double *direction;
+    Hessian gram;
+    double *direction, *raw;
 } Ranking;
 
 /* Sets `direction` to term t less its regression on the earlier ones. Returns how much of that the
@@ -18,18 +32,18 @@ typedef struct {
 static double find_relation(const Ranking *ranking, size_t t) {
     const Matrix *factor = &ranking->gram.matrix;
     double *coefficients = ranking->gram.work,
-           rounding = 1e-12 * typical_size(&ranking->design.terms[t]);
+           rounding = EXACT_SHARE * typical_size(&ranking->design.terms[t]);
     for (size_t k = 0; k < t; k++)
         coefficients[k] = -row_of(factor, k)[t];
     lr_solve_upper(&(Matrix){factor->x, t, t, factor->stride}, coefficients,
-                   ranking->objective.sweeper->kernels);
+                   ranking->objective.executor->kernels);
     coefficients[t] = 1;
     memset(ranking->direction, 0, ranking->design.parameters * sizeof(double));
     for (size_t k = 0; k <= t; k++) {
         const Term *term = &ranking->design.terms[k];
         const double size = typical_size(term) + fabs(term->center) / term->scale;
         ranking->direction[term->parameter] = coefficients[k];
-        rounding += 4e-15 * fabs(coefficients[k]) * size;
+        rounding += TERM_ROUNDING * fabs(coefficients[k]) * size;
     }
     return rounding;
 }
@@ -38,7 +52,7 @@ static double find_relation(const Ranking *ranking, size_t t) {
 static Phrase describe_relation(const Ranking *ranking, size_t t, Arena *arena) {
     enum { MOST_SPELLED = 4 };
     const Design *design = &ranking->design;
-    double *raw = ranking->fit->trial.theta;
+    double *raw = ranking->raw;
     lr_theta_to_file_units(design, ranking->direction, raw);
     const Term *own = &design->terms[t];
     const double unit = raw[own->parameter];
@@ -49,7 +63,7 @@ static Phrase describe_relation(const Ranking *ranking, size_t t, Arena *arena) 
         const double size =
             term->feature ? ranking->direction[term->parameter] * typical_size(term) : raw[0];
         const double value = -raw[term->parameter] / unit;
-        if (fabs(size) < 1e-7 * typical_size(own))
+        if (fabs(size) < VISIBLE_SHARE * typical_size(own))
             continue;
         if (count++ < MOST_SPELLED)
             lr_phrase_add(&sum, "%s%s%s%s",
@@ -72,10 +86,10 @@ static Phrase describe_relation(const Ranking *ranking, size_t t, Arena *arena) 
 }
 
 static void drop_term(const Ranking *ranking, size_t t, bool explain) {
-    Fit *fit = ranking->fit;
-    fit->aliases[t] =
-        explain ? lr_arena_string(&fit->arena, describe_relation(ranking, t, &fit->arena).text)
-                : "a combination of earlier columns";
+    ranking->aliases[t] =
+        explain
+            ? lr_arena_string(ranking->arena, describe_relation(ranking, t, ranking->arena).text)
+            : "a combination of earlier columns";
 }
 
 /* Cholesky can only suspect. A pass over the rows confirms a suspect, and is far cheaper than
@@ -92,9 +106,9 @@ static bool confirm_suspects(Ranking *ranking, bool *confirmed) {
             continue;
         const double rounding = find_relation(ranking, t);
         double residual;
-        if (!lr_reach(&ranking->objective, ranking->direction, 0, &residual))
+        if (!lr_margin_change(&ranking->objective, ranking->direction, 0, &residual))
             return false;
-        *confirmed = residual <= 10 * rounding;
+        *confirmed = residual <= WORST_ROW * rounding;
         drop_term(ranking, t, true);
     }
     return true;
@@ -103,61 +117,57 @@ static bool confirm_suspects(Ranking *ranking, bool *confirmed) {
 static void drop_by_factor(const Ranking *ranking) {
     enum { MOST_EXPLAINED = 64 };
     const Matrix *factor = &ranking->gram.matrix;
-    const Kernels *kernels = ranking->objective.sweeper->kernels;
+    const Kernels *kernels = ranking->objective.executor->kernels;
     size_t kept = 0;
     for (size_t t = 0; t < factor->count; t++) {
         double *row = row_of(factor, t);
         const size_t later = factor->count - t - 1;
         const bool is_full = kept == ranking->design.rows;
-        ranking->fit->aliases[t] = NULL;
-        if (!is_full && (fabs(row[t]) > 1e-4 * typical_size(&ranking->design.terms[t]) ||
+        ranking->aliases[t] = NULL;
+        if (!is_full && (fabs(row[t]) > SURE_SHARE * typical_size(&ranking->design.terms[t]) ||
                          fabs(row[t]) > find_relation(ranking, t))) {
             kept++;
             continue;
         }
         drop_term(ranking, t, !is_full && t - kept < MOST_EXPLAINED);
         /* What this row holds of the later columns is still theirs. */
-        if (!is_full && kernels->dot(row + t + 1, row + t + 1, later) > 1e-28)
+        if (!is_full && kernels->dot(row + t + 1, row + t + 1, later) > NOISE_SQUARED)
             lr_reflect_rows(&(Matrix){row_of(factor, t + 1) + t + 1, later, later, factor->stride},
                             &(Matrix){row + t + 1, later, 1, 1}, kernels);
         memset(row + t, 0, (later + 1) * sizeof *row);
     }
 }
 
-static bool find_aliases(Ranking *ranking) {
-    Fit *fit = ranking->fit;
-    Point origin = {.theta = fit->step, .gradient = fit->trial.gradient};
+static bool find_aliases(Ranking *ranking, Point *origin) {
+    const Objective *objective = &ranking->objective;
     bool confirmed;
-    memset(origin.theta, 0, ranking->design.parameters * sizeof(double));
-    if (!lr_curvature_open(&ranking->gram, &ranking->objective) ||
-        !lr_evaluate(&ranking->objective, &origin, WANT_CURVATURE, ranking->gram.grams))
+    if (!lr_hessian_open(&ranking->gram, objective) ||
+        !lr_hessian_at(&ranking->gram, objective, origin))
         return false;
-    lr_curvature_assemble(&ranking->gram, &ranking->objective, &origin);
-    lr_curvature_factor(&ranking->gram, &ranking->objective, SKIP_WEAK_PIVOTS);
+    lr_hessian_factor(&ranking->gram, objective, SKIP_WEAK_PIVOTS);
     if (!confirm_suspects(ranking, &confirmed) ||
-        (!confirmed &&
-         !lr_curvature_factor_rows(&ranking->gram, &ranking->objective, origin.theta)))
+        (!confirmed && !lr_hessian_factor_rows(&ranking->gram, objective, origin->theta)))
         return false;
     if (!confirmed)
         drop_by_factor(ranking);
-    return arena_ok(&fit->arena, error_of(&fit->objective));
+    return arena_ok(ranking->arena, error_of(objective));
 }
 
-bool lr_drop_aliases(Fit *fit) {
-    const Design *design = fit->objective.design;
-    Ranking ranking = {
-        .fit = fit, .response = *design->response, .design = *design, .objective = fit->objective};
+bool lr_find_aliases(const Objective *objective, const char **aliases, Arena *arena) {
+    const Design *design = objective->design;
+    Ranking ranking = {aliases, arena, *design->response, *design, .objective = *objective};
     ranking.response.outputs = 1;
     ranking.design.response = &ranking.response;
     ranking.objective.design = &ranking.design;
-    ranking.objective.loss = lr_loss(LRTRAIN_LINEAR, LRTRAIN_MSE, 1);
-    ranking.objective.free = NEW(&fit->arena, double, design->parameters);
-    ranking.direction = NEW(&fit->arena, double, design->parameters);
-    if (!arena_ok(&fit->arena, error_of(&fit->objective)))
-        return false;
-    for (size_t t = 0; t < design->term_count; t++)
-        ranking.objective.free[design->terms[t].parameter] = 1;
-    const bool found = find_aliases(&ranking);
-    lr_curvature_close(&ranking.gram);
+    ranking.objective.loss = lr_loss(LRTRAIN_LINEAR, LRTRAIN_MSE);
+    ranking.direction = new_vector(&ranking.objective, arena);
+    ranking.raw = new_vector(&ranking.objective, arena);
+    Point origin = new_point(&ranking.objective, arena);
+    double *free = new_vector(&ranking.objective, arena);
+    for (size_t t = 0; free && t < design->term_count; t++)
+        free[design->terms[t].parameter] = 1;
+    ranking.objective.free = free;
+    const bool found = arena_ok(arena, error_of(objective)) && find_aliases(&ranking, &origin);
+    lr_hessian_close(&ranking.gram);
     return found;
 }

@@ -1,0 +1,95 @@
+/* Products with a block's rows. Each has the kernel do the dense part, and adds the sparse one. */
+#include "design/block.h"
+
+static const uint32_t *ones_of(const Block *block, size_t row) {
+    return block->x.sparse + row * block->x.sparse_count;
+}
+
+void lr_block_multiply(const Block *block, const double *theta, double *z) {
+    const size_t count = block->x.sparse_count;
+    block->kernels->multiply(&block->x.dense, theta, z);
+    for (size_t i = 0; count && i < block->count; i++) {
+        const uint32_t *ones = ones_of(block, i);
+        double sum = z[i];
+        for (size_t c = 0; c < count; c++)
+            sum += theta[ones[c]];
+        z[i] = sum;
+    }
+}
+
+void lr_block_add_rows(const Block *block, const double *factors, double *sum) {
+    const size_t count = block->x.sparse_count;
+    block->kernels->add_rows(&block->x.dense, factors, sum);
+    for (size_t i = 0; count && i < block->count; i++) {
+        const uint32_t *ones = ones_of(block, i);
+        const double factor = factors[i];
+        for (size_t c = 0; c < count; c++)
+            sum[ones[c]] += factor;
+    }
+}
+
+void lr_block_add_gram(const Block *block, const double *weights, double sign, double *gram,
+                       double *scratch) {
+    const Matrix *dense = &block->x.dense;
+    const size_t size = block->design->parameters, count = block->x.sparse_count;
+    block->kernels->add_gram(dense, weights, sign, &(Matrix){gram, size, size, size}, scratch);
+    for (size_t i = 0; count && i < block->count; i++) {
+        const uint32_t *ones = ones_of(block, i);
+        const double weight = sign * weights[i];
+        for (size_t c = 0; c < count; c++) {
+            double *row = gram + ones[c] * size;
+            block->kernels->add_scaled(row, weight, row_of(dense, i), dense->width);
+            for (size_t later = c; later < count; later++)
+                row[ones[later]] += weight;
+        }
+    }
+}
+
+double lr_row_squared_norm(const Block *block, size_t row) {
+    const double *x = row_of(&block->x.dense, row);
+    return block->kernels->dot(x, x, block->x.dense.width) + (double)block->x.sparse_count;
+}
+
+void lr_row_copy(const Block *block, size_t row, double *x) {
+    memset(x, 0, block->design->parameters * sizeof *x);
+    memcpy(x, row_of(&block->x.dense, row), block->x.dense.width * sizeof *x);
+    for (size_t c = 0; c < block->x.sparse_count; c++)
+        x[ones_of(block, row)[c]] = 1;
+}
+
+Twofold lr_row_exact_dot(const Block *block, size_t row, const double *high, const double *low) {
+    const double *x = row_of(&block->x.dense, row);
+    const uint32_t *ones = ones_of(block, row);
+    Twofold sum = block->kernels->exact_dot(x, high, block->x.dense.width);
+    sum.low += block->kernels->dot(x, low, block->x.dense.width);
+    for (size_t c = 0; c < block->x.sparse_count; c++)
+        twofold_add_at(&sum.high, &sum.low, (Twofold){high[ones[c]], low[ones[c]]});
+    return sum;
+}
+
+void lr_row_exact_add(const Block *block, size_t row, Twofold factor, double *high, double *low) {
+    const uint32_t *ones = ones_of(block, row);
+    block->kernels->exact_add_scaled(high, low, factor, row_of(&block->x.dense, row),
+                                     block->x.dense.width);
+    for (size_t c = 0; c < block->x.sparse_count; c++)
+        twofold_add_at(high + ones[c], low + ones[c], factor);
+}
+
+void lr_block_score(const Block *block, const double *theta) {
+    for (size_t k = 0; k < block->design->response->outputs; k++)
+        lr_block_multiply(block, theta + k * block->design->parameters,
+                          block->z + k * block->stride);
+}
+
+void lr_block_apply(const Block *block, const double *theta, const Loss *loss, double threshold,
+                    LossSums *sums) {
+    const Scores scores = scores_of(block, threshold);
+    lr_block_score(block, theta);
+    block->kernels->apply_loss(loss, &scores, sums);
+}
+
+void lr_block_add_gradient(const Block *block, double *sum) {
+    for (size_t k = 0; k < block->design->response->outputs; k++)
+        lr_block_add_rows(block, block->slope + k * block->stride,
+                          sum + k * block->design->parameters);
+}

@@ -1,0 +1,153 @@
+#include "design/pass.h"
+
+#include "base/random.h"
+#include "base/team.h"
+
+/* A task is as long as this many of its merges, so that merging, done by one thread, is a trifle.
+ */
+enum { CYCLES_PER_TASK = 1 << 19, CYCLES_PER_THREAD = 1 << 20, MERGES_PER_TASK = 24 };
+
+static size_t rows_within(size_t bytes, const Schema *schema) {
+    const size_t rows = bytes / (round_up(schema->numbers, VECTOR_WIDTH) * sizeof(double));
+    size_t power = VECTOR_WIDTH;
+    while (2 * power <= smaller(rows, GRAM_MAX_ROWS))
+        power *= 2;
+    return power;
+}
+
+bool lr_executor_open(Executor *executor, lrtrain_context *context, const lrtrain_table *table,
+                      size_t outputs) {
+    const uint64_t useful = 1 + table->store.size * outputs / (64 * KIB);
+    const size_t affordable = 2 + context->memory / (16 * MIB);
+    *executor = (Executor){.context = context, .kernels = lr_kernels(context)};
+    const unsigned count = workspaces_for(
+        smaller(useful < context->threads ? (size_t)useful : larger(context->threads, 1),
+                smaller(affordable, MAX_THREADS)));
+    executor->workspaces = NEW(&executor->arena, PassWorkspace, count);
+    executor->workspace_count = executor->workspaces ? count : 0;
+    for (unsigned i = 0; i < executor->workspace_count; i++)
+        lr_block_allocate(&executor->workspaces[i].block, rows_within(4 * MIB, table->schema),
+                          table->schema, outputs, executor->kernels, &executor->arena);
+    return arena_ok(&executor->arena, &context->error);
+}
+
+void lr_executor_close(Executor *executor) {
+    for (unsigned i = 0; i < executor->workspace_count; i++) {
+        lr_buffer_free(&executor->workspaces[i].reply_room);
+        lr_buffer_free(&executor->workspaces[i].scratch);
+        lr_buffer_free(&executor->workspaces[i].window);
+    }
+    lr_buffer_free(&executor->total_room);
+    lr_arena_free(&executor->arena);
+    executor->workspace_count = 0;
+}
+
+typedef struct {
+    const Executor *executor;
+    const Rows *rows;
+    const Request *request;
+    size_t stride, task_rows, block_rows;
+} Pass;
+
+/* Fills the block from the runs of `stride` rows that start at `run`, and returns the next run.
+ * `records` holds the rows from `first` to `end`. */
+static size_t pick_rows(const Pass *pass, Block *block, const char *records, size_t first,
+                        size_t run, size_t end) {
+    const Rows rows = *pass->rows;
+    const Layout layout = rows.table->layout;
+    const size_t stride = pass->stride, most = pass->block_rows;
+    const void **picked = block->records;
+    size_t count = 0;
+    block->first_row = run;
+    if (stride == 1 && !rows.parts) {
+        for (const size_t all = smaller(most, end - run); count < all; count++)
+            picked[count] = record_at(records, run + count - first, &layout);
+        run += count;
+    }
+    for (; run < end && count < most; run += stride) {
+        /* A sample's rows are scattered, in case the file has a period. */
+        const size_t row = stride > 1 ? run + (size_t)(scramble(run) % stride) : run;
+        if (row < end && is_chosen(&rows, row)) {
+            picked[count] = record_at(records, row - first, &layout);
+            prefetch_record(picked[count++], stride > 1 ? layout.size : 0);
+        }
+    }
+    block->count = count;
+    const bool has_more =
+        stride == 1 && is_in_memory(rows.table) && run + 8 * most < rows.table->rows;
+    block->upcoming = has_more ? records + (run + most - first) * layout.size : NULL;
+    return run;
+}
+
+static void visit_window(const Pass *pass, PassWorkspace *own, double *scratch, const char *records,
+                         size_t first, size_t end) {
+    const Request *request = pass->request;
+    Block *block = &own->block;
+    for (size_t run = first; run < end;) {
+        run = pick_rows(pass, block, records, first, run, end);
+        if (!block->count)
+            continue;
+        lr_block_label(block, pass->rows);
+        if (request->design)
+            lr_block_encode(block, request->design);
+        request->visit(request, block, &own->reply, scratch);
+    }
+}
+
+static bool do_task(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+    const Pass *pass = state;
+    const lrtrain_table *table = pass->rows->table;
+    PassWorkspace *own = &pass->executor->workspaces[workspace];
+    double *scratch = lr_buffer_numbers(&own->scratch, pass->request->scratch_size);
+    if (!scratch || !lr_reply_start(&own->reply, pass->request->shape, &own->reply_room))
+        return out_of_memory(error);
+    own->block.layout = &table->layout;
+    const size_t end = smaller((task + 1) * pass->task_rows, table->rows);
+    const size_t window = round_up(window_rows(table) * smaller(pass->stride, 8), pass->stride);
+    for (size_t first = task * pass->task_rows; first < end; first += window) {
+        const size_t count = smaller(window, end - first);
+        const char *records = lr_table_records(table, first, count, &own->window, error);
+        if (!records)
+            return false;
+        visit_window(pass, own, scratch, records, first, first + count);
+    }
+    return true;
+}
+
+static bool merge_task(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+    const Executor *executor = ((const Pass *)state)->executor;
+    (void)task, (void)error;
+    lr_reply_merge(&executor->total, &executor->workspaces[workspace].reply, executor->kernels);
+    return true;
+}
+
+const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request) {
+    const lrtrain_table *table = rows->table;
+    lrtrain_error *error = &executor->context->error;
+    const size_t stride = larger(rows->stride, 1), size = reply_size(request->shape),
+                 side = request->shape.factor;
+    const size_t block_rows = request->wants_tall_blocks ? executor->workspaces->block.capacity
+                                                         : rows_within(16 * KIB, table->schema);
+    const size_t row_cost =
+                     plain_row_cost(table->schema, rows->response->outputs) + request->row_cost,
+                 merge_cost = 2 * size + side * side * side / 4;
+    const uint64_t cycles = (uint64_t)(table->rows / stride) * row_cost;
+    size_t tasks = (size_t)(cycles / larger(CYCLES_PER_TASK, MERGES_PER_TASK * merge_cost));
+    tasks = tasks > 1 ? round_up(tasks, 2) : 1;
+    Pass pass = {executor,
+                 rows,
+                 request,
+                 stride,
+                 round_up(divide_up(table->rows, tasks), block_rows * stride),
+                 block_rows};
+    tasks = divide_up(table->rows, pass.task_rows);
+    const size_t affordable = 2 + executor->context->memory / 8 / (size * sizeof(double) + 1);
+    const size_t threads =
+        smaller(smaller(executor->workspace_count / WORKSPACES_PER_THREAD, affordable),
+                smaller(tasks, (size_t)(cycles / CYCLES_PER_THREAD) + 1));
+    const bool done =
+        (lr_reply_start(&executor->total, request->shape, &executor->total_room) ||
+         out_of_memory(error)) &&
+        lr_run_job(&(Job){&pass, tasks, workspaces_for(threads), do_task, merge_task, NULL}, error);
+    return done ? &executor->total : NULL;
+}

@@ -1,0 +1,17 @@
+/* What may be wrong with a fit, other than separation. */
+#ifndef DIAGNOSIS_DIAGNOSIS_H
+#define DIAGNOSIS_DIAGNOSIS_H
+
+#include "fit/solver.h"
+
+/* aliases.c: for each term that is a combination of earlier ones, says of which. */
+bool lr_find_aliases(const Objective *objective, const char **aliases, Arena *arena);
+
+/* magnitudes.c: fails if a few values so dwarf the rest of a column that, once it is centred, the
+ * rest are all the same to a double. That can pass for separation. */
+bool lr_check_magnitudes(const Problem *problem);
+
+/* divergence.c: whether a descent has ended far worse than it began, or is on its way there. */
+bool lr_has_diverged(const Problem *problem, const Solution *solution, bool *has_diverged);
+
+#endif

@@ -1,0 +1,65 @@
+#include "diagnosis/diagnosis.h"
+#include "diagnosis/separation.h"
+
+#include "base/decimal.h"
+
+/* A value below this share of its column's largest keeps few digits once the column is centred. The
+ * column is a suspect if it has over this many such values for each other one, zeros aside. */
+#define DWARFED_SHARE 1e-10
+#define DWARFED_ODDS 4
+
+static double largest_of(const Feature *feature) {
+    const Spread spread = feature->spread;
+    return spread.greatest > -spread.least ? spread.greatest : spread.least;
+}
+
+/* A suspect's sum is positive. */
+static void count_dwarfed(const Request *request, const Block *block, const Reply *reply,
+                          double *scratch) {
+    const Design *design = request->design;
+    (void)scratch;
+    for (size_t f = 0; f < design->schema->feature_count; f++) {
+        const Feature *feature = &design->features[f];
+        const double bound = DWARFED_SHARE * fabs(largest_of(feature));
+        for (size_t i = 0; !feature->column->is_category && i < block->count; i++) {
+            const double size =
+                fabs(number_of(block->records[i], feature->column->slot, block->layout));
+            reply->sums[f] += !(size > 0) ? 0 : size < bound ? 1 : -DWARFED_ODDS;
+        }
+    }
+}
+
+static bool check_columns(const Problem *problem, bool *is_sound) {
+    const Objective *objective = &problem->objective;
+    const Design *design = objective->design;
+    const Reply *reply = lr_pass(
+        objective->executor, &objective->rows,
+        &(Request){count_dwarfed, .shape.sums = design->schema->feature_count, .design = design});
+    const Feature *suspect = NULL;
+    for (size_t f = design->schema->feature_count; reply && f-- > 0;)
+        if (!(is_sound[f] = reply->sums[f] <= 0))
+            suspect = &design->features[f];
+    if (!suspect)
+        return reply != NULL;
+    /* It is a bystander if the others separate the classes without it. */
+    bool is_bystander = false;
+    if (may_be_separated(objective) && hessian_fits(design) &&
+        !lr_features_separate(problem, is_sound, &is_bystander))
+        return false;
+    return is_bystander ||
+           BAD_DATA(error_of(objective),
+                    "%s, column %s: %s dwarfs the other values, so that no fit can be found; "
+                    "if it stands for a missing value, say so with --na",
+                    objective->rows.table->info.name,
+                    lr_excerpt(text_of(suspect->column->name)).text,
+                    lr_numeral(largest_of(suspect)).text);
+}
+
+bool lr_check_magnitudes(const Problem *problem) {
+    Arena arena = {0};
+    bool *is_sound = NEW(&arena, bool, problem->objective.design->schema->feature_count);
+    const bool passes =
+        arena_ok(&arena, error_of(&problem->objective)) && check_columns(problem, is_sound);
+    lr_arena_free(&arena);
+    return passes;
+}

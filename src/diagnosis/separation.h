@@ -1,0 +1,52 @@
+/* Whether the classes are separated, in which case an unpenalised logistic optimum does not exist.
+ *
+ * They are separated if some direction in θ raises a margin and lowers none. They overlap if a full
+ * Newton step changes no margin by as much as 1: the step then gives every row a positive weight
+ * under which the margins' gradients cancel, and by Stiemke's lemma that rules out such a
+ * direction. */
+#ifndef DIAGNOSIS_SEPARATION_H
+#define DIAGNOSIS_SEPARATION_H
+
+#include "fit/solver.h"
+
+static inline bool may_be_separated(const Objective *objective) {
+    return objective->loss->link == LINK_LOGISTIC && !is_penalised(objective);
+}
+
+/* ---- separators.c: columns that separate the classes alone ---- */
+
+/* Start with only `arena` set. */
+typedef struct {
+    Arena *arena;
+    const char *
+        *names; /* for each feature that does, its name or its level's; NULL until looked for */
+    size_t count;
+} Separators;
+
+/* Looks only once. */
+bool lr_find_separators(const Objective *objective, Separators *separators);
+
+/* ---- separation.c: the evidence that a solver's steps give ---- */
+
+typedef struct {
+    Monitor monitor;
+    const Problem *problem;
+    Separators *separators; /* or NULL to do without them */
+    int flat_epochs;
+    double *direction; /* the one that separates, after that verdict */
+} SeparationMonitor;
+
+SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *separators,
+                                        Arena *arena);
+/* Whether θ itself puts every row on its own side. */
+bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_separated);
+/* Whether the chosen features alone separate the classes. It takes a fit by Newton's method. */
+bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated);
+
+/* ---- explanation.c ---- */
+
+/* "the classes are separated by a, b", or the like. */
+bool lr_explain_separation(const Problem *problem, Separators *separators, const double *direction,
+                           Phrase *cause);
+
+#endif

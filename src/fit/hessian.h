@@ -1,0 +1,58 @@
+/* The Hessian of J over the parameters that are free, in the order of the terms, and its factor.
+ *
+ *   H = 1/m Σ (d² loss / dz²) x xᵀ + λ₂ I = RᵀR */
+#ifndef FIT_HESSIAN_H
+#define FIT_HESSIAN_H
+
+#include "fit/objective.h"
+
+/* Zero is a closed one. */
+typedef struct {
+    size_t *index;      /* of each row of the matrix, in θ */
+    const Term **terms; /* likewise */
+    Matrix matrix;      /* H's upper triangle, and then R */
+    double least_pivot;
+    double *work, *scratch;
+    Arena arena;
+} Hessian;
+
+bool lr_hessian_open(Hessian *hessian, const Objective *objective);
+void lr_hessian_close(Hessian *hessian);
+
+/* Evaluates the point, with its gradient, and finds H there. */
+bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point);
+/* Likewise, but finds Σ g gᵀ / m in its place, where g is a row's weighted gradient. */
+bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
+
+/* By Cholesky's method. */
+void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule);
+/* Finds R again from the rows themselves, with twice the digits. For one output. */
+bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const double *theta);
+/* The first, and then the second if the pivots are weak. */
+bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const double *theta);
+
+/* solution ← H⁻¹ vector. Both are laid out as θ is, and may be the same. */
+void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const double *vector,
+                      double *solution);
+
+static inline bool hessian_fits(const Design *design) {
+    return theta_size(design) <= MAX_DENSE_COEFFICIENTS;
+}
+
+/* Softmax has a Gram matrix for each pair of classes; other losses have one. */
+static inline size_t gram_count(const Design *design) {
+    const size_t outputs = design->response->outputs;
+    return larger(outputs * (outputs - 1) / 2, 1);
+}
+
+/* Roughly the cycles that one row adds to H, and those that factoring it takes. */
+static inline double hessian_row_cost(const Design *design) {
+    return (double)gram_count(design) * (double)gram_row_cost(design);
+}
+
+static inline double factoring_cost(const Design *design) {
+    const double size = (double)theta_size(design);
+    return size * size * size / 24;
+}
+
+#endif

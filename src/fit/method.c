@@ -1,0 +1,43 @@
+#include "fit/method.h"
+
+/* In cycles. Below the first, Newton's method is done before L-BFGS has gained on it. An L1 penalty
+ * slows L-BFGS far more, so it is left to Newton's method up to the second, or that many terms. */
+#define CHEAP_HESSIAN 2e6
+#define CHEAP_LASSO_HESSIAN 2e8
+enum { FEW_LASSO_TERMS = 256 };
+
+#define PENALTIES .takes_l2 = true, .takes_l1 = true
+#define DESCENT lr_descend, lr_descent_rate, .descends = true, .iterates = true, PENALTIES
+
+/* clang-format off */
+static const Method methods[] = {
+    [LRTRAIN_MODE_AUTO]  = {"an exact method", .is_exact = true, .iterates = true, PENALTIES},
+    [LRTRAIN_BATCH]      = {"batch gradient descent", DESCENT},
+    [LRTRAIN_STOCHASTIC] = {"stochastic gradient descent", DESCENT, .batch_size = 1},
+    [LRTRAIN_MINIBATCH]  = {"minibatch gradient descent", DESCENT, .batch_size = 32,
+                            .takes_batch_size = true},
+    [LRTRAIN_NEWTON]     = {"Newton's method", lr_newton, .is_exact = true, .iterates = true,
+                            .holds_hessian = true, PENALTIES},
+    [LRTRAIN_LBFGS]      = {"L-BFGS", lr_lbfgs, .is_exact = true, .iterates = true, PENALTIES},
+    [LRTRAIN_DIRECT]     = {"direct least squares", lr_solve_directly, .is_exact = true,
+                            .holds_hessian = true, .needs_quadratic = true, .takes_l2 = true},
+    [LRTRAIN_HEBB]       = {"the Hebb rule", lr_hebb, lr_hebb_rate, .needs_quadratic = true},
+};
+/* clang-format on */
+
+const Method *lr_method(lrtrain_mode mode) {
+    return (size_t)mode < COUNT_OF(methods) ? &methods[mode] : NULL;
+}
+
+lrtrain_mode lr_fastest_exact_mode(const Objective *objective) {
+    const Design *design = objective->design;
+    const double cost = (double)design->rows * hessian_row_cost(design) + factoring_cost(design);
+    if (!hessian_fits(design))
+        return LRTRAIN_LBFGS;
+    if (objective->l1 > 0)
+        return cost < CHEAP_LASSO_HESSIAN || theta_size(design) <= FEW_LASSO_TERMS ? LRTRAIN_NEWTON
+                                                                                   : LRTRAIN_LBFGS;
+    if (objective->loss->is_quadratic)
+        return LRTRAIN_DIRECT;
+    return cost < CHEAP_HESSIAN ? LRTRAIN_NEWTON : LRTRAIN_LBFGS;
+}

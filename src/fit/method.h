@@ -1,0 +1,32 @@
+/* The methods, a table row each. The rest of lrtrain asks what a method is like, and never which
+ * one it is. */
+#ifndef FIT_METHOD_H
+#define FIT_METHOD_H
+
+#include "fit/solver.h"
+
+typedef struct {
+    const char *title;
+    Solver *solve;
+    /* A rate that suits the problem; NULL if the method has none. */
+    bool (*choose_rate)(const Problem *problem, double *rate);
+    int64_t batch_size; /* rows in a step unless it is told, or 0 for all */
+    bool takes_batch_size;
+    bool descends; /* at a rate, so that it may diverge */
+    bool is_exact;
+    bool iterates;        /* so that --epochs and --tol apply */
+    bool holds_hessian;   /* of all the coefficients, which limits their number */
+    bool needs_quadratic; /* as its cost */
+    bool takes_l2, takes_l1;
+} Method;
+
+/* LRTRAIN_MODE_AUTO has a row too, which stands for whichever exact method is the fastest. */
+const Method *lr_method(lrtrain_mode mode);
+lrtrain_mode lr_fastest_exact_mode(const Objective *objective);
+
+/* rate.c */
+bool lr_descent_rate(const Problem *problem, double *rate);
+/* hebb.c */
+bool lr_hebb_rate(const Problem *problem, double *rate);
+
+#endif

@@ -1,0 +1,87 @@
+/* What every method is given and gives back. A solver changes only its solution, and keeps all else
+ * in a workspace of its own. It finds no causes and tries no remedies. */
+#ifndef FIT_SOLVER_H
+#define FIT_SOLVER_H
+
+#include "fit/hessian.h"
+
+/* Why a solver returned. */
+typedef enum {
+    ENDED_IN_ERROR,
+    ENDED,
+    ENDED_ON_WEAK_PIVOT, /* a column may be a combination of others */
+    ENDED_IN_DOUBT,      /* it takes Newton's method to tell whether an optimum exists */
+    ENDED_SEPARATED
+} Ending;
+
+/* Where an exact solver stands, before it takes a step. */
+typedef struct {
+    const Point *at;
+    size_t epochs;
+    bool seems_done; /* the step promises next to nothing */
+    /* H⁻¹ ∇J or minus that; or NULL. Unless `sample` is NULL, H is of those rows, at `anchor`. */
+    const double *newton_step;
+    const Objective *sample;
+    const Point *anchor;
+} Iterate;
+
+typedef enum {
+    VERDICT_ERROR,
+    VERDICT_GO_ON,
+    VERDICT_DONE,
+    VERDICT_RENEW_HESSIAN,
+    VERDICT_UNDECIDED,
+    VERDICT_SEPARATED
+} Verdict;
+
+/* A flat cost need not be an optimum. Where there is a monitor, it says when to stop. */
+typedef struct Monitor {
+    Verdict (*judge)(struct Monitor *self, const Iterate *iterate);
+} Monitor;
+
+typedef struct {
+    Objective objective;
+    lrtrain_settings settings;
+    const double *start; /* or NULL for 0 */
+    bool has_full_rank;  /* by a penalty or a check, so that a weak pivot is no reason to stop */
+    const Objective *holdout; /* or NULL */
+    Monitor *monitor;         /* or NULL */
+} Problem;
+
+typedef struct {
+    Point at;
+    lrtrain_status status;
+    Buffer curve; /* of lrtrain_epoch */
+    size_t best_epoch;
+    double *raw; /* θ in the file's units */
+    bool has_raw;
+    Hessian hessian; /* factored, if the solver has it at θ; else closed */
+    Arena arena;
+} Solution;
+
+typedef Ending Solver(const Problem *problem, Solution *solution);
+Solver lr_descend, lr_hebb, lr_newton, lr_lbfgs, lr_solve_directly;
+
+/* Puts θ at the start. Close it even after a failure. */
+bool lr_solution_open(Solution *solution, const Problem *problem);
+void lr_solution_close(Solution *solution);
+/* Adds `at` to the curve as the next epoch, of at most `most_epochs`. */
+bool lr_record_epoch(const Problem *problem, Solution *solution, size_t most_epochs);
+
+static inline size_t epochs_done(const Solution *solution) {
+    return solution->curve.size / sizeof(lrtrain_epoch) - 1;
+}
+
+static inline const lrtrain_epoch *curve_of(const Solution *solution) {
+    return (const lrtrain_epoch *)(const void *)solution->curve.data;
+}
+
+static inline size_t epoch_limit(const Problem *problem, size_t otherwise) {
+    return problem->settings.epochs >= 0 ? (size_t)problem->settings.epochs : otherwise;
+}
+
+static inline Ending ended_if(bool ok) {
+    return ok ? ENDED : ENDED_IN_ERROR;
+}
+
+#endif

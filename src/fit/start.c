@@ -1,0 +1,61 @@
+#include "fit/exact.h"
+
+/* A sample must pin its coefficients down, be a small part of the rows, and cost under two passes.
+ */
+enum {
+    ROWS_PER_COEFFICIENT = 64,
+    FEWEST_ROWS = 16384,
+    LEAST_STRIDE = 8,
+    USUAL_EPOCHS = 6,
+    MOST_EPOCHS = 12,
+    MOST_PASSES = 2
+};
+/* Its fit need be no closer than its own noise. A ridge of this many rows guards against a sample
+ * that is separated. */
+#define SAMPLE_TOLERANCE 1e-3
+#define SAMPLE_RIDGE 0.1
+
+static size_t sample_rows(const Design *design) {
+    return larger(ROWS_PER_COEFFICIENT * theta_size(design), FEWEST_ROWS);
+}
+
+static bool is_worth_sampling(const Design *design) {
+    const size_t rows = sample_rows(design);
+    return hessian_fits(design) && design->rows >= LEAST_STRIDE * rows &&
+           USUAL_EPOCHS * (double)rows * hessian_row_cost(design) < MOST_PASSES * pass_cost(design);
+}
+
+static bool fit_sample(const Problem *problem, double *theta) {
+    const size_t rows = sample_rows(problem->objective.design);
+    Problem sample = {problem->objective, problem->settings, .has_full_rank = true};
+    sample.objective.rows.stride = problem->objective.design->rows / rows;
+    sample.objective.l2 += SAMPLE_RIDGE / (double)rows;
+    sample.settings.tol = SAMPLE_TOLERANCE;
+    sample.settings.epochs = MOST_EPOCHS;
+    Solution fit;
+    const bool done = lr_solution_open(&fit, &sample) && lr_newton(&sample, &fit) == ENDED;
+    if (done)
+        copy_vector(&sample.objective, theta, fit.at.theta);
+    lr_solution_close(&fit);
+    return done;
+}
+
+bool lr_leave_start(const Problem *problem, Solution *solution, bool may_sample) {
+    const Objective *objective = &problem->objective;
+    const bool may_jump = objective->loss->is_convex && !objective->loss->is_quadratic &&
+                          problem->settings.epochs != 0;
+    const bool samples = may_sample && is_worth_sampling(objective->design);
+    if (!lr_record_epoch(problem, solution, 1))
+        return false;
+    if (!may_jump || !(samples || problem->start))
+        return true;
+    Point other = new_point(objective, &solution->arena);
+    if (!arena_ok(&solution->arena, error_of(objective)) ||
+        (samples && !fit_sample(problem, other.theta)) ||
+        !lr_evaluate(objective, &other, WANT_GRADIENT))
+        return false;
+    if (!(other.cost < solution->at.cost))
+        return true;
+    copy_point(objective, &solution->at, &other);
+    return lr_record_epoch(problem, solution, MAX_EPOCHS);
+}

@@ -1,0 +1,100 @@
+#include "fit/stopping.h"
+
+/* Without --epochs, descent gets about a second's work, in cycles, within bounds that suit each
+ * mode. */
+#define DESCENT_BUDGET 4e9
+enum {
+    FEWEST_BATCH_EPOCHS = 1000,
+    MOST_BATCH_EPOCHS = 100000,
+    FEWEST_EPOCHS = 100,
+    MOST_EPOCHS = 1000
+};
+
+/* Changes in the cost, as shares of it, that count as none. The noise of single rows needs more
+ * room. */
+#define BATCH_TOLERANCE 1e-10
+#define NOISY_TOLERANCE 1e-5
+/* A perfect fit has no cost to be relative to. These shares of the first cost, and of the mean of
+ * y², are the squares of its rounding. */
+#define DESCENT_FLOOR 1e-24
+#define EXACT_FLOOR 1e-28
+/* The share of the cost that a step along any one standardised feature may still be able to gain.
+ */
+#define MOST_LEFT 1e-4
+/* An exact step's fall is a sum over coefficients. This much for each holds it to about seven
+ * digits. */
+#define FALL_PER_COEFFICIENT 2.5e-15
+
+static bool is_noisy(const Problem *problem) {
+    return problem->settings.batch_size > 0;
+}
+
+size_t lr_most_descent_epochs(const Problem *problem) {
+    const size_t affordable = (size_t)(DESCENT_BUDGET / pass_cost(problem->objective.design));
+    return epoch_limit(problem,
+                       is_noisy(problem) || !is_smooth(problem->objective.loss)
+                           ? smaller(larger(affordable, FEWEST_EPOCHS), MOST_EPOCHS)
+                           : smaller(larger(affordable, FEWEST_BATCH_EPOCHS), MOST_BATCH_EPOCHS));
+}
+
+/* A small rate or unscaled columns can make the cost creep while much is left to gain. Along a
+ * standardised feature, about slope² / curvature is. */
+static bool has_little_left(const Objective *objective, const Point *at, double floor) {
+    const Design *design = objective->design;
+    const double steepness = mean_steepness(at);
+    const double curvature =
+        objective->loss->is_convex ? curvature_bound(objective) : 4 * steepness * steepness;
+    for (size_t first = 0; first < theta_size(design); first += design->parameters) {
+        for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
+            double slope = subgradient(objective, at, first + term->parameter);
+            if (term->spread.deviation > 0 && slope != 0)
+                slope = (slope * term->scale -
+                         (term->spread.mean - term->center) * at->gradient[first]) /
+                        term->spread.deviation;
+            if (slope * slope > curvature * (MOST_LEFT * at->cost + floor / MOST_LEFT))
+                return false;
+        }
+    }
+    return !is_on_plateau(objective, at);
+}
+
+bool lr_descent_has_converged(const Problem *problem, const Solution *solution) {
+    const Objective *objective = &problem->objective;
+    const Point *at = &solution->at;
+    const lrtrain_epoch *first = curve_of(solution), *last = first + epochs_done(solution);
+    if (!is_smooth(objective->loss))
+        return at->sums.wrong == 0;
+    if (last - first < 1)
+        return false;
+    const double change = fabs(last[0].cost - last[-1].cost);
+    if (problem->settings.tol >= 0)
+        return change <= problem->settings.tol * last->cost;
+    if (last - first < 2)
+        return false;
+    const double earlier = fabs(last[-1].cost - last[-2].cost), floor = DESCENT_FLOOR * first->cost;
+    /* Noise makes one quiet epoch a matter of luck. */
+    const bool is_flat = is_noisy(problem)
+                             ? fmax(change, earlier) <= NOISY_TOLERANCE * last->cost + floor
+                             : change <= BATCH_TOLERANCE * last->cost + floor;
+    /* On a plateau the change is tiny too, but growing. */
+    const bool is_slowing = is_noisy(problem) || change < earlier ||
+                            (change == 0 && last->cost < first->cost) || last->cost <= floor ||
+                            norm_of(objective, at->gradient) == 0;
+    return is_flat && is_slowing && has_little_left(objective, at, floor);
+}
+
+bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
+    const Design *design = problem->objective.design;
+    const double tolerance =
+        problem->settings.tol >= 0
+            ? problem->settings.tol
+            : FALL_PER_COEFFICIENT * (double)smaller(theta_size(design), MAX_DENSE_COEFFICIENTS);
+    return fall <= tolerance * at->cost + EXACT_FLOOR * target_mean_square(design) &&
+           !is_on_plateau(&problem->objective, at);
+}
+
+Verdict lr_judge(const Problem *problem, const Iterate *iterate) {
+    if (problem->monitor)
+        return problem->monitor->judge(problem->monitor, iterate);
+    return iterate->seems_done ? VERDICT_DONE : VERDICT_GO_ON;
+}

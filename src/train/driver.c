@@ -1,0 +1,214 @@
+#include "train/driver.h"
+
+#include "diagnosis/diagnosis.h"
+
+static const Method *method_of(const Driver *driver) {
+    return lr_method(driver->fit.problem.settings.mode);
+}
+
+/* Frees every term but the aliased ones. Softmax is the same if one vector is added to every class,
+ * so for a Hessian to be of use, the first is held at 0 wherever no penalty settles it. */
+static bool pose_problem(Driver *driver) {
+    Problem *problem = &driver->fit.problem;
+    Objective *objective = &problem->objective;
+    const Design *design = objective->design;
+    const double *asked_start = driver->asked->start;
+    double *free = new_vector(objective, &driver->arena),
+           *penalised = new_vector(objective, &driver->arena),
+           *start = asked_start ? new_vector(objective, &driver->arena) : NULL;
+    if (!arena_ok(&driver->arena, error_of(objective)))
+        return false;
+    const bool holds_first =
+        design->response->outputs > 1 && method_of(driver)->is_exact && hessian_fits(design);
+    for (size_t t = 0; t < design->term_count; t++) {
+        const Term *term = &design->terms[t];
+        const bool is_held = holds_first && (!is_penalised(objective) || term->kind == TERM_BIAS);
+        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters) {
+            free[j] = !driver->fit.aliases[t] && !(is_held && j == term->parameter);
+            /* Exact methods standardise even when asked not to, and the penalty undoes that. */
+            penalised[j] = term->kind == TERM_BIAS   ? 0
+                           : problem->settings.scale ? 1
+                                                     : 1 / term->scale;
+            if (start)
+                start[j] =
+                    free[j] * (asked_start[j] - (is_held ? asked_start[term->parameter] : 0));
+        }
+    }
+    objective->free = free;
+    objective->penalised = penalised;
+    problem->start = start;
+    return true;
+}
+
+static Ending solve(Driver *driver) {
+    Problem *problem = &driver->fit.problem;
+    const Objective *objective = &problem->objective;
+    const Method *method = method_of(driver);
+    lr_solution_close(&driver->fit.solution);
+    if (!pose_problem(driver) || !lr_solution_open(&driver->fit.solution, problem) ||
+        (method->choose_rate && problem->settings.lr < 0 &&
+         !method->choose_rate(problem, &problem->settings.lr)))
+        return ENDED_IN_ERROR;
+    driver->monitor.flat_epochs = 0;
+    problem->monitor =
+        method->is_exact && may_be_separated(objective) ? &driver->monitor.monitor : NULL;
+    /* Without the whole Hessian, the steps say little of a column that separates alone. */
+    if (problem->monitor && !method->holds_hessian &&
+        !lr_find_separators(objective, &driver->separators))
+        return ENDED_IN_ERROR;
+    return problem->monitor && driver->separators.count
+               ? ENDED_SEPARATED
+               : method->solve(problem, &driver->fit.solution);
+}
+
+/* ---- Remedies ---- */
+
+static bool leave_out_aliases(Driver *driver) {
+    driver->fit.problem.has_full_rank = true;
+    return lr_find_aliases(&driver->fit.problem.objective, driver->fit.aliases, &driver->arena);
+}
+
+bool lr_driver_explain(Driver *driver, Phrase *cause) {
+    return lr_explain_separation(&driver->separated, &driver->separators, driver->monitor.direction,
+                                 cause);
+}
+
+/* λ₂ = 1/m, on every term, unless a penalty of 0 was asked for. */
+static bool add_ridge(Driver *driver) {
+    Problem *problem = &driver->fit.problem;
+    const Design *design = problem->objective.design;
+    driver->is_separated = true;
+    driver->separated = *problem;
+    Phrase cause = {0};
+    if (!lr_check_magnitudes(problem))
+        return false;
+    if (problem->settings.l2 == 0)
+        return lr_driver_explain(driver, &cause) &&
+               NO_FIT(error_of(&problem->objective),
+                      "%s, so no finite optimum exists; give --l2 a positive value, or leave it "
+                      "out for 1/m",
+                      cause.text);
+    problem->objective.l2 = problem->settings.l2 = 1 / design->observations;
+    problem->settings.mode = driver->first_mode;
+    problem->has_full_rank = true;
+    memset((void *)driver->fit.aliases, 0, design->term_count * sizeof *driver->fit.aliases);
+    return true;
+}
+
+static bool solve_with_remedies(Driver *driver) {
+    for (bool is_remedied = true; is_remedied;) {
+        switch (solve(driver)) {
+        case ENDED:
+            return true;
+        case ENDED_IN_ERROR:
+            return false;
+        case ENDED_ON_WEAK_PIVOT:
+            is_remedied = leave_out_aliases(driver);
+            break;
+        case ENDED_IN_DOUBT:
+            /* From the start, because the evidence of separation is lost once the cost is flat. */
+            driver->fit.problem.settings.mode = LRTRAIN_NEWTON;
+            break;
+        case ENDED_SEPARATED:
+            is_remedied = add_ridge(driver);
+            break;
+        }
+    }
+    return false;
+}
+
+/* ---- The status ---- */
+
+static bool judge_exact_fit(Driver *driver) {
+    const Problem *problem = &driver->fit.problem;
+    const lrtrain_settings *settings = &problem->settings;
+    Solution *solution = &driver->fit.solution;
+    if (driver->is_separated)
+        solution->status = LRTRAIN_SEPARATED;
+    if (solution->status == LRTRAIN_MAX_EPOCHS)
+        return settings->epochs >= 0 || lr_check_magnitudes(problem);
+    /* From the optimum, any further epochs that were asked for stay where they are. */
+    while (settings->tol < 0 && (int64_t)epochs_done(solution) < settings->epochs)
+        if (!lr_record_epoch(problem, solution, (size_t)settings->epochs))
+            return false;
+    return true;
+}
+
+/* θ grows for ever on separated classes, however flat the cost has become. */
+static bool judge_descent(Driver *driver) {
+    const Objective *objective = &driver->fit.problem.objective;
+    Solution *solution = &driver->fit.solution;
+    bool has_diverged;
+    if (may_be_separated(objective) && isfinite(solution->at.cost) &&
+        !(lr_separates_wholly(objective, &solution->at, &driver->is_separated) &&
+          (driver->is_separated || solution->status != LRTRAIN_CONVERGED ||
+           lr_find_separators(objective, &driver->separators))))
+        return false;
+    driver->is_separated |= driver->separators.count > 0;
+    if (!lr_has_diverged(&driver->fit.problem, solution, &has_diverged))
+        return false;
+    if (has_diverged || driver->is_separated)
+        solution->status = has_diverged ? LRTRAIN_DIVERGED : LRTRAIN_MAX_EPOCHS;
+    return true;
+}
+
+/* Adding one vector to every class's θ changes no probability, so a convention fixes it. */
+static void normalise_softmax(const Objective *objective, const Solution *solution) {
+    const size_t size = objective->design->parameters,
+                 outputs = objective->design->response->outputs;
+    double *raw = solution->raw, *theta = solution->at.theta, mean_bias = 0;
+    for (size_t k = 0; k < outputs; k++)
+        mean_bias += raw[k * size] / (double)outputs;
+    for (size_t k = outputs; k-- > 0;) {
+        if (is_penalised(objective)) {
+            raw[k * size] -= mean_bias;
+            theta[k * size] -= mean_bias;
+            continue;
+        }
+        for (size_t j = 0; j < size; j++) {
+            raw[k * size + j] -= raw[j];
+            theta[k * size + j] -= theta[j];
+        }
+    }
+}
+
+static void finish(Fit *fit) {
+    const Objective *objective = &fit->problem.objective;
+    const Design *design = objective->design;
+    Solution *solution = &fit->solution;
+    if (!isfinite(solution->at.cost))
+        solution->status = LRTRAIN_DIVERGED;
+    for (size_t j = 0; !solution->has_raw && j < theta_size(design); j += design->parameters)
+        lr_theta_to_file_units(design, solution->at.theta + j, solution->raw + j);
+    if (objective->loss->link == LINK_LOGISTIC && design->response->outputs > 1)
+        normalise_softmax(objective, solution);
+}
+
+bool lr_drive(Driver *driver, const Problem *asked) {
+    *driver = (Driver){.fit.problem = *asked, .asked = asked, .separators.arena = &driver->arena};
+    Problem *problem = &driver->fit.problem;
+    const Objective *objective = &problem->objective;
+    const Design *design = objective->design;
+    driver->first_mode = problem->settings.mode =
+        asked->settings.mode ? asked->settings.mode : lr_fastest_exact_mode(objective);
+    const Method *method = method_of(driver);
+    if (method->holds_hessian && !hessian_fits(design))
+        return BAD_USAGE(error_of(objective),
+                         "--mode %s is limited to about %d coefficients, and this model has %zu; "
+                         "use --mode lbfgs",
+                         lrtrain_mode_names[driver->first_mode], MAX_DENSE_COEFFICIENTS,
+                         design->term_count * design->response->outputs);
+    problem->has_full_rank = is_penalised(objective);
+    driver->fit.aliases = NEW(&driver->arena, const char *, design->term_count);
+    driver->monitor = lr_separation_monitor(problem, &driver->separators, &driver->arena);
+    if (!solve_with_remedies(driver) || (method->is_exact && !judge_exact_fit(driver)) ||
+        (method->descends && !judge_descent(driver)))
+        return false;
+    finish(&driver->fit);
+    return true;
+}
+
+void lr_driver_close(Driver *driver) {
+    lr_solution_close(&driver->fit.solution);
+    lr_arena_free(&driver->arena);
+}
