@@ -108,6 +108,7 @@ typedef struct {
     const char *problem; /* from lrtrain_inspect: why training would refuse the file, or NULL */
     size_t skipped_rows; /* titles, units, repeated headers, totals and footnotes */
     size_t dropped_rows; /* for a missing cell or the weight 0 */
+    size_t filled_cells; /* counted only in test rows, where unseen levels are among them */
     lrtrain_weighting weighting;
 } lrtrain_table_info;
 

@@ -49,6 +49,12 @@ void put_data_facts(Session *session, const Runs *runs) {
     put_line(session, "Data", &read);
     put_handling(session, (Handling){data->skipped_rows, data->dropped_rows, result->filled_cells,
                                      data->weighting, result->weight});
+    const size_t filled =
+        result->settings.test ? lrtrain_table_describe(result->settings.test)->filled_cells : 0;
+    Phrase test = {0};
+    lr_phrase_add(&test, "%zu missing cell%s filled in the test rows", filled, plural(filled));
+    if (filled)
+        put_line(session, "", &test);
     lr_phrase_add(&target, "%s", lr_excerpt(text_of(result->target)).text);
     if (result->class_count == 2)
         lr_phrase_add(&target, ": %s (positive) against %s",

@@ -100,12 +100,13 @@ typedef struct {
     size_t count;
     double first, step;
     bool is_ordered;
+    bool is_whole;
     bool is_even;  /* whole, in equal steps upwards */
     bool is_years; /* whole, and in order */
 } Progression;
 
 static Progression progression_of(const Body *body, size_t row) {
-    Progression run = {.is_ordered = true, .is_even = true, .is_years = true};
+    Progression run = {.is_ordered = true, .is_whole = true, .is_even = true, .is_years = true};
     double previous = 0;
     for (size_t i = 0; i < smaller(body->columns, JUDGED_COLUMNS / 2); i++) {
         const Cell cell = cell_at(body, row, i);
@@ -115,6 +116,7 @@ static Progression progression_of(const Body *body, size_t row) {
         run.first = run.count == 0 ? x : run.first;
         run.step = run.count == 1 ? step : run.step;
         run.is_ordered &= !run.count || step * run.step > 0;
+        run.is_whole &= cell.kind == CELL_WHOLE;
         run.is_even &= cell.kind == CELL_WHOLE && (!run.count || (step == run.step && step > 0));
         run.is_years &=
             cell.kind == CELL_WHOLE && x > FIRST_YEAR && x < LAST_YEAR && run.is_ordered;
@@ -140,8 +142,8 @@ static bool is_common_run(const Body *body, size_t row, Progression run) {
     return like * 4 >= body->sample->count - row - 1;
 }
 
-/* Of a row's numbers: those far outside their column's range, and those that are so or are whole
- * where all below have decimals. */
+/* Of a row's numbers: those far outside their column's range, and those that are unlike it: outside
+ * a range that many rows have shown, or whole where all below have decimals. */
 typedef struct {
     size_t far, unlike;
 } Strangers;
@@ -165,34 +167,49 @@ static Strangers count_strangers(const Body *body, size_t row) {
                      margin = spread * (1 + 40 / count);
         const bool is_far = value_of(own) < least - margin || value_of(own) > greatest + margin;
         strangers.far += is_far;
-        strangers.unlike += is_far || (own.kind == CELL_WHOLE && wholes * 10 < count);
+        strangers.unlike +=
+            is_far || (own.kind == CELL_WHOLE && wholes * 10 < count) ||
+            (count >= 2 * FEW_ROWS && (value_of(own) < least || value_of(own) > greatest));
     }
     return strangers;
+}
+
+/* As a time or a row number does, which the row below then continues. */
+static bool starts_rising_column(const Body *body, size_t row) {
+    for (; row + 1 < body->sample->count; row++)
+        if (!(value_of(cell_at(body, row, 0)) < value_of(cell_at(body, row + 1, 0))))
+            return false;
+    return body->sample->count >= FEW_ROWS;
 }
 
 static void vote_on_numbers(const Body *body, size_t row, size_t count, Votes *votes) {
     const Progression run = progression_of(body, row);
     const bool is_rare_run = is_run(run) && !is_common_run(body, row, run);
-    const Strangers strangers = is_rare_run || run.is_ordered || votes->header
+    const bool is_sequence = run.is_ordered && run.count >= 3;
+    const Strangers strangers = is_rare_run || is_sequence || votes->header
                                     ? count_strangers(body, row)
                                     : (Strangers){0, 0};
-    const bool is_unlike = 2 * (run.is_years ? strangers.far : strangers.unlike) > count;
-    const bool starts_at_zero = run.first == 0 && run.count >= 3;
-    if (is_rare_run && is_unlike && (run.is_years || run.count >= 3))
+    const bool is_far = 2 * strangers.far > count, is_unlike = 2 * strangers.unlike > count;
+    const bool is_names = run.is_years
+                              ? is_sequence || is_far
+                              : is_sequence && is_unlike && !starts_rising_column(body, row);
+    const bool may_be_names = is_rare_run ? is_unlike || run.count >= (run.is_years     ? 2
+                                                                       : run.first == 0 ? 3
+                                                                                        : 4)
+                                          : is_sequence && (is_far || (is_unlike && run.is_whole));
+    if (is_rare_run && is_names)
         votes->header += count;
-    else if (is_rare_run && (is_unlike || starts_at_zero || run.count >= 4))
+    else if (may_be_names)
         votes->is_odd = true;
-    else if (2 * strangers.far > count)
-        votes->is_odd = run.is_ordered && run.count >= 3;
-    else
-        votes->data += count;
+    else if (!is_far)
+        votes->data += run.is_whole ? count : NAME_VOTES * count;
 }
 
 Votes lr_vote_on_row(const Body *body, size_t row) {
     const RowCells cells = lr_count_cells(body, row);
     Votes votes = {.header = NAME_VOTES * cells.words};
-    for (size_t i = 0; cells.other_words && i < body->columns; i++)
-        if (!body->is_numeric[i] && is_word(cell_at(body, row, i).kind))
+    for (size_t i = 0; i < body->columns; i++)
+        if (!body->is_numeric[i] && cell_at(body, row, i).kind >= CELL_WHOLE)
             vote_on_word(body, row, i, &votes);
     if (cells.numbers)
         vote_on_numbers(body, row, cells.numbers, &votes);

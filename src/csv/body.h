@@ -6,7 +6,8 @@
 
 enum {
     JUDGED_COLUMNS = 64, /* from both ends of a wide table */
-    NAME_VOTES = 2       /* for a word above numbers, which data seldom has */
+    NAME_VOTES = 2 /* for a word above numbers, which data seldom has; and for decimals, which names
+                      seldom have */
 };
 
 typedef struct {

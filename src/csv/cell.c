@@ -112,23 +112,36 @@ static double read_number(Text text, char mark, unsigned char *unit) {
     return negative ? -value : value;
 }
 
-/* In any language: #DIV/0!, #NAME?, #WERT!, #N/D */
+/* A spreadsheet's errors are in capitals, in any language: #DIV/0!, #NAME?, #WERT!, #N/D, #YOK */
+static bool is_hash_word(Text text) {
+    if (text.size < 3 || text.size > 32 || *text.data != '#' || is_digit(text.data[1]))
+        return false;
+    for (size_t i = 1; i < text.size; i++)
+        if (text.data[i] >= 'a' && text.data[i] <= 'z')
+            return false;
+    return true;
+}
+
+/* One that could not be a tag or a colour. */
 static bool is_spreadsheet_error(Text text) {
     const char last = text.data[text.size - 1];
-    return text.size >= 4 && text.size <= 24 && *text.data == '#' && !is_digit(text.data[1]) &&
-           (last == '!' || last == '?' || (text.size <= 6 && memchr(text.data, '/', text.size)));
+    return is_hash_word(text) && (last == '!' || last == '?' || memchr(text.data, '/', text.size));
 }
 
 static CellKind kind_of_word(Text text) {
     static const char *const markers[] = {"NA",   "N/A", "NaN", "-NaN", "null", "?",
-                                          "<NA>", "\\N", "#NA", "#NV",  "#NB",  NULL};
+                                          "<NA>", "\\N", "#NA", "#NV",  NULL};
     static const char *const gaps[] = {".", "None", NULL};
     static const char *const infinities[] = {"inf", "infinity", "\xe2\x88\x9e", NULL};
     if (text_equals(text, text_of("NA")))
         return CELL_NA;
-    if (is_spreadsheet_error(text) || lr_find_word(text, markers))
+    /* Na is sodium, and Nan a name. */
+    const bool is_name = text_equals(text, text_of("Na")) || text_equals(text, text_of("Nan"));
+    if (is_spreadsheet_error(text) || (!is_name && lr_find_word(text, markers)))
         return CELL_MARKER;
-    if (lr_find_word(text, gaps))
+    if (is_name || lr_find_word(text, gaps) ||
+        (is_hash_word(text) && !is_digit(text.data[text.size - 1])) ||
+        lr_text_take(&(Text){text.data, text.size}, "Err:5"))
         return CELL_GAP;
     if (lr_is_date(text))
         return CELL_DATE;

@@ -55,8 +55,9 @@ bool lr_is_short_code(Text text);
 
 typedef enum {
     NO_SUMMARY,
-    SUMMARY_TOTAL,    /* Total or Sum, and no more */
-    SUMMARY_QUALIFIED /* North total, Average, Max */
+    SUMMARY_STATISTIC, /* Max or SD, which may follow a total but are none */
+    SUMMARY_QUALIFIED, /* North total, Average */
+    SUMMARY_TOTAL      /* Total or Sum, and no more */
 } SummaryWord;
 
 /* Whether the text could label a row of totals. Only the row's numbers can tell if it does. */

@@ -170,13 +170,17 @@ static bool describe(lrtrain_context *context, const Source *source, const Sampl
            out_of_memory(&context->error);
 }
 
-/* "1 3:0.5 7:1": a label, and then values with their rising indices. Times such as 12:30 are not.
+/* "1 3:0.5 7:1": a label, and then values with their rising indices. One time such as 12:30 is not.
  */
 static bool is_libsvm(const Sample *sample) {
     size_t unlike_times = 0;
     for (size_t i = 0; i < sample->count; i++) {
         const char *at = sample->lexer.text + (sample->rows[i].start - sample->lexer.offset);
         double previous = -1;
+        if (*at == '#')
+            continue;
+        if (isnan(lr_parse_double((Text){at, strcspn(at, " \t\r\n")})))
+            return false;
         for (at += strcspn(at, " \t\r\n"); *(at += strspn(at, " \t")) && !strchr("\r\n#", *at);) {
             const Text pair = {at, strcspn(at, " \t\r\n")}, index = {at, strcspn(at, ": \t\r\n")};
             const Text value = {at + index.size + 1, pair.size - index.size - 1};
@@ -187,7 +191,7 @@ static bool is_libsvm(const Sample *sample) {
                 isnan(lr_parse_double(value)))
                 return false;
             previous = lr_parse_double(index);
-            unlike_times += value.size != 2;
+            unlike_times += value.size != 2 || (index.size == 1 && *index.data <= '2');
         }
     }
     return unlike_times > 0;

@@ -26,6 +26,11 @@ static bool fits(const Body *body, size_t row) {
            (found->width <= body->count && found->width + 1 >= body->count && found->filled > 1);
 }
 
+static bool is_comment(const Body *body, size_t row) {
+    const Lexer *lexer = &body->sample->lexer;
+    return lexer->text[body->sample->rows[row].start - lexer->offset] == '#';
+}
+
 /* A lone phrase, a comment, or a "name, value" pair above a wider table. */
 static bool looks_like_title(const Body *body, size_t row) {
     const SampleRow *found = &body->sample->rows[row];
@@ -34,7 +39,7 @@ static bool looks_like_title(const Body *body, size_t row) {
         return false;
     return (found->filled == 1 && (first.size || body->count > 2)) ||
            (found->filled == 2 && body->count > 3 && found->width == 2) ||
-           (first.size && *first.data == '#' && !fits(body, row));
+           (is_comment(body, row) && !fits(body, row));
 }
 
 /* With no header to mark where the table starts, a title must be a row that data could not be. */
@@ -64,9 +69,9 @@ static size_t count_names(const Body *body, size_t row) {
     return names + (fits(body, row) ? body->count : 0);
 }
 
-/* Of the rows above the data that read as a header, the first that names the most columns; else
- * `first`. Where all is text, nothing tells a later row from the header. */
-static size_t likeliest_header(const Body *body, size_t first) {
+/* Of the rows above the data that read as a header, the first that names the most columns, or of
+ * comments the last; else `first`. Where all is text, nothing tells a later row from the header. */
+static size_t likeliest_header(const Body *body, size_t first, const char *known_name) {
     size_t best = first, most = 0;
     for (size_t row = first; body->has_numbers && row < body->sample->count; row++) {
         if (looks_like_title(body, row))
@@ -74,7 +79,11 @@ static size_t likeliest_header(const Body *body, size_t first) {
         const Verdict verdict = judge(body, row);
         if (verdict != HEADER && fits(body, row) && lr_count_cells(body, row).numbers)
             break;
-        if (verdict == HEADER && count_names(body, row) > most)
+        if (has_name(body, row, known_name) && fits(body, row))
+            return row;
+        const size_t names =
+            count_names(body, row) + (is_comment(body, best) && is_comment(body, row));
+        if (verdict == HEADER && names > most)
             best = row, most = count_names(body, row);
     }
     return best;
@@ -97,6 +106,11 @@ static bool gives_units(const Body *body, size_t row) {
     const RowCells cells = lr_count_cells(body, row);
     if (cells.numbers || !cells.words || !fits(body, row))
         return false;
+    for (size_t column = 0; column < body->count; column++) {
+        const Text text = text_at(body, row, column);
+        if (text.size > 1 && strchr("<>", *text.data)) /* a measurement out of range */
+            return false;
+    }
     const Votes votes = lr_vote_on_row(body, row);
     return !votes.data && (votes.header > NAME_VOTES || !cells.other_words);
 }
@@ -122,7 +136,9 @@ static Verdict decide(const Body *body, size_t row, const HeadingHints *hints) {
 
 Heading lr_find_heading(const Sample *sample, const HeadingHints *hints) {
     const Body body = lr_describe_body(sample, hints->na);
-    const size_t row = hints->is_literal ? 0 : likeliest_header(&body, count_titles(&body, true));
+    const size_t row = hints->is_literal
+                           ? 0
+                           : likeliest_header(&body, count_titles(&body, true), hints->known_name);
     const Verdict verdict = decide(&body, row, hints);
     if (verdict == DATA) {
         const size_t titles = hints->is_literal ? 0 : count_titles(&body, false);

@@ -21,11 +21,14 @@ bool lr_is_short_code(Text text) {
 
 SummaryWord lr_summary_word(Text text) {
     enum { LONGEST_LABEL = 48 };
-    static const char *const totals[] = {"total",  "totals", "subtotal", "sum",           "summe",
-                                         "gesamt", "totale", "totaal",   "zwischensumme", NULL};
-    static const char *const means[] = {"average", "avg", "mean", "ergebnis", NULL};
-    static const char *const others[] = {"all",     "overall", "median", "min", "max", "minimum",
-                                         "maximum", "count",   "stdev",  "std", "sd",  NULL};
+    static const char *const totals[] = {
+        "total",         "totals", "subtotal", "sum",    "summe", "gesamt", "gesamtergebnis",
+        "zwischensumme", "totale", "totaal",   "totalt", "suma",  "somme",  NULL};
+    static const char *const means[] = {"average", "avg",      "mean", "mittelwert",
+                                        "moyenne", "ergebnis", NULL};
+    static const char *const wholes[] = {"all", "overall", NULL};
+    static const char *const others[] = {"median", "min",   "max", "minimum", "maximum",
+                                         "count",  "stdev", "std", "sd",      NULL};
     if (!text.size || text.size > LONGEST_LABEL)
         return NO_SUMMARY;
     text.size -= text.data[text.size - 1] == ':';
@@ -36,8 +39,8 @@ SummaryWord lr_summary_word(Text text) {
         last.data--, last.size++;
     if (lr_find_word(text, totals) || lr_compare_folded(text, text_of("grand total")) == 0)
         return SUMMARY_TOTAL;
-    return lr_find_word(text, others) || lr_find_word(first, totals) ||
-                   lr_find_word(last, totals) || lr_find_word(last, means)
-               ? SUMMARY_QUALIFIED
-               : NO_SUMMARY;
+    if (lr_find_word(first, totals) || lr_find_word(last, totals) || lr_find_word(first, means) ||
+        lr_find_word(last, means) || lr_find_word(text, wholes))
+        return SUMMARY_QUALIFIED;
+    return lr_find_word(text, others) ? SUMMARY_STATISTIC : NO_SUMMARY;
 }

@@ -94,6 +94,8 @@ bool lr_response_from_table(Response *response, const lrtrain_table *table, bool
     const Excerpt name = lr_excerpt(text_of(target->name));
     const size_t count = table->labels.count;
     *response = (Response){.outputs = 1};
+    if ((wants_classes || count == 1) && !check_spellings(table, error))
+        return false;
     if (!wants_classes && !positive && !target->is_category && !is_zero_and_one(&table->labels))
         return true;
     if (count > MAX_CLASSES)
@@ -102,8 +104,6 @@ bool lr_response_from_table(Response *response, const lrtrain_table *table, bool
             "%s: the target, %s, passes the limit of %d classes; choose another with --target%s",
             table->info.name, name.text, MAX_CLASSES,
             target->is_category ? "" : ", or use --model linear");
-    if (wants_classes && !check_spellings(table, error))
-        return false;
     SortKey *labels = sort_labels(table, arena);
     double *values = NEW(arena, double, count);
     response->names = NEW(arena, const char *, count);

@@ -27,7 +27,7 @@ static bool judge(lrtrain_context *context, const lrtrain_model *model, const lr
     evaluation->shown.confusion = evaluation->card.confusion;
     evaluation->shown.skipped_rows = table->info.skipped_rows;
     evaluation->shown.dropped_rows = table->info.dropped_rows;
-    evaluation->shown.filled_cells = table->filled_cells;
+    evaluation->shown.filled_cells = table->info.filled_cells;
     evaluation->shown.weighting = table->info.weighting;
     evaluation->shown.threshold = objective.threshold;
     evaluation->shown.weight = evaluation->card.totals.losses.weight;

@@ -49,6 +49,7 @@ static void tally_number(const Cell *cell, Text text, Sighting here, Tally *tall
 static void tally_word(Text text, Sighting here, Tally *tally) {
     add_spelling(tally, hash_text(text));
     tally->short_codes += lr_is_short_code(text) ? here.count : 0;
+    tally->has_two_letter_code |= text.size == 2;
     if (lr_summary_word(text))
         add_sighting(&tally->summaries, here);
 }

@@ -150,13 +150,27 @@ static void describe(const Reading *reading, lrtrain_table *table) {
             info->weighting = reading->options.sampling_weights || field->tally.has_fraction
                                   ? LRTRAIN_SAMPLING_WEIGHTS
                                   : LRTRAIN_COUNTS;
-        if (plan->role == ROLE_FEATURE && reading->known)
-            table->filled_cells += field->tally.unseen.count +
-                                   (fills_gaps(reading) ? lr_missing_cells(field).count : 0);
         if (plan->role == ROLE_TARGET && field->tally.unseen.count)
             table->unseen_label =
                 lr_arena_string(&table->arena, lr_cite(reading, field, field->tally.unseen).text);
     }
+}
+
+/* The tallies include rows that were dropped. */
+static bool count_filled_cells(const Reading *reading, lrtrain_table *table) {
+    bool has_any = false;
+    for (const Field *field = reading->fields; field < reading->fields + reading->dialect.width;
+         field++)
+        has_any |= field->plan.role == ROLE_FEATURE &&
+                   (field->tally.unseen.count || lr_missing_cells(field).count);
+    Cursor cursor = {.table = table, .error = &reading->context->error};
+    for (const void *record; has_any && (record = lr_next_record(&cursor));) {
+        for (size_t slot = 1; slot < reading->numbers; slot++)
+            table->info.filled_cells += isnan(number_of(record, slot, &table->layout)) ? 1 : 0;
+        for (size_t slot = 0; slot < reading->codes; slot++)
+            table->info.filled_cells += codes_of(record, &table->layout)[slot] < FIRST_CODE;
+    }
+    return lr_cursor_close(&cursor);
 }
 
 static bool inspect(Reading *reading, lrtrain_table *table) {
@@ -173,9 +187,9 @@ static lrtrain_table *load(Reading *reading, const char *path,
     lrtrain_error *error = &reading->context->error;
     lrtrain_table *table =
         lr_reading_open(reading, path, options) ? lr_table_new(reading->source.name, error) : NULL;
-    bool loaded = table &&
-                  (reading->purpose == FOR_INSPECTION ? inspect : fill_table)(reading, table) &&
-                  lr_note_decisions(reading);
+    bool loaded =
+        table && (reading->purpose == FOR_INSPECTION ? inspect : fill_table)(reading, table) &&
+        (!reading->known || count_filled_cells(reading, table)) && lr_note_decisions(reading);
     if (loaded) {
         describe(reading, table);
         if (reading->known)

@@ -118,6 +118,12 @@ static bool note_field(Notes *notes, const Field *field) {
     const size_t without_target = reading->dropped.without_target;
     if (field->left_out && !(field->is_unnamed && field->type == TYPE_EMPTY))
         lr_phrase_list(&notes->left_out, "%s (%s)", name_of(field).text, field->left_out);
+    if (plan->role && field->tally.kinds[CELL_NA].count &&
+        !has_kind(plan->missing_kinds, CELL_NA) && has_room(notes))
+        lr_note(
+            reading->context,
+            "took NA as a value of %s, whose others are codes like it (--na NA makes it missing)",
+            name_of(field).text);
     if (field->is_code && plan->storage == STORE_CODE && !field->is_categorical)
         lr_phrase_list(&notes->codes, "%s", name_of(field).text);
     if (plan->role == ROLE_WEIGHTS && field->tally.has_fraction &&

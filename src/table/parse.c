@@ -29,6 +29,7 @@ static void add_tally(Tally *total, const Tally *more) {
         add_spelling(total, more->spellings[i]);
     add_styles(&total->styles, more->styles);
     total->has_fraction |= more->has_fraction;
+    total->has_two_letter_code |= more->has_two_letter_code;
     total->short_codes += more->short_codes;
     total->units |= more->units;
     total->compact_dates += more->compact_dates;

@@ -75,17 +75,13 @@ static bool holds_numbers(const Field *field) {
             field->tally.compact_dates > field->tally.kinds[CELL_DATE].count);
 }
 
-/* Whether the values of a text column are like DE and ZA, among which NA is one more. */
+/* Whether the values of a text column are like DE and ZA, among which NA is one more. For a model,
+ * it is one only if training saw it. */
 static bool holds_short_codes(const Field *field) {
-    const Sighting *kinds = field->tally.kinds;
-    if (!field->known)
-        return field->tally.short_codes == kinds[CELL_WORD].count + kinds[CELL_GAP].count &&
-               !kinds[CELL_DATE].count && !lr_count_numbers(&field->tally);
-    const Levels *levels = &field->known->levels;
-    for (uint32_t code = FIRST_CODE; code < code_count(levels); code++)
-        if (!lr_is_short_code(text_of(lr_level_name(levels, code))))
-            return false;
-    return true;
+    const Tally *tally = &field->tally;
+    return !field->known && tally->has_two_letter_code &&
+           tally->short_codes == tally->kinds[CELL_WORD].count + tally->kinds[CELL_GAP].count &&
+           !tally->kinds[CELL_DATE].count && !lr_count_numbers(tally);
 }
 
 static unsigned choose_missing_kinds(const Field *field, Role role) {

@@ -53,9 +53,9 @@ static HeadingHints hint_at_heading(Reading *reading) {
         const size_t position = position_in(hints.known_name = known->features[i].name);
         hints.last_position = position ? larger(position, hints.last_position) : 0;
     }
-    /* A target may be given by its number, which proves nothing about a row. */
+    /* A target may be given by its number, which proves nothing about a row. A year does. */
     if (!hints.known_name && options->target &&
-        isnan(lr_classify(text_of(options->target)).with_point))
+        !(lr_classify(text_of(options->target)).with_point < 1000))
         hints.known_name = options->target;
     return hints;
 }
@@ -121,8 +121,10 @@ static bool parse_until_settled(Reading *reading, const Sink *sink) {
                     reading->source.name);
 }
 
+/* Looking costs a pass, so a table that is not small must show some sign first. */
 static bool may_have_totals(const Reading *reading) {
-    bool may = reading->footer.may_have_totals;
+    bool may =
+        reading->footer.may_have_totals || reading->dialect.end - reading->dialect.start < 32 * KIB;
     for (size_t i = 0; i < reading->dialect.width; i++)
         may |= reading->fields[i].tally.summaries.count > 0;
     return may && !reading->options.literal && reading->purpose != FOR_PREDICTION;

@@ -31,6 +31,7 @@ typedef struct {
     Sighting summaries; /* words such as Total */
     unsigned units;     /* a bit for each that was seen */
     size_t compact_dates, short_codes;
+    bool has_two_letter_code;
     size_t text_bytes;
     Styles styles;
     bool has_fraction; /* not looked for in what the kernel converts, weights aside */

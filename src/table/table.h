@@ -92,7 +92,6 @@ struct lrtrain_table {
     Labels labels;
     bool target_is_categorical; /* a numeric target that was declared to be classes */
     const char *unseen_label;   /* where a text label first came that the schema lacks, or NULL */
-    size_t filled_cells;        /* of a table that was read like another */
     lrtrain_table_info info;
 };
 

@@ -3,15 +3,18 @@
 #include "table/ledger.h"
 #include "table/reading.h"
 
-enum { FEWEST_ROWS_WITHOUT_LABEL = 10 };
+/* With no label, a total must cover this many rows: 3 is 1 + 2, and so is any multiple of those.
+ * Above the closing rows it needs this much more evidence too, beyond what the number of rows takes
+ * away. */
+enum { FEWEST_ROWS_COVERED = 3, EXTRA_BITS = 8 };
 
 /* A row that has a label, or that adds up without one. */
 typedef struct {
     Sighting place; /* of its label, or else of its first cell */
     size_t row, column;
     size_t label; /* among the distinct ones, or NOT_FOUND */
-    bool is_plain_total;
-    Match match;
+    SummaryWord word;
+    Check check;
 } Suspect;
 
 typedef struct {
@@ -22,7 +25,7 @@ typedef struct {
     const Reading *original;
     Reading reading; /* a copy, whose plan keeps every row and every column of numbers */
     Ledger ledger;
-    double *first_row;
+    size_t heading; /* the suspect that may be the total of the rows below it, or NOT_FOUND */
     size_t rows;
     Buffer suspects;
     Levels names; /* of the labels */
@@ -43,7 +46,6 @@ static void plan_audit(Audit *audit) {
     }
     reading->layout = layout_of(numbers, 0, false);
     lr_ledger_open(&audit->ledger, numbers - 1, &audit->arena);
-    audit->first_row = NEW(&audit->arena, double, numbers);
 }
 
 static Suspect describe_row(Audit *audit, const Chunk *chunk, size_t row) {
@@ -64,8 +66,7 @@ static Suspect describe_row(Audit *audit, const Chunk *chunk, size_t row) {
                 audit->rows,
                 i,
                 code - FIRST_CODE,
-                word == SUMMARY_TOTAL,
-                DIFFERS};
+                .word = word};
     }
     return suspect;
 }
@@ -75,9 +76,31 @@ static Label *label_of(const Audit *audit, const Suspect *suspect) {
                                        : (Label *)(void *)audit->labels.data + suspect->label;
 }
 
+static Suspect *suspects_of(const Audit *audit) {
+    return (Suspect *)(void *)audit->suspects.data;
+}
+
 static void count_match(Label *label, Match match) {
-    label->matching += match != DIFFERS;
-    label->adding_up += match == ADDS_UP;
+    if (label) {
+        label->matching += match != DIFFERS;
+        label->adding_up += match == ADDS_UP;
+    }
+}
+
+static bool claims_total(const Suspect *suspect) {
+    return suspect->word >= SUMMARY_QUALIFIED;
+}
+
+static void end_group(Audit *audit) {
+    if (audit->heading == NOT_FOUND)
+        return;
+    Suspect *heading = &suspects_of(audit)[audit->heading];
+    const Check check = lr_ledger_end_group(&audit->ledger, claims_total(heading));
+    if (check.match == ADDS_UP) {
+        heading->check = check;
+        count_match(label_of(audit, heading), ADDS_UP);
+    }
+    audit->heading = NOT_FOUND;
 }
 
 static bool audit_row(Audit *audit, Suspect suspect, const double *numbers) {
@@ -85,15 +108,21 @@ static bool audit_row(Audit *audit, Suspect suspect, const double *numbers) {
         lr_buffer_add(&audit->labels, &(Label){0}, sizeof(Label));
     if (audit->labels.failed)
         return false;
+    if (claims_total(&suspect))
+        end_group(audit);
     /* A label whose rows have mostly failed is a level, and earns no allowance. */
     Label *label = label_of(audit, &suspect);
-    suspect.match =
-        lr_ledger_enter(&audit->ledger, numbers, label && 2 * label->matching >= label->rows);
-    if (label) {
+    const bool has_label = claims_total(&suspect) && 2 * label->matching >= label->rows;
+    suspect.check = lr_ledger_enter(&audit->ledger, numbers, has_label);
+    count_match(label, suspect.check.match);
+    if (label)
         label->rows++;
-        count_match(label, suspect.match);
+    const bool may_be_heading = !suspect.check.match && (has_label || !suspect.row);
+    if (may_be_heading) {
+        audit->heading = audit->suspects.size / sizeof suspect;
+        lr_ledger_start_group(&audit->ledger, numbers);
     }
-    if (suspect.match || label)
+    if (suspect.check.match || label || may_be_heading)
         lr_buffer_add(&audit->suspects, &suspect, sizeof suspect);
     return !audit->suspects.failed;
 }
@@ -102,11 +131,8 @@ static bool audit_batch(void *state, unsigned workspace, const Batch *batch, lrt
     Audit *audit = state;
     (void)workspace;
     for (size_t row = 0; row < batch->rows; row++, audit->rows++) {
-        const double *numbers =
-            (const double *)record_at(batch->records, row, &audit->reading.layout) + 1;
-        if (!audit->rows)
-            memcpy(audit->first_row, numbers, audit->ledger.width * sizeof *numbers);
-        if (!audit_row(audit, describe_row(audit, batch->chunk, row), numbers))
+        const double *record = record_at(batch->records, row, &audit->reading.layout);
+        if (!audit_row(audit, describe_row(audit, batch->chunk, row), record + 1))
             return out_of_memory(error);
     }
     return true;
@@ -114,69 +140,73 @@ static bool audit_batch(void *state, unsigned workspace, const Batch *batch, lrt
 
 /* What the suspects show together. */
 typedef struct {
-    Suspect *suspects;
-    size_t count;
-    Label *labels;
+    const Audit *audit;
+    const Suspect *first, *end;
     size_t closing;     /* the first of the last rows that all match or have a label of their own */
-    bool has_proof;     /* a label's rows all match, and one of them adds up */
-    bool has_subtotals; /* above the closing rows */
-    bool ends_with_total;
+    bool trusts_labels; /* those that always match are too many, or too well placed, for chance */
+    bool ends_with_total, has_subtotals;
 } Findings;
 
-static bool always_matches(const Findings *findings, const Suspect *suspect) {
-    return suspect->label != NOT_FOUND &&
-           findings->labels[suspect->label].matching == findings->labels[suspect->label].rows;
+static bool always_matches(const Audit *audit, const Suspect *suspect) {
+    return claims_total(suspect) &&
+           label_of(audit, suspect)->matching == label_of(audit, suspect)->rows;
 }
 
-static void weigh_suspects(const Audit *audit, Findings *findings) {
-    Suspect *const first = findings->suspects, *const end = first + findings->count;
-    findings->closing = audit->rows;
-    for (const Suspect *last = end - 1;
-         last->row + 1 == findings->closing && (last->match || label_of(audit, last)->rows == 1);
-         last--) {
-        findings->closing--;
-        if (last == first)
-            break;
-    }
+static Findings weigh_suspects(const Audit *audit) {
+    const Suspect *first = suspects_of(audit), *end = first + audit->suspects.size / sizeof *first;
+    Findings findings = {audit, first, end, .closing = audit->rows};
+    for (const Suspect *after = end;
+         after > first && after[-1].row + 1 == findings.closing &&
+         (after[-1].check.match || (after[-1].word && label_of(audit, after - 1)->rows == 1));
+         after--)
+        findings.closing--;
+    double bits = 0;
     for (const Suspect *suspect = first; suspect < end; suspect++) {
-        const bool is_proof = suspect->match == ADDS_UP && always_matches(findings, suspect);
-        findings->has_proof |= is_proof;
-        findings->has_subtotals |= is_proof && suspect->row && suspect->row < findings->closing;
-        findings->ends_with_total |= suspect->match == ADDS_UP &&
-                                     suspect->row >= findings->closing &&
-                                     audit->rows >= FEWEST_ROWS_WITHOUT_LABEL;
+        const bool closes = suspect->row >= findings.closing,
+                   is_labelled = always_matches(audit, suspect);
+        if (suspect->check.match != ADDS_UP)
+            continue;
+        bits += !is_labelled ? 0 : closes || !suspect->row ? CONVINCING_BITS : suspect->check.bits;
+        findings.has_subtotals |= is_labelled && !closes && suspect->row;
+        findings.ends_with_total |=
+            closes && (is_labelled || suspect->check.rows >= FEWEST_ROWS_COVERED);
     }
+    findings.trusts_labels = bits >= CONVINCING_BITS;
+    return findings;
 }
 
-/* A label marks totals only if all its rows match. One that the data have too may still close the
- * table. */
 static bool is_total(const Findings *findings, const Suspect *suspect) {
-    if (always_matches(findings, suspect) && findings->has_proof)
-        return true;
-    return suspect->match == ADDS_UP && findings->ends_with_total &&
-           (suspect->label == NOT_FOUND || suspect->row >= findings->closing);
+    const Check check = suspect->check;
+    if (always_matches(findings->audit, suspect))
+        return findings->trusts_labels;
+    if (check.match != ADDS_UP || check.bits < CONVINCING_BITS)
+        return false;
+    return findings->ends_with_total ||
+           (check.rows >= FEWEST_ROWS_COVERED &&
+            check.bits >= CONVINCING_BITS + EXTRA_BITS + log2((double)findings->audit->rows));
 }
 
-/* A row that claims to be a total as others do, or alone at the end, but does not add up. */
+/* A row that does not add up, but claims to be a total as others are, or alone at the end. */
 static bool is_in_doubt(const Findings *findings, const Suspect *suspect, bool is_below_total) {
-    if (suspect->label == NOT_FOUND)
+    const Label *label = label_of(findings->audit, suspect);
+    if (!label || suspect->check.match == ADDS_UP)
         return false;
-    const Label label = findings->labels[suspect->label];
-    if (label.rows > 1)
-        return !suspect->match && 2 * label.adding_up > label.rows;
-    return findings->has_subtotals ||
-           (suspect->row >= findings->closing && (suspect->is_plain_total || is_below_total));
+    if (label->rows > 1)
+        return 2 * label->adding_up > label->rows;
+    if (suspect->row >= findings->closing && (suspect->word == SUMMARY_TOTAL || is_below_total))
+        return true;
+    return findings->trusts_labels && findings->has_subtotals && claims_total(suspect) &&
+           suspect->check.is_large;
 }
 
 static bool list_totals(Reading *reading, const Findings *findings) {
     lrtrain_error *error = &reading->context->error;
-    uint64_t *omitted = NEW(&reading->arena, uint64_t, findings->count);
+    uint64_t *omitted = NEW(&reading->arena, uint64_t, (size_t)(findings->end - findings->first));
     size_t count = 0;
     bool is_below_total = false;
     if (!omitted)
         return out_of_memory(error);
-    for (const Suspect *suspect = findings->suspects;
-         suspect < findings->suspects + findings->count; suspect++) {
+    for (const Suspect *suspect = findings->first; suspect < findings->end; suspect++) {
         if (is_total(findings, suspect)) {
             omitted[count++] = suspect->place.offset;
             is_below_total = suspect->row >= findings->closing;
@@ -200,19 +230,15 @@ static bool list_totals(Reading *reading, const Findings *findings) {
 }
 
 static bool judge_suspects(Audit *audit, Reading *reading) {
-    Findings findings = {(Suspect *)(void *)audit->suspects.data,
-                         audit->suspects.size / sizeof(Suspect),
-                         .labels = (Label *)(void *)audit->labels.data};
-    if (!findings.count)
+    end_group(audit);
+    if (!audit->suspects.size)
         return true;
-    if (findings.suspects->row == 0 && lr_ledger_is_total_of_rest(&audit->ledger, audit->first_row))
-        count_match(findings.labels, findings.suspects->match = ADDS_UP);
-    weigh_suspects(audit, &findings);
+    const Findings findings = weigh_suspects(audit);
     return list_totals(reading, &findings);
 }
 
 bool lr_omit_totals(Reading *reading) {
-    Audit audit = {.original = reading, .reading = *reading};
+    Audit audit = {.original = reading, .reading = *reading, .heading = NOT_FOUND};
     audit.reading.fields = NEW(&audit.arena, Field, reading->dialect.width);
     if (audit.reading.fields)
         plan_audit(&audit);

@@ -50,6 +50,25 @@ static void names_and_the_order_of_rows_change_nothing(void) {
     }
 }
 
+/* Small whole numbers are the likeliest to add up by chance. */
+static void chance_makes_no_total(void) {
+    for (int round = 0; round < 600; round++) {
+        const size_t rows = 4 + random_below(&generator, 30),
+                     columns = 2 + random_below(&generator, 3),
+                     range = 2 + random_below(&generator, round % 2 ? 8 : 200);
+        Buffer csv = {0};
+        for (size_t cell = 0; cell < (rows + 1) * columns; cell++) {
+            const int value =
+                (int)random_below(&generator, range) - (round % 3 ? 0 : (int)range / 2);
+            lr_buffer_format(&csv, cell < columns ? "x%d%c" : "%d%c",
+                             cell < columns ? (int)cell : value, (cell + 1) % columns ? ',' : '\n');
+        }
+        const lrtrain_table *table = read_text(csv.data, NULL);
+        check(table && table->rows == rows, csv.data, __FILE__, __LINE__);
+        lr_buffer_free(&csv);
+    }
+}
+
 static void two_levels_fit_as_zero_and_one_do(void) {
     static const Names spellings[] = {{{"g", "a", "y"}, {"0", "1", "0"}},
                                       {{"g", "a", "y"}, {"absent", "present", "absent"}},
@@ -190,6 +209,7 @@ static void predict_has_a_row_for_every_row(void) {
 
 void invariance_tests(void) {
     RUN(names_and_the_order_of_rows_change_nothing);
+    RUN(chance_makes_no_total);
     RUN(two_levels_fit_as_zero_and_one_do);
     RUN(a_count_is_that_many_rows_in_every_figure);
     RUN(huge_counts_are_dealt_in_proportion);
