@@ -2,26 +2,19 @@
 
 #include "fit/margins.h"
 
-enum {
-    USUAL_EPOCHS = 7,     /* a fit that takes longer is watched for partial separation */
-    PATIENT_EPOCHS = 4,   /* of a flat cost, before mere proof of overlap will do */
-    MOST_FLAT_EPOCHS = 40 /* after which a θ that still moves is given up */
-};
+/* A fit that takes longer is watched for partial separation. */
+enum { USUAL_EPOCHS = 7 };
 
-/* A Newton step that changes no margin by more than the first proves overlap, with room for
- * rounding. Rounding permitting, the fit goes on to the second, so that θ is right too. */
+/* A Newton step that changes no margin by more than this proves overlap, with room for rounding. */
 #define OVERLAP_CHANGE 0.25
-#define SETTLED_CHANGE 1e-3
 /* The same proof with a sample's Hessian, which holds up to this change. A bound on the step below
  * the second is surely enough, and saves a pass. */
 #define SAMPLED_OVERLAP_CHANGE 0.5
 #define NEGLIGIBLE_CHANGE 1e-5
 /* A Hessian whose margins have drifted by more than this is worth taking again. */
 #define MOST_DRIFT 1
-/* Overlap within these shares of the largest margin, and of its bound, is the rounding of the data.
- */
+/* Overlap within this share of the largest margin is the rounding of the data. */
 #define DIRECTION_ROUNDING 1e-13
-#define THETA_ROUNDING 1e-14
 
 bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_separated) {
     Margins margins;
@@ -30,7 +23,7 @@ bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_s
         return true;
     if (!lr_margins(objective, at->theta, &margins))
         return false;
-    *is_separated = margins.least > THETA_ROUNDING * lr_margin_bound(objective->design, at->theta);
+    *is_separated = margins.least > 0;
     return true;
 }
 
@@ -58,25 +51,17 @@ static Verdict judge_direction(const SeparationMonitor *self, const double *step
                                                                       : VERDICT_GO_ON;
 }
 
-/* On separated classes the cost flattens but Newton's steps never shrink, and they come to point
- * along a separating direction. */
-static Verdict judge_newton(SeparationMonitor *self, const Iterate *iterate) {
-    if (iterate->seems_done) {
-        const bool is_patient =
-            self->problem->settings.tol < 0 && self->flat_epochs < PATIENT_EPOCHS;
-        double change;
-        if (!lr_margin_change(&self->problem->objective, iterate->newton_step, SETTLED_CHANGE,
-                              &change))
-            return VERDICT_ERROR;
-        if (change <= (is_patient ? SETTLED_CHANGE : OVERLAP_CHANGE))
-            return VERDICT_DONE;
-        self->flat_epochs++;
-    }
-    Verdict verdict = judge_theta(self, iterate->at);
-    if (verdict == VERDICT_GO_ON && iterate->epochs >= USUAL_EPOCHS)
-        verdict = judge_direction(self, iterate->newton_step);
-    return verdict == VERDICT_GO_ON && self->flat_epochs > MOST_FLAT_EPOCHS ? VERDICT_UNDECIDED
-                                                                            : verdict;
+static Verdict judge_newton(const SeparationMonitor *self, const Iterate *iterate) {
+    double change = INFINITY;
+    if (iterate->seems_done &&
+        !lr_margin_change(&self->problem->objective, iterate->newton_step, OVERLAP_CHANGE, &change))
+        return VERDICT_ERROR;
+    if (change <= OVERLAP_CHANGE)
+        return VERDICT_DONE;
+    const Verdict verdict = judge_theta(self, iterate->at);
+    return verdict == VERDICT_GO_ON && iterate->epochs >= USUAL_EPOCHS
+               ? judge_direction(self, iterate->newton_step)
+               : verdict;
 }
 
 /* The proof of overlap, with only the sample's rows given new weights. Their share of the Hessian
@@ -100,15 +85,15 @@ static Verdict judge_sampled(const SeparationMonitor *self, const Iterate *itera
     return drift < MOST_DRIFT ? VERDICT_UNDECIDED : VERDICT_RENEW_HESSIAN;
 }
 
-static Verdict judge(Monitor *monitor, const Iterate *iterate) {
-    SeparationMonitor *self = (SeparationMonitor *)monitor;
+static Verdict judge(const Monitor *monitor, const Iterate *iterate) {
+    const SeparationMonitor *self = (const SeparationMonitor *)monitor;
     return iterate->sample ? judge_sampled(self, iterate) : judge_newton(self, iterate);
 }
 
 SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *separators,
                                         Arena *arena) {
     return (SeparationMonitor){
-        {judge}, problem, separators, 0, new_vector(&problem->objective, arena)};
+        {judge}, problem, separators, new_vector(&problem->objective, arena)};
 }
 
 bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated) {

@@ -32,8 +32,7 @@ typedef struct {
     Monitor monitor;
     const Problem *problem;
     Separators *separators; /* or NULL to do without them */
-    int flat_epochs;
-    double *direction; /* the one that separates, after that verdict */
+    double *direction;      /* the one that separates, after that verdict */
 } SeparationMonitor;
 
 SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *separators,

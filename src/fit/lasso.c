@@ -4,8 +4,6 @@
 
 /* The model is solved once a sweep lowers it by less than this share of the cost. */
 #define SOLVED_FALL 1e-22
-/* The terms in use may be collinear, so their diagonal is raised by this share. */
-#define JITTER (3 * NOISE_PIVOT)
 /* An exact solve costs about one sweep for this many terms, and is worth no fewer than so many. */
 enum { MOST_SWEEPS = 5000, TERMS_PER_SWEEP = 16, FEWEST_SWEEPS_PER_SOLVE = 10 };
 
@@ -54,7 +52,6 @@ static void solve_on_support(Lasso *lasso, double *scratch) {
         lasso->step[a] = -lasso->slope[j] - copysign(lasso->penalty[j], lasso->theta[j]);
         for (size_t b = a; b < count; b++)
             row_of(&lasso->factor, a)[b] = row_of(lasso->hessian, j)[lasso->support[b]];
-        row_of(&lasso->factor, a)[a] *= 1 + JITTER;
     }
     lr_cholesky(&lasso->factor, RAISE_NOISE_PIVOTS, scratch, lasso->kernels);
     lr_solve_transposed(&lasso->factor, lasso->step, lasso->kernels);

@@ -27,7 +27,8 @@ bool lr_margins(const Objective *objective, const double *direction, Margins *ma
     return reply != NULL;
 }
 
-double lr_margin_bound(const Design *design, const double *direction) {
+/* No less than the size of any margin, from the columns' ranges alone. */
+static double margin_bound(const Design *design, const double *direction) {
     double bound = 0;
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++)
         for (size_t j = term->parameter; j < theta_size(design); j += design->parameters)
@@ -38,7 +39,7 @@ double lr_margin_bound(const Design *design, const double *direction) {
 bool lr_margin_change(const Objective *objective, const double *direction, double enough,
                       double *change) {
     Margins margins;
-    *change = lr_margin_bound(objective->design, direction);
+    *change = margin_bound(objective->design, direction);
     if (*change <= enough)
         return true;
     if (!lr_margins(objective, direction, &margins))

@@ -10,8 +10,6 @@ typedef struct {
 
 /* Over all the rows, with the direction as θ. */
 bool lr_margins(const Objective *objective, const double *direction, Margins *margins);
-/* No less than the size of any of them, from the columns' ranges alone. */
-double lr_margin_bound(const Design *design, const double *direction);
 /* No less than the most that the direction changes any margin. It takes no pass if the bound is
  * within `enough`. */
 bool lr_margin_change(const Objective *objective, const double *direction, double enough,

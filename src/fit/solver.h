@@ -36,7 +36,7 @@ typedef enum {
 
 /* A flat cost need not be an optimum. Where there is a monitor, it says when to stop. */
 typedef struct Monitor {
-    Verdict (*judge)(struct Monitor *self, const Iterate *iterate);
+    Verdict (*judge)(const struct Monitor *self, const Iterate *iterate);
 } Monitor;
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     const double *start; /* or NULL for 0 */
     bool has_full_rank;  /* by a penalty or a check, so that a weak pivot is no reason to stop */
     const Objective *holdout; /* or NULL */
-    Monitor *monitor;         /* or NULL */
+    const Monitor *monitor;   /* or NULL */
 } Problem;
 
 typedef struct {

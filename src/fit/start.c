@@ -10,10 +10,8 @@ enum {
     MOST_EPOCHS = 12,
     MOST_PASSES = 2
 };
-/* Its fit need be no closer than its own noise. A ridge of this many rows guards against a sample
- * that is separated. */
+/* Its fit need be no closer than its own noise. */
 #define SAMPLE_TOLERANCE 1e-3
-#define SAMPLE_RIDGE 0.1
 
 static size_t sample_rows(const Design *design) {
     return larger(ROWS_PER_COEFFICIENT * theta_size(design), FEWEST_ROWS);
@@ -29,7 +27,7 @@ static bool fit_sample(const Problem *problem, double *theta) {
     const size_t rows = sample_rows(problem->objective.design);
     Problem sample = {problem->objective, problem->settings, .has_full_rank = true};
     sample.objective.rows.stride = problem->objective.design->rows / rows;
-    sample.objective.l2 += SAMPLE_RIDGE / (double)rows;
+
     sample.settings.tol = SAMPLE_TOLERANCE;
     sample.settings.epochs = MOST_EPOCHS;
     Solution fit;

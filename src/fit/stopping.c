@@ -76,11 +76,7 @@ bool lr_descent_has_converged(const Problem *problem, const Solution *solution) 
     const bool is_flat = is_noisy(problem)
                              ? fmax(change, earlier) <= NOISY_TOLERANCE * last->cost + floor
                              : change <= BATCH_TOLERANCE * last->cost + floor;
-    /* On a plateau the change is tiny too, but growing. */
-    const bool is_slowing = is_noisy(problem) || change < earlier ||
-                            (change == 0 && last->cost < first->cost) || last->cost <= floor ||
-                            norm_of(objective, at->gradient) == 0;
-    return is_flat && is_slowing && has_little_left(objective, at, floor);
+    return is_flat && has_little_left(objective, at, floor);
 }
 
 bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {

@@ -49,7 +49,7 @@ static Ending solve(Driver *driver) {
         (method->choose_rate && problem->settings.lr < 0 &&
          !method->choose_rate(problem, &problem->settings.lr)))
         return ENDED_IN_ERROR;
-    driver->monitor.flat_epochs = 0;
+
     problem->monitor =
         method->is_exact && may_be_separated(objective) ? &driver->monitor.monitor : NULL;
     /* Without the whole Hessian, the steps say little of a column that separates alone. */

@@ -43,6 +43,8 @@ const lrtrain_result *train(const lrtrain_table *table, const lrtrain_settings *
 const lrtrain_result *train_text(const char *csv);
 /* NaN if there is no such term. */
 double theta_of(const lrtrain_result *result, const char *term);
+/* The number after the first `key` in the model file's features. */
+double first_in_model(const lrtrain_result *result, const char *key);
 
 void number_tests(void);
 void text_tests(void);
@@ -54,6 +56,7 @@ void objective_tests(void);
 void descent_tests(void);
 void exact_tests(void);
 void diagnosis_tests(void);
+void safeguard_tests(void);
 void property_tests(void);
 void library_tests(void);
 

@@ -164,7 +164,9 @@ static void holdout_is_stratified_and_unseen(void) {
         const lrtrain_result *fit = train(table, &settings);
         REQUIRE(fit && fit->training.rows == 70 && fit->holdout.rows == 30);
         CHECK_NEAR(fit->curve->holdout.error_rate, 0.9, 1e-15);
-        CHECK(!strstr(lrtrain_model_text(fit->model), "\"center\": 49.5,"));
+        /* The centre is the mean of 70 whole numbers, and not that of all 100. */
+        const double sum = 70 * first_in_model(fit, "\"center\":");
+        CHECK(fabs(sum - round(sum)) < 1e-9 && round(sum) != 70 * 49.5);
     }
 }
 

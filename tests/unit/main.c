@@ -116,6 +116,12 @@ const lrtrain_result *train_text(const char *csv) {
     return train(read_text(csv, NULL), NULL);
 }
 
+double first_in_model(const lrtrain_result *result, const char *key) {
+    const char *features = strstr(lrtrain_model_text(result->model), "\"features\":");
+    const char *found = features ? strstr(features, key) : NULL;
+    return found ? strtod(found + strlen(key), NULL) : (double)NAN;
+}
+
 double theta_of(const lrtrain_result *result, const char *term) {
     for (size_t t = 0; result && t < result->term_count; t++)
         if (strcmp(result->terms[t].name, term) == 0)
@@ -124,10 +130,10 @@ double theta_of(const lrtrain_result *result, const char *term) {
 }
 
 int main(void) {
-    static void (*const suites[])(void) = {number_tests,    text_tests,     kernel_tests,
-                                           reading_tests,   row_tests,      invariance_tests,
-                                           objective_tests, descent_tests,  exact_tests,
-                                           diagnosis_tests, property_tests, library_tests};
+    static void (*const suites[])(void) = {
+        number_tests,     text_tests,      kernel_tests,  reading_tests, row_tests,
+        invariance_tests, objective_tests, descent_tests, exact_tests,   diagnosis_tests,
+        safeguard_tests,  property_tests,  library_tests};
     const Kernels *tested = NULL;
     for (kernels = LRTRAIN_KERNELS_FASTEST; kernels <= LRTRAIN_KERNELS_PORTABLE; kernels++) {
         const Kernels *set = lr_kernels(&(lrtrain_context){.kernels = kernels});

@@ -83,7 +83,12 @@ static void threads_and_streaming_change_no_bit(void) {
         context.threads = 5;
         CHECK(*alone && strcmp(model_of(csv, &cases[i]), alone) == 0);
         context.memory = i ? 256 * KIB : 3 * MIB; /* at once, or after memory has filled */
-        CHECK(i >= 2 || strcmp(model_of(csv, &cases[i]), alone) == 0);
+        const char *streamed = model_of(csv, &cases[i]);
+        if (cases[i].mode == LRTRAIN_STOCHASTIC) { /* a file is shuffled in another order */
+            context.threads = 1;
+            alone = model_of(csv, &cases[i]);
+        }
+        CHECK(*streamed && strcmp(streamed, alone) == 0);
     }
 }
 
