@@ -1,16 +1,17 @@
-# Five experiments with lrtrain. Copy this folder, change a line, and run `make -j`:
+# Seven experiments with lrtrain. Copy this folder, change a line, and run `make -j`:
 # only the runs whose options or data have changed are done again.
 
 LRTRAIN ?= lrtrain
 OUT ?= results
 HERE := $(patsubst %Makefile,%,$(lastword $(MAKEFILE_LIST)))
 
-# A run is a variable: its data file, and then its options.
+# A run is a variable: its data file, and then its options. So is a figure that `compare` draws.
 
 # 1. From a confidently wrong start, MSE through a sigmoid stalls.
 WRONG_START = exams.csv --init 36,-6,0 --lr 0.5 --epochs 200
 run.stall-cross-entropy = $(WRONG_START) --loss cross-entropy
 run.stall-mse           = $(WRONG_START) --loss mse
+surface.plateau = exams.csv --features hours --init 12,-2 --lr 1 --epochs 200
 
 # 2. MSE through a sigmoid has two minima here. Cross-entropy has one.
 TWO_MINIMA = two_minima.csv --lr 3 --epochs 50000
@@ -24,6 +25,8 @@ run.linear-near   = near.csv --model linear
 run.linear-far    = far.csv --model linear
 run.logistic-near = near.csv
 run.logistic-far  = far.csv
+fit.near = near.csv --model linear,logistic
+fit.far  = far.csv --model linear,logistic
 
 # 4. Every mode at every rate, named MODE_RATE.
 MODES = batch minibatch stochastic
@@ -36,17 +39,28 @@ run.separable      = separable.csv --model perceptron --epochs 60 --lr 1
 run.separable-slow = separable.csv --model perceptron --epochs 60 --lr 0.25
 run.overlapping    = exams.csv --model perceptron --epochs 60
 
+# 6. Unscaled, the cost is a narrow valley.
+VALLEY = near.csv --no-scale --init 0,5 --lr 0.3 --epochs 60
+$(foreach rule,plain momentum adam,$(eval run.$(rule) = $(VALLEY) --optimizer $(rule)))
+run.accelerated = near.csv --no-scale --mode batch
+surface.valley = $(VALLEY) --optimizer plain,momentum,adam,accelerated
+
+# 7. With few rows to learn from, more epochs predict worse.
+FEW_ROWS = penguins.csv --target sex --holdout 0.9 --lr 1 --epochs 2000
+run.overfitted = $(FEW_ROWS)
+run.patient    = $(FEW_ROWS) --patience 10
+
 RUNS = $(sort $(patsubst run.%,%,$(filter run.%,$(.VARIABLES))))
 curves = $(patsubst %,$(OUT)/%.curve.csv,$(1))
-FIGURES = stall minima landscape boundary $(MODES) perceptron
+DRAWINGS = $(sort $(filter fit.% surface.%,$(.VARIABLES)))
+FIGURES = stall minima landscape $(MODES) perceptron optimizers overfitting $(DRAWINGS)
 
 .PHONY: all clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 
 all: $(OUT)/summary.csv $(FIGURES:%=$(OUT)/%.svg)
-	@cat $(OUT)/boundary.txt
-	@awk -F, '{ printf "%-26s %-11s %7s %12s %9s\n", $$1, $$14, $$13, short($$15), short($$22) } \
+	@awk -F, '{ printf "%-26s %-13s %7s %12s %9s\n", $$1, $$14, $$13, short($$15), short($$22) } \
 	    function short(x) { return x ~ /^[0-9]/ ? sprintf("%.6g", x) : x }' $<
 
 # Rewritten only when its text changes, so that make can tell which runs are out of date.
@@ -57,6 +71,9 @@ endef
 
 $(OUT)/%.options: FORCE
 	$(call remember,$(run.$*))
+
+$(OUT)/%.drawing: FORCE
+	$(call remember,$($*))
 
 $(OUT)/runs.list: FORCE
 	$(call remember,$(RUNS))
@@ -78,7 +95,7 @@ $(OUT)/%.curve.csv $(OUT)/%.summary.csv $(OUT)/%.model.json: \
 $(OUT)/summary.csv: $(RUNS:%=$(OUT)/%.summary.csv) $(OUT)/runs.list
 	awk 'NR == 1 || FNR > 1' $(filter %.csv,$^) >$@
 
-plot = $(LRTRAIN) plot $(filter %.csv,$^) --plot $@ --name
+plot = $(LRTRAIN) plot $(filter %.csv,$^) --plot $@ --title
 
 $(OUT)/stall.svg: $(call curves,stall-cross-entropy stall-mse)
 	$(plot) 'From a confidently wrong start' --measure mse
@@ -95,9 +112,14 @@ $(MODES:%=$(OUT)/%.svg): $(OUT)/%.svg: $$(call curves,$$(addprefix $$*_,$(RATES)
 $(OUT)/perceptron.svg: $(call curves,separable overlapping)
 	$(plot) 'The perceptron'
 
-BOUNDARY_RUNS = linear-near linear-far logistic-near logistic-far
-$(OUT)/boundary.svg: $(HERE)boundary.awk $(call curves,$(BOUNDARY_RUNS))
-	awk -v report=$(OUT)/boundary.txt -f $< $(HERE)far.csv $(BOUNDARY_RUNS:%=$(OUT)/%.model.json) >$@
+$(OUT)/optimizers.svg: $(call curves,plain momentum adam accelerated)
+	$(plot) 'Four optimizers'
+
+$(OUT)/overfitting.svg: $(call curves,overfitted patient)
+	$(plot) 'Overfitting, and stopping early'
+
+$(DRAWINGS:%=$(OUT)/%.svg): $(OUT)/%.svg: $(OUT)/%.drawing $(HERE)$$(firstword $$($$*))
+	$(LRTRAIN) compare $(HERE)$($*) --quiet --figure $(basename $*)=$@
 
 clean:
 	rm -rf $(OUT)

@@ -160,13 +160,30 @@ typedef enum {
     LRTRAIN_HEBB
 } lrtrain_mode;
 
-typedef enum { LRTRAIN_SCHEDULE_AUTO, LRTRAIN_CONSTANT, LRTRAIN_DECAY } lrtrain_schedule;
+typedef enum {
+    LRTRAIN_SCHEDULE_AUTO,
+    LRTRAIN_CONSTANT,
+    LRTRAIN_DECAY,
+    LRTRAIN_LINEAR_DECAY
+} lrtrain_schedule;
+
+typedef enum {
+    LRTRAIN_OPTIMIZER_AUTO,
+    LRTRAIN_PLAIN,
+    LRTRAIN_MOMENTUM,
+    LRTRAIN_ADAM,
+    LRTRAIN_ACCELERATED
+} lrtrain_optimizer;
+
+/* What a result keeps of θ on its way: some of the epochs, enough to draw, or every step. */
+typedef enum { LRTRAIN_NO_TRACE, LRTRAIN_TRACE_PATH, LRTRAIN_TRACE_STEPS } lrtrain_trace;
 
 typedef enum {
     LRTRAIN_CONVERGED,
     LRTRAIN_MAX_EPOCHS,
     LRTRAIN_SEPARATED,
-    LRTRAIN_DIVERGED
+    LRTRAIN_DIVERGED,
+    LRTRAIN_STOPPED_EARLY
 } lrtrain_status;
 
 /* The command's spelling of each value above, by index. NULL ends each list. */
@@ -174,9 +191,12 @@ extern const char *const lrtrain_model_names[];
 extern const char *const lrtrain_loss_names[];
 extern const char *const lrtrain_mode_names[];
 extern const char *const lrtrain_schedule_names[];
+extern const char *const lrtrain_optimizer_names[];
 extern const char *const lrtrain_status_names[];
 
 #define LRTRAIN_UNSET (-1)
+
+typedef struct lrtrain_model lrtrain_model;
 
 typedef struct {
     lrtrain_model_kind model;
@@ -194,18 +214,23 @@ typedef struct {
     double holdout; /* the fraction of rows kept out of training, or 0 */
     size_t folds;   /* of cross-validation, or 0 */
     const lrtrain_table *test;
+    lrtrain_optimizer optimizer;
+    double momentum;                 /* or LRTRAIN_UNSET */
+    size_t patience;                 /* epochs with no new low on the held-out rows, or 0 */
+    const lrtrain_model *init_model; /* in place of `init`; its terms are matched by name */
+    lrtrain_trace trace;
+    size_t sample_rows; /* about the most that each score's sample keeps */
 } lrtrain_settings;
 
 lrtrain_settings lrtrain_default_settings(void);
 
-/* Fills in the model and loss that the table implies, and the mode unless it is an exact one that
- * depends on the data's shape. Fails if the settings contradict each other or the target. */
+/* Fills in the model and loss that the table implies, the optimizer, and the mode unless it is an
+ * exact one that depends on the data's shape. Fails if the settings contradict each other or the
+ * target. */
 bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
                      lrtrain_settings *settings);
 
 /* ---- Results ---- */
-
-typedef struct lrtrain_model lrtrain_model;
 
 /* Here and below, a figure that does not apply is NaN. */
 typedef struct {
@@ -215,8 +240,23 @@ typedef struct {
 } lrtrain_metrics;
 
 typedef struct {
+    double x[2]; /* the first two terms after the bias, in the data's units */
+    double y;    /* a class is its index */
+    double z, h; /* with three or more classes, of the predicted one */
+    double weight;
+    size_t predicted;
+} lrtrain_row;
+
+typedef struct {
+    const lrtrain_row *rows;
+    size_t count;
+    const char *names[2]; /* of x; NULL where there is no such term */
+} lrtrain_sample;
+
+typedef struct {
     size_t rows;
     lrtrain_metrics metrics;
+    lrtrain_sample sample; /* empty for cross-validation */
 } lrtrain_score;
 
 typedef struct {
@@ -224,6 +264,7 @@ typedef struct {
     const char *class_name; /* NULL unless the model has an output for each class */
     double value;
     double std_error, statistic, p_value, ci_low, ci_high;
+    double unit; /* a usual change in the term: a number's standard deviation, or else 1 */
 } lrtrain_term;
 
 typedef struct {
@@ -234,6 +275,13 @@ typedef struct {
     double cost;
     lrtrain_measures training, holdout;
 } lrtrain_epoch;
+
+typedef struct {
+    size_t epoch;
+    size_t row;          /* from 1, among the table's; 0 unless the step took one row */
+    double z, h, error;  /* of that row before the step; the last is y - h */
+    const double *theta; /* after the step, in the order of the result's terms */
+} lrtrain_step;
 
 typedef struct {
     const char *column, *reason;
@@ -260,6 +308,9 @@ typedef struct {
     size_t filled_cells;        /* among the training rows */
     double weight;              /* of those rows together, before any balancing */
     lrtrain_list baselines;     /* "column=level" for each category that has one */
+    double optimum;             /* the least that a descent's cost could be, if that is known */
+    const lrtrain_step *steps;  /* as `trace` asks, from the start */
+    size_t step_count;
 } lrtrain_result;
 
 /* Divergence is a status of the result, not a failure of the call. */
@@ -294,6 +345,7 @@ typedef struct {
     lrtrain_list keep;         /* columns that predictions repeat */
     double threshold;          /* or 0 for the model's own */
     bool printable;            /* spell out control codes, for a terminal */
+    size_t sample_rows;        /* as in lrtrain_settings, for an evaluation */
 } lrtrain_apply_options;
 
 /* CSV text with a row for each input row. A large one waits in a temporary file, so that nothing
@@ -315,6 +367,7 @@ typedef struct {
     size_t skipped_rows, dropped_rows, filled_cells;
     lrtrain_weighting weighting;
     double weight, threshold;
+    lrtrain_model_kind model;
 } lrtrain_evaluation;
 
 lrtrain_evaluation *lrtrain_evaluate(lrtrain_context *context, const lrtrain_model *model,

@@ -76,7 +76,9 @@ bool parse_arguments(int count, char **words, Arguments *arguments, Arena *arena
         else if (!read_option(&cursor, &found[size++], error))
             return false;
     }
-    *arguments = (Arguments){.operands = collect(found, size, OPTION_COUNT, &room)};
+    *arguments =
+        (Arguments){.words = {(const char *const *)words + 1, count ? (size_t)count - 1 : 0},
+                    .operands = collect(found, size, OPTION_COUNT, &room)};
     for (OptionId option = 0; option < OPTION_COUNT; option++)
         arguments->values[option] = collect(found, size, option, &room);
     lrtrain_list *operands = &arguments->operands;
@@ -122,7 +124,7 @@ bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
         if (!is_given(arguments, id) || is_used_by(&options[id], arguments->command))
             continue;
         /* An output that was asked for must never just fail to appear. */
-        if (takes_file(&options[id]) || id == OPT_JSON || id == OPT_KEEP)
+        if (takes_file(&options[id]) || id == OPT_JSON || id == OPT_FIGURE || id == OPT_KEEP)
             return BAD_USAGE(&context->error,
                              "%s has no --%s; `lrtrain %s --help` lists its options", command,
                              options[id].name, command);

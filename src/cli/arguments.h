@@ -7,6 +7,7 @@
 typedef struct {
     CommandId command;
     bool names_command;
+    lrtrain_list words; /* as typed, after the program's name */
     lrtrain_list operands;
     lrtrain_list values[OPTION_COUNT]; /* one for each time the option was given */
 } Arguments;

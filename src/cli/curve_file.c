@@ -31,6 +31,7 @@ Curves curves_of_runs(const Runs *runs, Arena *arena) {
         Curve *curve = &curves.items[curves.count];
         *curve = (Curve){.name = runs->names[curves.count],
                          .file = runs->data->name,
+                         .optimum = result->optimum,
                          .has_diverged = result->status == LRTRAIN_DIVERGED};
         if (!allocate_curve(curve, result->epochs + 1, arena))
             break;

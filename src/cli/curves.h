@@ -22,6 +22,7 @@ typedef struct {
     const char *name, *file;
     size_t count;
     bool has_diverged;
+    double optimum; /* of the cost, if it is known and above 0 */
     double *epochs;
     double *measures[MEASURE_COUNT]; /* NaN where one does not apply */
 } Curve;
@@ -38,17 +39,19 @@ void write_curve_file(Curves curves, Buffer *out);
 /* Appends each run in the file, as a Curve. */
 bool read_curve_file(lrtrain_context *context, const char *path, Buffer *curves, Arena *arena);
 
-/* figures.c. A curve file has no status, so this goes by the cost alone. */
+/* curve_figure.c. A curve file has no status, so this goes by the cost alone. */
 bool seems_to_diverge(const Curve *curve);
-/* `measure` may be negative. Then costs that differ in kind give way to a common measure
- * or, with `show_all`, are shown beside every one. */
-bool curve_figure(Session *session, Curves curves, int measure, bool show_all, Figure *figure);
+
+typedef struct {
+    int measure;    /* or negative: then costs that differ in kind give way to a common measure */
+    bool shows_all; /* or to every one */
+    bool is_for_terminal;
+} CurveChoice;
+
+/* It has no title yet. */
+bool curve_figure(Session *session, Curves curves, CurveChoice choice, Figure *figure);
+/* landscape_figure.c */
 bool landscape_figure(Session *session, const lrtrain_table *table,
                       const lrtrain_settings *settings, Figure *figure);
-
-static inline const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 #endif

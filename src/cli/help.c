@@ -48,9 +48,11 @@ void write_help(Buffer *out, const CommandId *only) {
         put_option(out, option);
     }
     if (!only || *only == COMPARE)
-        lr_buffer_put(out,
-                      "\nIn compare, --model, --loss, --mode, --lr, --l2, --l1 and --batch-size "
-                      "take\ncomma lists. With no list it sets cross-entropy against MSE.\n");
+        lr_buffer_put(
+            out,
+            "\nIn compare, --model, --loss, --mode, --optimizer, --lr, --momentum, --l2, --l1,\n"
+            "--schedule, --batch-size and --seed take comma lists; --seed takes 1..10 too.\n"
+            "With no list it sets cross-entropy against MSE.\n");
     lr_buffer_put(
         out, "\nExit status: 0 done, 1 bad data or failed I/O, 2 bad usage, 3 training failed.\n");
 }

@@ -1,6 +1,5 @@
 /* lrtrain inspect */
-#include "cli/session.h"
-#include "cli/sheet.h"
+#include "cli/report.h"
 
 #include "base/json_write.h"
 
@@ -34,23 +33,25 @@ static void write_json(const lrtrain_table_info *info, const Console *console, B
     lr_json_close(&json, '}');
 }
 
-static void write_text(const lrtrain_table_info *info, size_t width, Buffer *out) {
+void put_format(const Page *page, const lrtrain_table_info *info) {
     static const char delimiters[] = ",;\t| ";
     static const char *const delimiter_names[] = {"commas", "semicolons", "tabs", "bars",
                                                   "runs of spaces"};
-    static const char *const headings[] = {"column", "type", "use", "missing", "levels", NULL};
+
     const char *known = strchr(delimiters, info->delimiter);
-    Phrase size = {0}, dialect = {0};
-    lr_phrase_add(&size, "%.400s: %zu row%s, %zu column%s", info->name, info->rows,
-                  plural(info->rows), info->column_count, plural(info->column_count));
+    Phrase dialect = {0};
     lr_phrase_add(
         &dialect, "separated by %s, decimal %s, %s",
         known ? delimiter_names[known - delimiters] : (const char[]){info->delimiter, '\0'},
         info->decimal == ',' ? "comma" : "point", info->header ? "a header" : "no header");
     if (info->skipped_lines)
         lr_phrase_list(&dialect, "starting on line %zu", info->skipped_lines + 1);
-    put_fact(out, width, "Data", size.text);
-    put_fact(out, width, "Format", dialect.text);
+
+    put_fact(page, "Format", dialect.text);
+}
+
+void put_columns(const Page *page, const lrtrain_table_info *info) {
+    static const char *const headings[] = {"column", "type", "use", "missing", "levels", NULL};
     Sheet sheet = {.left_columns = 3};
     for (const char *const *heading = headings; *heading; heading++)
         sheet_text(&sheet, *heading);
@@ -69,7 +70,16 @@ static void write_text(const lrtrain_table_info *info, size_t width, Buffer *out
         else
             sheet_text(&sheet, "");
     }
-    sheet_print(&sheet, width, out);
+    sheet_print(&sheet, page);
+}
+
+static void write_text(const Page *page, const lrtrain_table_info *info) {
+    Phrase size = {0};
+    lr_phrase_add(&size, "%.400s: %zu row%s, %zu column%s", info->name, info->rows,
+                  plural(info->rows), info->column_count, plural(info->column_count));
+    put_fact(page, "Data", size.text);
+    put_format(page, info);
+    put_columns(page, info);
 }
 
 /* A file that training would refuse is still shown, since that helps to find the cause. */
@@ -82,7 +92,7 @@ bool run_inspect(Session *session) {
     if (is_given(&session->arguments, OPT_JSON))
         write_json(info, &session->console, &session->outputs.report);
     else
-        write_text(info, session->terminal.width, &session->outputs.report);
+        write_text(&session->page, info);
     const bool done = deliver(session) &&
                       (!info->problem || BAD_DATA(&session->context.error, "%s", info->problem));
     lrtrain_table_free(table);

@@ -10,6 +10,11 @@ static void write_if_set(JsonWriter *json, const char *key, double value) {
 }
 
 static void write_settings(JsonWriter *json, const lrtrain_settings *settings) {
+    if (settings->optimizer)
+        lr_json_string(json, "optimizer", lrtrain_optimizer_names[settings->optimizer]);
+    write_if_set(json, "momentum", settings->momentum);
+    if (settings->patience)
+        lr_json_number(json, "patience", (double)settings->patience);
     write_if_set(json, "lr", settings->lr);
     if (settings->schedule)
         lr_json_string(json, "schedule", lrtrain_schedule_names[settings->schedule]);
@@ -81,9 +86,10 @@ static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
     lr_json_string(json, "status", lrtrain_status_names[result->status]);
     write_data(json, runs, result);
     lr_json_number(json, "epochs", (double)result->epochs);
-    if (settings->model == LRTRAIN_PERCEPTRON)
+    if (settings->model == LRTRAIN_PERCEPTRON || settings->patience)
         lr_json_number(json, "best_epoch", (double)result->best_epoch);
     lr_json_number(json, "cost", result->cost);
+    write_if_set(json, "optimum", result->optimum);
     write_settings(json, settings);
     write_if_set(json, "safe_lr", result->safe_lr);
     lr_json_open(json, "theta", '[', JSON_SPREAD);
@@ -111,7 +117,7 @@ static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
 
 static void write_list(JsonWriter *json, const Runs *runs) {
     lr_json_string(json, "best", runs->best_name);
-    lr_json_string(json, "best_by", runs->measure);
+    lr_json_string(json, "best_by", ranking_names[runs->ranking]);
     lr_json_string(json, "best_on", runs->measured_on);
     lr_json_open(json, "runs", '[', JSON_SPREAD);
     for (size_t i = 0; i < runs->count; i++) {

@@ -36,11 +36,12 @@ static bool run(Session *session, int count, char **words) {
         context->kernels = LRTRAIN_KERNELS_AVX2;
     else if (kernels && strcmp(kernels, "portable") == 0)
         context->kernels = LRTRAIN_KERNELS_PORTABLE;
-    if (!is_given(arguments, OPT_QUIET) || is_given(arguments, OPT_JSON))
+    if (!is_given(arguments, OPT_QUIET) || is_given(arguments, OPT_JSON) ||
+        is_given(arguments, OPT_REPORT))
         console_attach(&session->console, context, is_given(arguments, OPT_QUIET));
     return check_arguments(arguments, context) && read_machine_options(arguments, context) &&
            read_file_options(arguments, &session->read, &context->error) &&
-           outputs_open(&session->outputs, arguments, &context->error) &&
+           outputs_open(&session->outputs, arguments, &session->arena, &context->error) &&
            subcommands[arguments->command](session);
 }
 
@@ -48,6 +49,7 @@ int main(int count, char **words) {
     Session session = {0};
     session.context = lrtrain_default_context();
     session.terminal = describe_terminal();
+    session.page = (Page){&session.outputs.report, session.terminal.width, false};
     lr_system_set_write_signals();
     const bool succeeded = run(&session, count, words);
     if (!succeeded)

@@ -1,4 +1,5 @@
 /* lrtrain predict, and lrtrain eval. */
+#include "cli/gallery.h"
 #include "cli/metrics.h"
 #include "cli/report.h"
 
@@ -53,23 +54,23 @@ static void write_evaluation_json(Session *session, const lrtrain_evaluation *ev
     lr_json_close(&json, '}');
 }
 
-static void write_evaluation(Session *session, const lrtrain_evaluation *evaluation) {
+static void write_evaluation(const Page *page, const char *path,
+                             const lrtrain_evaluation *evaluation) {
     const size_t classes = evaluation->class_count;
-    const char *path = session->arguments.operands.items[1];
     Phrase read = {0};
     lr_phrase_add(&read, "%.400s: %zu row%s", strcmp(path, "-") == 0 ? "standard input" : path,
                   evaluation->score.rows, plural(evaluation->score.rows));
-    put_fact(&session->outputs.report, session->terminal.width, "Data", read.text);
-    put_handling(session,
+    put_fact(page, "Data", read.text);
+    put_handling(page,
                  (Handling){evaluation->skipped_rows, evaluation->dropped_rows,
                             evaluation->filled_cells, evaluation->weighting, evaluation->weight});
     if (classes == 2 && evaluation->threshold != 0.5) {
         Phrase threshold = {0};
         lr_phrase_add(&threshold, "positive from the threshold %s",
                       lr_numeral(evaluation->threshold).text);
-        put_fact(&session->outputs.report, session->terminal.width, "Target", threshold.text);
+        put_fact(page, "Target", threshold.text);
     }
-    put_scores(session, (const lrtrain_score *const[]){&evaluation->score},
+    put_scores(page, (const lrtrain_score *const[]){&evaluation->score},
                (const char *const[]){"value"}, 1);
     Sheet sheet = {.left_columns = 1};
     sheet_text(&sheet, "actual \\ predicted");
@@ -81,20 +82,33 @@ static void write_evaluation(Session *session, const lrtrain_evaluation *evaluat
         for (size_t c = 0; c < classes; c++)
             sheet_number(&sheet, evaluation->confusion[actual * classes + c], 10);
     }
-    sheet_print(&sheet, session->terminal.width, &session->outputs.report);
+    sheet_print(&sheet, page);
+}
+
+static void write_page(Session *session, const char *path, const lrtrain_evaluation *evaluation,
+                       Buffer *out) {
+    const Page page =
+        open_html(out, title_of(session, "Evaluation on", path), session->arguments.words);
+    put_notes(&page, &session->console.said);
+    write_evaluation(&page, path, evaluation);
+    draw_evaluation(session, evaluation, &page);
+    close_html(&page);
 }
 
 bool run_eval(Session *session) {
+    const char *path = session->arguments.operands.items[1];
+    Output *report = output_for(&session->outputs, OPT_REPORT);
     lrtrain_apply_options apply;
     lrtrain_model *model = load_model(session, &apply);
+    apply.sample_rows = report ? SAMPLED_ROWS : 0;
     lrtrain_evaluation *evaluation =
-        model ? lrtrain_evaluate(&session->context, model, session->arguments.operands.items[1],
-                                 &apply)
-              : NULL;
+        model ? lrtrain_evaluate(&session->context, model, path, &apply) : NULL;
     if (evaluation && is_given(&session->arguments, OPT_JSON))
         write_evaluation_json(session, evaluation);
     else if (evaluation)
-        write_evaluation(session, evaluation);
+        write_evaluation(&session->page, path, evaluation);
+    if (evaluation && report)
+        write_page(session, path, evaluation, &report->text);
     const bool done = evaluation && deliver(session);
     lrtrain_evaluation_free(evaluation);
     lrtrain_model_free(model);

@@ -36,11 +36,14 @@ typedef enum {
     OPT_BALANCE,
     OPT_NO_BIAS,
     OPT_MODE,
+    OPT_OPTIMIZER,
     OPT_LR,
+    OPT_MOMENTUM,
     OPT_EPOCHS,
     OPT_BATCH_SIZE,
     OPT_SCHEDULE,
     OPT_TOL,
+    OPT_PATIENCE,
     OPT_INIT,
     OPT_SEED,
     OPT_NO_SHUFFLE,
@@ -54,10 +57,14 @@ typedef enum {
     OPT_OUTPUT,
     OPT_CURVE,
     OPT_SUMMARY,
+    OPT_TRACE,
     OPT_NAME,
     OPT_PLOT,
     OPT_MEASURE,
     OPT_LANDSCAPE,
+    OPT_FIGURE,
+    OPT_REPORT,
+    OPT_TITLE,
     OPT_KEEP,
     OPT_JSON,
     OPT_QUIET,
@@ -85,7 +92,8 @@ typedef struct {
 
 extern const Command commands[COMMAND_COUNT];
 extern const Option options[OPTION_COUNT];
-extern const Example examples[];          /* ends with a NULL command */
+extern const Example examples[]; /* ends with a NULL command */
+extern const char *const figure_names[];
 extern const char *const measure_names[]; /* a curve file's columns after run and epoch */
 
 static inline bool is_used_by(const Option *option, CommandId command) {

@@ -1,8 +1,11 @@
 #include "cli/outputs.h"
 
 #include "base/bounds.h"
+#include "cli/values.h"
 
 #include <errno.h>
+
+enum { MOST_FIGURES = 8, MOST_OUTPUTS = OPTION_COUNT + MOST_FIGURES };
 
 static bool is_standard(const char *path) {
     return strcmp(path, "-") == 0;
@@ -66,10 +69,13 @@ static bool check_file(const Outputs *outputs, const Output *output, const Argum
                        lrtrain_error *error) {
     const char *name = options[output->option].name, *test = value_of(arguments, OPT_TEST);
     bool is_input = test && is_same_path(output->path, test);
+    /* A model may be trained further in place. */
+    const char *start = output->option == OPT_OUTPUT ? NULL : init_path(arguments);
+    is_input |= start && is_same_path(output->path, start);
     for (size_t i = 0; i < arguments->operands.count; i++)
         is_input |= is_same_path(output->path, arguments->operands.items[i]);
     const char *extension = strrchr(output->path, '.');
-    if ((output->option == OPT_PLOT || output->option == OPT_LANDSCAPE) && extension &&
+    if (strstr(options[output->option].argument, ".svg") && extension &&
         lr_find_word(text_of(extension),
                      (const char *const[]){".png", ".pdf", ".jpg", ".jpeg", NULL}))
         return BAD_USAGE(
@@ -85,30 +91,46 @@ static bool check_file(const Outputs *outputs, const Output *output, const Argum
     return true;
 }
 
-bool outputs_open(Outputs *outputs, const Arguments *arguments, lrtrain_error *error) {
-    static const OptionId writers[MOST_OUTPUTS] = {OPT_OUTPUT, OPT_CURVE, OPT_SUMMARY, OPT_PLOT,
-                                                   OPT_LANDSCAPE};
-    for (size_t i = 0; i < MOST_OUTPUTS; i++) {
+static bool add_output(Outputs *outputs, OptionId option, const char *path,
+                       const Arguments *arguments, lrtrain_error *error) {
+    Output *output = &outputs->files[outputs->count++];
+    if (option == OPT_FIGURE && !parse_figure(&path, &output->kind, error))
+        return false;
+    output->option = option;
+    output->path = path;
+    if (!*path || strlen(path) > LONGEST_PATH)
+        return BAD_USAGE(error, "--%s needs a file name, of up to %d bytes", options[option].name,
+                         LONGEST_PATH);
+    if (is_standard(path) && (outputs->takes_stdout || is_given(arguments, OPT_JSON)))
+        return BAD_USAGE(error, "--%s -: only one result can go to standard output",
+                         options[option].name);
+    outputs->takes_stdout |= is_standard(path);
+    output->standard = is_standard(path) ? stdout : lr_system_standard_stream(path);
+    output->is_replaced = !output->standard && lr_system_replaceable(path, output->target);
+    return !output->is_replaced ||
+           (check_file(outputs, output, arguments, error) && can_create(output, error));
+}
+
+bool outputs_open(Outputs *outputs, const Arguments *arguments, Arena *arena,
+                  lrtrain_error *error) {
+    static const OptionId writers[] = {OPT_OUTPUT, OPT_CURVE,     OPT_SUMMARY, OPT_TRACE,
+                                       OPT_PLOT,   OPT_LANDSCAPE, OPT_REPORT};
+    const lrtrain_list figures = arguments->values[OPT_FIGURE];
+    if (figures.count > MOST_FIGURES)
+        return BAD_USAGE(error, "--figure may be given up to %d times", MOST_FIGURES);
+    size_t room = 1 + figures.count;
+    for (size_t i = 0; i < COUNT_OF(writers); i++)
+        room += is_given(arguments, writers[i]);
+    outputs->files = NEW(arena, Output, room);
+    bool ok = arena_ok(arena, error);
+    for (size_t i = 0; ok && i < COUNT_OF(writers); i++) {
         const char *path = value_of(arguments, writers[i]);
-        if (!path && !(writers[i] == OPT_OUTPUT && arguments->command == PREDICT))
-            continue;
-        Output *output = &outputs->files[outputs->count++];
-        output->option = writers[i];
-        output->path = path = path ? path : "-";
-        if (!*path || strlen(path) > LONGEST_PATH)
-            return BAD_USAGE(error, "--%s needs a file name, of up to %d bytes",
-                             options[writers[i]].name, LONGEST_PATH);
-        if (is_standard(path) && (outputs->takes_stdout || is_given(arguments, OPT_JSON)))
-            return BAD_USAGE(error, "--%s -: only one result can go to standard output",
-                             options[writers[i]].name);
-        outputs->takes_stdout |= is_standard(path);
-        output->standard = is_standard(path) ? stdout : lr_system_standard_stream(path);
-        output->is_replaced = !output->standard && lr_system_replaceable(path, output->target);
-        if (output->is_replaced &&
-            !(check_file(outputs, output, arguments, error) && can_create(output, error)))
-            return false;
+        if (path || (writers[i] == OPT_OUTPUT && arguments->command == PREDICT))
+            ok = add_output(outputs, writers[i], path ? path : "-", arguments, error);
     }
-    return true;
+    for (size_t i = 0; ok && i < figures.count; i++)
+        ok = add_output(outputs, OPT_FIGURE, figures.items[i], arguments, error);
+    return ok;
 }
 
 Output *output_for(Outputs *outputs, OptionId option) {

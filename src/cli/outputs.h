@@ -8,6 +8,7 @@
 
 typedef struct {
     OptionId option;
+    int kind; /* of a --figure, as in figure_names */
     const char *path;
     bool is_ready;
     Buffer text;
@@ -18,17 +19,15 @@ typedef struct {
     char older[PATH_CAPACITY]; /* where the file that is replaced waits until all are in place */
 } Output;
 
-enum { MOST_OUTPUTS = 5 };
-
 typedef struct {
-    Output files[MOST_OUTPUTS];
+    Output *files;
     size_t count;
     bool takes_stdout; /* one of the files is "-" */
     Buffer report;
 } Outputs;
 
 /* Refuses, before any work, an output that is an input or another output, or cannot be made. */
-bool outputs_open(Outputs *outputs, const Arguments *arguments, lrtrain_error *error);
+bool outputs_open(Outputs *outputs, const Arguments *arguments, Arena *arena, lrtrain_error *error);
 /* NULL unless the option was given. Otherwise the output will be written. */
 Output *output_for(Outputs *outputs, OptionId option);
 bool outputs_commit(Outputs *outputs, lrtrain_context *context);

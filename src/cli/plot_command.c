@@ -12,14 +12,14 @@ static bool plot(Session *session, Buffer *list) {
                              &session->arena))
             return false;
     Figure figure;
-    if (!curve_figure(session, (Curves){(Curve *)(void *)list->data, list->size / sizeof(Curve)},
-                      measure, false, &figure))
-        return false;
-    if (is_given(arguments, OPT_NAME))
-        figure.title = value_of(arguments, OPT_NAME);
     Output *file = output_for(&session->outputs, OPT_PLOT);
+    if (!curve_figure(session, (Curves){(Curve *)(void *)list->data, list->size / sizeof(Curve)},
+                      (CurveChoice){measure, false, !file}, &figure))
+        return false;
+    figure.title = value_of(arguments, is_given(arguments, OPT_TITLE) ? OPT_TITLE : OPT_NAME);
+    figure.title = figure.title ? figure.title : "Cost curves";
     if (file)
-        draw_svg(&figure, &file->text);
+        draw_svg(&figure, LAYOUT_WIDE, &file->text);
     else
         draw_in_terminal(&figure, &session->terminal, &session->outputs.report);
     return deliver(session);

@@ -6,12 +6,14 @@
 #include "cli/metrics.h"
 
 enum { MOST_TERMS_SHOWN = 120 };
+/* A cost that is nearer its minimum has the same six digits. */
+#define LEAST_PERCENT_SHOWN 5e-5
 
-static void put_line(Session *session, const char *label, const Phrase *text) {
-    put_fact(&session->outputs.report, session->terminal.width, label, text->text);
+static void put_line(const Page *page, const char *label, const Phrase *text) {
+    put_fact(page, label, text->text);
 }
 
-void put_handling(Session *session, Handling handling) {
+void put_handling(const Page *page, Handling handling) {
     Phrase changes = {0}, weights = {0};
     if (handling.skipped_rows)
         lr_phrase_list(&changes, "%zu row%s skipped as not data", handling.skipped_rows,
@@ -23,17 +25,17 @@ void put_handling(Session *session, Handling handling) {
         lr_phrase_list(&changes, "%zu missing cell%s filled", handling.filled_cells,
                        plural(handling.filled_cells));
     if (changes.size)
-        put_line(session, "", &changes);
+        put_line(page, "", &changes);
     if (!handling.weighting)
         return;
     lr_phrase_add(
         &weights, "%s, with the sum %s",
         handling.weighting == LRTRAIN_COUNTS ? "counts" : "sampling weights",
         lr_rounded_numeral(handling.weight, handling.weighting == LRTRAIN_COUNTS ? 15 : 6).text);
-    put_line(session, "Weights", &weights);
+    put_line(page, "Weights", &weights);
 }
 
-void put_data_facts(Session *session, const Runs *runs) {
+void put_data_facts(const Page *page, const Runs *runs) {
     const lrtrain_table_info *data = runs->data;
     const lrtrain_result *result = runs->results[0];
     size_t features = 0;
@@ -46,15 +48,15 @@ void put_data_facts(Session *session, const Runs *runs) {
     if (result->holdout.rows)
         lr_phrase_add(&read, "; %zu to train and %zu to test", result->training.rows,
                       result->holdout.rows);
-    put_line(session, "Data", &read);
-    put_handling(session, (Handling){data->skipped_rows, data->dropped_rows, result->filled_cells,
-                                     data->weighting, result->weight});
+    put_line(page, "Data", &read);
+    put_handling(page, (Handling){data->skipped_rows, data->dropped_rows, result->filled_cells,
+                                  data->weighting, result->weight});
     const size_t filled =
         result->settings.test ? lrtrain_table_describe(result->settings.test)->filled_cells : 0;
     Phrase test = {0};
     lr_phrase_add(&test, "%zu missing cell%s filled in the test rows", filled, plural(filled));
     if (filled)
-        put_line(session, "", &test);
+        put_line(page, "", &test);
     lr_phrase_add(&target, "%s", lr_excerpt(text_of(result->target)).text);
     if (result->class_count == 2)
         lr_phrase_add(&target, ": %s (positive) against %s",
@@ -64,13 +66,13 @@ void put_data_facts(Session *session, const Runs *runs) {
         lr_phrase_add(&target, ": %zu classes", result->class_count);
     if (result->class_count == 2 && result->settings.threshold != 0.5)
         lr_phrase_list(&target, "at the threshold %s", lr_numeral(result->settings.threshold).text);
-    put_line(session, "Target", &target);
+    put_line(page, "Target", &target);
     Phrase baselines = {0};
     for (size_t i = 0; i < result->baselines.count; i++)
         lr_phrase_list(&baselines, "%s%s", i ? "" : "against the baseline ",
                        lr_excerpt(text_of(result->baselines.items[i])).text);
     if (baselines.size)
-        put_line(session, "Levels", &baselines);
+        put_line(page, "Levels", &baselines);
 }
 
 const char *scaling_phrase(const lrtrain_settings *settings) {
@@ -80,14 +82,37 @@ const char *scaling_phrase(const lrtrain_settings *settings) {
 }
 
 const char *schedule_phrase(const lrtrain_settings *settings) {
-    static const char *const phrases[] = {"", " (constant)",
-                                          " (decay: divided by the epoch's number)"};
+    static const char *const phrases[] = {
+        "", " (constant)", " (decay: divided by the epoch's number)", " (falling in a line to 0)"};
     return phrases[settings->schedule];
 }
 
-static void put_training_facts(Session *session, const lrtrain_result *result) {
+void list_optimizer(Phrase *phrase, const lrtrain_settings *settings) {
+    if (settings->optimizer == LRTRAIN_ACCELERATED)
+        lr_phrase_list(phrase, "accelerated");
+    else if (settings->momentum >= 0)
+        lr_phrase_list(phrase, "%smomentum %s",
+                       settings->optimizer == LRTRAIN_ADAM ? "Adam with " : "",
+                       lr_numeral(settings->momentum).text);
+}
+
+static void add_gap(Phrase *ending, const lrtrain_result *result) {
+    const double percent = 100 * (result->cost / result->optimum - 1);
+    if (percent >= LEAST_PERCENT_SHOWN && percent < 1000)
+        lr_phrase_list(ending, "%s%% above the minimum of %s",
+                       lr_rounded_numeral(percent, percent < 99 ? 2 : 3).text,
+                       lr_rounded_numeral(result->optimum, 6).text);
+    else if (percent >= LEAST_PERCENT_SHOWN)
+        lr_phrase_list(ending, "where the minimum is %s",
+                       lr_rounded_numeral(result->optimum, 6).text);
+    else if (!isnan(percent))
+        lr_phrase_list(ending, "the minimum");
+}
+
+static void put_training_facts(const Page *page, const lrtrain_result *result) {
     static const char *const endings[] = {"converged after", "not converged after",
-                                          "separated; the penalised fit took", "diverged after"};
+                                          "separated; the penalised fit took", "diverged after",
+                                          "stopped early after"};
     const lrtrain_settings *settings = &result->settings;
     Phrase model = {0}, method = {0}, ending = {0};
     if (settings->model == LRTRAIN_PERCEPTRON)
@@ -101,23 +126,25 @@ static void put_training_facts(Session *session, const lrtrain_result *result) {
         lr_phrase_list(&model, "l1 %s", lr_rounded_numeral(settings->l1, 4).text);
     lr_phrase_add(&model, "%s%s", settings->bias ? "" : ", no bias",
                   settings->balance ? ", balanced classes" : "");
-    put_line(session, "Model", &model);
+    put_line(page, "Model", &model);
     lr_phrase_add(&method, "%s %s", lr_method(settings->mode)->title, scaling_phrase(settings));
     if (lr_method(settings->mode)->takes_batch_size)
         lr_phrase_list(&method, "batches of %lld", (long long)settings->batch_size);
+    list_optimizer(&method, settings);
     if (settings->lr > 0)
         lr_phrase_list(&method, "lr %s%s", lr_rounded_numeral(settings->lr, 6).text,
                        schedule_phrase(settings));
-    put_line(session, "Method", &method);
+    put_line(page, "Method", &method);
     lr_phrase_add(&ending, "%s %zu epoch%s", endings[result->status], result->epochs,
                   plural(result->epochs));
     if (result->best_epoch != result->epochs)
         lr_phrase_add(&ending, "; the best was epoch %zu", result->best_epoch);
     lr_phrase_add(&ending, "; cost %s", lr_rounded_numeral(result->cost, 6).text);
-    put_line(session, "Result", &ending);
+    add_gap(&ending, result);
+    put_line(page, "Result", &ending);
 }
 
-void put_scores(Session *session, const lrtrain_score *const *scores, const char *const *names,
+void put_scores(const Page *page, const lrtrain_score *const *scores, const char *const *names,
                 size_t count) {
     Sheet sheet = {.left_columns = 1};
     sheet_text(&sheet, "metric");
@@ -137,11 +164,11 @@ void put_scores(Session *session, const lrtrain_score *const *scores, const char
                 sheet_number(&sheet, metric_value(&scores[s]->metrics, m),
                              m < SCORE_METRICS ? 4 : 6);
     }
-    sheet_print(&sheet, session->terminal.width, &session->outputs.report);
+    sheet_print(&sheet, page);
 }
 
 /* A column for each class. */
-static void put_theta(Session *session, const lrtrain_result *result) {
+static void put_theta(const Page *page, const lrtrain_result *result) {
     const size_t outputs = result->terms->class_name ? result->class_count : 1,
                  count = result->term_count / outputs;
     const size_t shown = smaller(count, MOST_TERMS_SHOWN);
@@ -155,29 +182,30 @@ static void put_theta(Session *session, const lrtrain_result *result) {
         for (size_t k = 0; k < outputs; k++)
             sheet_number(&sheet, result->terms[k * count + t].value, 6);
     }
-    sheet_print(&sheet, session->terminal.width, &session->outputs.report);
+    sheet_print(&sheet, page);
+    Phrase more = {0};
+    lr_phrase_add(&more, "... and %zu more terms, which --json lists", count - shown);
     if (shown < count)
-        lr_buffer_format(&session->outputs.report, "... and %zu more terms, which --json lists\n",
-                         count - shown);
+        put_remark(page, more.text);
 }
 
-static void put_inference(Session *session, const lrtrain_result *result, const lrtrain_term *terms,
+static void put_inference(const Page *page, const lrtrain_result *result, const lrtrain_term *terms,
                           size_t count) {
     const bool is_linear = result->settings.model == LRTRAIN_LINEAR;
-    const char *headings[] = {
-        terms->class_name
-            ? lr_arena_format(&session->arena, "%s vs %s", terms->class_name, result->classes[0])
-            : "term",
-        "theta",
-        "std err",
-        is_linear ? "t" : "z",
-        "p",
-        "2.5%",
-        "97.5%",
-        "odds"};
+    Phrase against = {0};
+    if (terms->class_name)
+        lr_phrase_add(&against, "%s vs %s", terms->class_name, result->classes[0]);
+    const char *headings[] = {terms->class_name ? against.text : "term",
+                              "theta",
+                              "std err",
+                              is_linear ? "t" : "z",
+                              "p",
+                              "2.5%",
+                              "97.5%",
+                              "odds"};
     Sheet sheet = {.left_columns = 1};
     for (size_t i = 0; i < COUNT_OF(headings) - is_linear; i++)
-        sheet_text(&sheet, headings[i] ? headings[i] : "");
+        sheet_text(&sheet, headings[i]);
     sheet_end_row(&sheet);
     for (const lrtrain_term *term = terms; term < terms + count; term++) {
         sheet_text(&sheet, term->name);
@@ -193,27 +221,28 @@ static void put_inference(Session *session, const lrtrain_result *result, const 
         if (!is_linear)
             sheet_number(&sheet, exp(term->value), 3);
     }
-    sheet_print(&sheet, larger(session->terminal.width, 120), &session->outputs.report);
+    sheet_print(&sheet, &(Page){page->out, larger(page->width, 120), page->is_html});
 }
 
-void write_report(Session *session, const Runs *runs) {
+void write_report(const Page *page, const Runs *runs) {
     const lrtrain_result *result = runs->results[0];
-    put_data_facts(session, runs);
-    put_training_facts(session, result);
-    put_scores(session,
+    put_data_facts(page, runs);
+    put_training_facts(page, result);
+    put_scores(page,
                (const lrtrain_score *const[]){&result->training, &result->holdout, &result->cv},
                (const char *const[]){"training", "held-out", "cross-validated"}, 3);
     if (!result->term_count)
         return;
     if (!result->settings.stats || result->no_stats) {
-        put_theta(session, result);
+        put_theta(page, result);
         return;
     }
     const size_t count = result->term_count / (result->terms->class_name ? result->class_count : 1);
-    if (runs->data->weighting == LRTRAIN_SAMPLING_WEIGHTS)
-        lr_buffer_put(&session->outputs.report,
-                      "\nStandard errors are robust (HC1), as sampling weights need.\n");
+    if (runs->data->weighting == LRTRAIN_SAMPLING_WEIGHTS) {
+        put_remark(page, "");
+        put_remark(page, "Standard errors are robust (HC1), as sampling weights need.");
+    }
     for (size_t first = result->terms->class_name ? count : 0; first < result->term_count;
          first += count)
-        put_inference(session, result, result->terms + first, count);
+        put_inference(page, result, result->terms + first, count);
 }

@@ -12,14 +12,20 @@ typedef struct {
     double weight;
 } Handling;
 
-void put_handling(Session *session, Handling handling);
+/* inspect_command.c: how the file is laid out, and what each column is. */
+void put_format(const Page *page, const lrtrain_table_info *info);
+void put_columns(const Page *page, const lrtrain_table_info *info);
+
+void put_handling(const Page *page, Handling handling);
 /* That, what was read, and what is predicted. */
-void put_data_facts(Session *session, const Runs *runs);
+void put_data_facts(const Page *page, const Runs *runs);
 /* A column for each score that has rows, and a row for each metric that applies. */
-void put_scores(Session *session, const lrtrain_score *const *scores, const char *const *names,
+void put_scores(const Page *page, const lrtrain_score *const *scores, const char *const *names,
                 size_t count);
 /* "on standardised features", or the like. */
 const char *scaling_phrase(const lrtrain_settings *settings);
+/* Adds any optimizer but the plain one. */
+void list_optimizer(Phrase *phrase, const lrtrain_settings *settings);
 /* " (constant)", or the like, to follow a rate. */
 const char *schedule_phrase(const lrtrain_settings *settings);
 

@@ -13,7 +13,8 @@ static bool read_axes(Session *session, lrtrain_list axes[GRID_AXES], size_t *co
     lrtrain_error *error = &session->context.error;
     *count = 1;
     for (size_t a = 0; a < GRID_AXES; a++) {
-        axes[a] = split_list(value_of(arguments, grid_options[a]), &session->arena);
+        axes[a] = (a == AXIS_SEED ? split_ranges : split_list)(value_of(arguments, grid_options[a]),
+                                                               &session->arena);
         if (axes[a].count > 1 && arguments->command != COMPARE)
             return BAD_USAGE(error, "--%s takes one value here; `lrtrain compare` takes a list",
                              options[grid_options[a]].name);
@@ -21,9 +22,9 @@ static bool read_axes(Session *session, lrtrain_list axes[GRID_AXES], size_t *co
         if (*count > MOST_RUNS)
             return BAD_USAGE(error, "the lists make more runs than the limit of %d", MOST_RUNS);
     }
-    if (arguments->command == COMPARE && *count == 1 && !axes[1].count) {
-        axes[1] = (lrtrain_list){both_losses, COUNT_OF(both_losses)};
-        *count = axes[1].count;
+    if (arguments->command == COMPARE && *count == 1 && !axes[AXIS_LOSS].count) {
+        axes[AXIS_LOSS] = (lrtrain_list){both_losses, COUNT_OF(both_losses)};
+        *count = axes[AXIS_LOSS].count;
     }
     return arena_ok(&session->arena, error);
 }
@@ -60,15 +61,27 @@ typedef struct {
     double values[GRID_AXES];
 } Position;
 
-enum { AXIS_MODEL, AXIS_LOSS, AXIS_MODE, AXIS_LR };
+static double if_used(bool is_used, double value) {
+    return is_used && value >= 0 ? value : (double)NAN;
+}
 
 static Position position_of(const lrtrain_settings *s) {
     const Method *method = lr_method(s->mode);
+    const bool has_rate = lr_method_of(s)->choose_rate != NULL,
+               has_momentum = s->optimizer == LRTRAIN_MOMENTUM || s->optimizer == LRTRAIN_ADAM,
+               is_random = (method->batch_size && s->shuffle) || s->holdout > 0 || s->folds;
     return (Position){
-        {s->model, lr_has_choice_of_loss(s->model) ? (double)s->loss : (double)NAN, s->mode,
-         method->choose_rate && s->lr > 0 ? s->lr : (double)NAN, s->l2 < 0 ? (double)NAN : s->l2,
-         s->l1 < 0 ? (double)NAN : s->l1,
-         method->takes_batch_size && s->batch_size > 0 ? (double)s->batch_size : (double)NAN}};
+        {[AXIS_MODEL] = s->model,
+         [AXIS_LOSS] = if_used(lr_has_choice_of_loss(s->model), s->loss),
+         [AXIS_MODE] = s->mode,
+         [AXIS_OPTIMIZER] = if_used(method->descends, s->optimizer),
+         [AXIS_SCHEDULE] = if_used(method->descends && has_rate && s->schedule, s->schedule),
+         [AXIS_LR] = if_used(has_rate, s->lr),
+         [AXIS_MOMENTUM] = if_used(method->descends && has_momentum, s->momentum),
+         [AXIS_L2] = if_used(true, s->l2),
+         [AXIS_L1] = if_used(true, s->l1),
+         [AXIS_BATCH_SIZE] = if_used(method->takes_batch_size, (double)s->batch_size),
+         [AXIS_SEED] = if_used(is_random, (double)s->seed)}};
 }
 
 /* A bit for each option in which two runs that both use it differ. */
@@ -87,7 +100,9 @@ static const char *name_run(Session *session, const lrtrain_settings *settings, 
     if (given && is_alone)
         return given;
     const char *words[] = {lrtrain_model_names[settings->model], loss_name(settings),
-                           settings->mode ? lrtrain_mode_names[settings->mode] : "exact"};
+                           settings->mode ? lrtrain_mode_names[settings->mode] : "exact",
+                           lrtrain_optimizer_names[settings->optimizer],
+                           lrtrain_schedule_names[settings->schedule]};
     const Position position = position_of(settings);
     Phrase name = {0};
     for (size_t axis = 0; axis < GRID_AXES; axis++) {
@@ -102,10 +117,14 @@ static const char *name_run(Session *session, const lrtrain_settings *settings, 
                            name.text);
 }
 
-/* A lone run is named by all its settings, and runs of a grid by those that tell them apart. */
+/* A lone run is named by its main settings, and runs of a grid by those that tell them apart. */
 static void name_runs(Session *session, Runs *runs, unsigned varying) {
-    if (runs->count == 1)
-        varying = runs->settings->model == LRTRAIN_LOGISTIC ? ~(1U << AXIS_MODEL) : ~0U;
+    const lrtrain_settings *first = runs->settings;
+    const bool is_usual =
+        first->optimizer == LRTRAIN_PLAIN || first->optimizer == LRTRAIN_ACCELERATED;
+    if (!(varying & ~(1U << AXIS_SEED)))
+        varying |= ~((first->model == LRTRAIN_LOGISTIC ? 1U << AXIS_MODEL : 0) |
+                     (is_usual ? 1U << AXIS_OPTIMIZER : 0) | 1U << AXIS_SCHEDULE | 1U << AXIS_SEED);
     for (size_t i = 0; i < runs->count; i++)
         runs->names[i] = name_run(session, &runs->settings[i], varying, runs->count == 1);
 }
@@ -154,6 +173,10 @@ bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
             first_refusal = refused++ ? first_refusal : session->context.error;
             continue;
         }
+        /* Runs are compared by the textbook's rule, unless another is asked for. */
+        if (session->arguments.command == COMPARE && !runs->settings[i].optimizer &&
+            settings.optimizer == LRTRAIN_ACCELERATED)
+            settings.optimizer = LRTRAIN_PLAIN;
         bool is_new = true;
         for (size_t earlier = 0; earlier < kept; earlier++) {
             const unsigned bits = differences(&settings, &runs->settings[earlier]);
@@ -170,40 +193,13 @@ bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
                 first_refusal.message);
     choose_folds(session, runs, table);
     name_runs(session, runs, varying);
-    /* The library is to see that the model was left to it. */
+    runs->groups = group_runs(runs->names, kept, &session->arena);
+    runs->table = table;
+    runs->data = lrtrain_table_describe(table);
+    /* The library is to see what was left to it. */
     for (size_t i = 0; i < kept && !is_given(&session->arguments, OPT_MODEL); i++)
         runs->settings[i].model = LRTRAIN_MODEL_AUTO;
+    if (session->arguments.command == TRAIN && !is_given(&session->arguments, OPT_OPTIMIZER))
+        runs->settings->optimizer = LRTRAIN_OPTIMIZER_AUTO;
     return kept && arena_ok(&session->arena, &session->context.error);
-}
-
-typedef enum { BY_CROSS_ENTROPY, BY_ERROR_RATE, BY_MSE } Ranking;
-
-static double merit(const lrtrain_result *result, Ranking ranking) {
-    const lrtrain_metrics *metrics = judged_metrics(result);
-    return (const double[]){metrics->cross_entropy, 1 - metrics->accuracy, metrics->mse}[ranking];
-}
-
-static bool all_have(const Runs *runs, Ranking ranking) {
-    for (size_t i = 0; i < runs->count; i++)
-        if (isnan(merit(runs->results[i], ranking)))
-            return false;
-    return true;
-}
-
-void rank_runs(Runs *runs) {
-    static const char *const names[] = {"cross_entropy", "error_rate", "mse"};
-    const lrtrain_result *first = runs->results[0];
-    Ranking ranking = BY_CROSS_ENTROPY;
-    while (ranking < BY_MSE && !all_have(runs, ranking))
-        ranking++;
-    runs->measure = names[ranking];
-    runs->measured_on = first->cv.rows ? "cv" : first->holdout.rows ? "holdout" : "training";
-    for (size_t i = 0; i < runs->count; i++) {
-        const lrtrain_result *result = runs->results[i];
-        if (result->status != LRTRAIN_DIVERGED &&
-            (!runs->best || merit(result, ranking) < merit(runs->best, ranking))) {
-            runs->best = result;
-            runs->best_name = runs->names[i];
-        }
-    }
 }

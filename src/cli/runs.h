@@ -2,21 +2,26 @@
 #ifndef CLI_RUNS_H
 #define CLI_RUNS_H
 
+#include "cli/groups.h"
 #include "cli/session.h"
 #include "fit/method.h"
 
-enum { MOST_RUNS = 10000 };
+typedef enum { BY_CROSS_ENTROPY, BY_MSE, BY_ERROR_RATE, RANKINGS } Ranking;
+extern const char *const ranking_names[RANKINGS];
 
 typedef struct {
     size_t count;
     lrtrain_settings *settings;
     const char **names;
     lrtrain_result **results;
+    Groups groups;
+    const lrtrain_table *table;
     const lrtrain_table_info *data;
     lrtrain_missing missing;
 
     /* What the runs are ranked by. */
-    const char *measure, *measured_on;
+    Ranking ranking;
+    const char *measured_on;
     const lrtrain_result *best; /* NULL if all diverged */
     const char *best_name;
 } Runs;
@@ -26,8 +31,27 @@ bool list_runs(Session *session, Runs *runs);
 /* Keeps, once each, the combinations that suit the table, and names them. */
 bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
                  const lrtrain_table *test);
-/* By a measure that all the runs have, since their costs may differ in kind. */
+
+/* ranking.c: by a measure that all the runs have, since their costs may differ in kind. Of several
+ * seeds, the best run is the best of the group with the best mean. */
 void rank_runs(Runs *runs);
+bool all_have(const Runs *runs, Ranking ranking);
+Tally group_merit(const Runs *runs, const Group *group, Ranking ranking);
+/* NULL if every run diverged. `ties` counts the others that are as good. */
+const Group *best_group(const Runs *runs, Ranking ranking, size_t *ties);
+
+static inline const lrtrain_result *first_of_group(const Runs *runs, size_t group) {
+    return runs->results[runs->groups.items[group].first];
+}
+
+static inline size_t outputs_of(const lrtrain_result *result) {
+    return result->class_count > 2 ? result->class_count : 1;
+}
+
+static inline bool is_same_term(const lrtrain_term *a, const lrtrain_term *b) {
+    return strcmp(a->name, b->name) == 0 &&
+           (!a->class_name || strcmp(a->class_name, b->class_name) == 0);
+}
 
 /* From rows that the run did not train on, where there are any. Cross-validation comes first,
  * so that held-out rows can judge its choice. */
@@ -41,10 +65,13 @@ static inline const lrtrain_metrics *judged_metrics(const lrtrain_result *result
 /* "mistakes" for a perceptron. */
 const char *loss_name(const lrtrain_settings *settings);
 
-/* report.c, comparison.c, json.c and summary.c */
-void write_report(Session *session, const Runs *runs);
-void write_comparison(Session *session, const Runs *runs);
+/* report.c, comparison.c, json.c, summary.c and trace_file.c */
+void write_report(const Page *page, const Runs *runs);
+void write_comparison(const Page *page, const Runs *runs);
 void write_runs_json(Session *session, const Runs *runs);
 void write_summary(const Runs *runs, Buffer *out);
+void write_trace(const Runs *runs, Buffer *out, Arena *arena);
+/* A comma, and the value if it applies and is a number. */
+void put_csv_number(Buffer *out, double value, bool applies);
 
 #endif

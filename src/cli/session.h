@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "cli/outputs.h"
+#include "cli/page.h"
 #include "cli/values.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     Console console;
     Terminal terminal;
     Outputs outputs;
+    Page page; /* standard output */
     Arena arena;
 } Session;
 
@@ -21,6 +23,17 @@ bool run_predict(Session *session);
 bool run_eval(Session *session);
 bool run_plot(Session *session);
 bool run_inspect(Session *session);
+
+static inline const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* --title, or else these words and the file's name. */
+static inline const char *title_of(Session *session, const char *words, const char *path) {
+    const char *title = value_of(&session->arguments, OPT_TITLE);
+    return title ? title : lr_arena_format(&session->arena, "%s %s", words, base_name(path));
+}
 
 /* Writes everything that the session has made. */
 static inline bool deliver(Session *session) {

@@ -44,7 +44,8 @@ static void print_part(const Sheet *sheet, const Text *cells, const size_t *widt
     }
 }
 
-void sheet_print(Sheet *sheet, size_t width, Buffer *out) {
+void sheet_print(Sheet *sheet, const Page *page) {
+    Buffer *out = page->out;
     Arena arena = {0};
     Text *cells = NEW(&arena, Text, sheet->cell_count);
     size_t *widths = NEW(&arena, size_t, sheet->columns);
@@ -53,33 +54,18 @@ void sheet_print(Sheet *sheet, size_t width, Buffer *out) {
         cells[i] = text_of(sheet->cells.data + at);
         widths[i % sheet->columns] = larger(widths[i % sheet->columns], display_width(cells[i]));
     }
-    for (size_t first = 1, end; !out->failed && first < sheet->columns; first = end) {
+    if (page->is_html && !out->failed)
+        put_html_table(page, cells, sheet->cell_count, sheet->columns, sheet->left_columns);
+    for (size_t first = 1, end;
+         !page->is_html && !out->failed && first < sheet->columns - sheet->spare_columns;
+         first = end) {
         size_t used = widths[0] + GAP + widths[first];
-        for (end = first + 1; end < sheet->columns && used + GAP + widths[end] <= width; end++)
+        for (end = first + 1; end < sheet->columns && used + GAP + widths[end] <= page->width;
+             end++)
             used += GAP + widths[end];
         lr_buffer_put(out, "\n");
         print_part(sheet, cells, widths, first, end, out);
     }
     lr_arena_free(&arena);
     lr_buffer_free(&sheet->cells);
-}
-
-void put_fact(Buffer *out, size_t width, const char *label, const char *text) {
-    enum { INDENT = 8 };
-    Buffer shown = {0};
-    lr_buffer_printable(&shown, text_of(text));
-    lr_buffer_format(out, "%-*s", INDENT - 1, label);
-    for (size_t at = 0, used = INDENT - 1; at < shown.size && !shown.failed;) {
-        const Text word = {shown.data + at, strcspn(shown.data + at, " ")};
-        if (used >= INDENT && used + 1 + display_width(word) > width) {
-            lr_buffer_format(out, "\n%*s", INDENT - 1, "");
-            used = INDENT - 1;
-        }
-        lr_buffer_format(out, " %.*s", (int)word.size, word.data);
-        used += 1 + display_width(word);
-        at += word.size + 1;
-    }
-    lr_buffer_put(out, "\n");
-    out->failed |= shown.failed;
-    lr_buffer_free(&shown);
 }

@@ -10,7 +10,7 @@ static void put_word(Buffer *out, const char *word) {
     lr_buffer_cell(out, text_of(word));
 }
 
-static void put_number(Buffer *out, double value, bool applies) {
+void put_csv_number(Buffer *out, double value, bool applies) {
     lr_buffer_put(out, ",");
     if (applies && !isnan(value))
         lr_buffer_number(out, value);
@@ -23,7 +23,7 @@ void write_summary(const Runs *runs, Buffer *out) {
     for (size_t set = 0; set < COUNT_OF(prefixes); set++)
         for (size_t m = 0; m < SCORE_METRICS; m++)
             lr_buffer_format(out, ",%s%s", prefixes[set], metric_table[m].name);
-    lr_buffer_put(out, "\n");
+    lr_buffer_put(out, ",optimizer,momentum,optimum\n");
     for (size_t i = 0; i < runs->count; i++) {
         const lrtrain_result *result = runs->results[i];
         const lrtrain_settings *settings = &result->settings;
@@ -33,19 +33,22 @@ void write_summary(const Runs *runs, Buffer *out) {
         put_word(out, lrtrain_model_names[settings->model]);
         put_word(out, loss_name(settings));
         put_word(out, lrtrain_mode_names[settings->mode]);
-        put_number(out, settings->lr, settings->lr > 0);
+        put_csv_number(out, settings->lr, settings->lr > 0);
         put_word(out, settings->schedule ? lrtrain_schedule_names[settings->schedule] : "");
-        put_number(out, (double)settings->batch_size, settings->batch_size > 0);
-        put_number(out, fmax(settings->l2, 0), true);
-        put_number(out, fmax(settings->l1, 0), true);
-        put_number(out, (double)settings->seed, true);
-        put_number(out, (double)result->training.rows, true);
-        put_number(out, (double)result->epochs, true);
+        put_csv_number(out, (double)settings->batch_size, settings->batch_size > 0);
+        put_csv_number(out, fmax(settings->l2, 0), true);
+        put_csv_number(out, fmax(settings->l1, 0), true);
+        put_csv_number(out, (double)settings->seed, true);
+        put_csv_number(out, (double)result->training.rows, true);
+        put_csv_number(out, (double)result->epochs, true);
         put_word(out, lrtrain_status_names[result->status]);
-        put_number(out, result->cost, true);
+        put_csv_number(out, result->cost, true);
         for (size_t set = 0; set < COUNT_OF(scores); set++)
             for (size_t m = 0; m < SCORE_METRICS; m++)
-                put_number(out, metric_value(&scores[set]->metrics, m), scores[set]->rows > 0);
+                put_csv_number(out, metric_value(&scores[set]->metrics, m), scores[set]->rows > 0);
+        put_word(out, settings->optimizer ? lrtrain_optimizer_names[settings->optimizer] : "");
+        put_csv_number(out, settings->momentum, settings->momentum >= 0);
+        put_csv_number(out, result->optimum, true);
         lr_buffer_put(out, "\n");
     }
 }

@@ -1,10 +1,12 @@
 /* lrtrain train, and lrtrain compare. */
 #include "cli/curves.h"
+#include "cli/gallery.h"
 
 #include "base/decimal.h"
 
 typedef struct {
     lrtrain_table *table, *test;
+    lrtrain_model *start;
     Runs runs;
     int measure;
 } Training;
@@ -27,6 +29,14 @@ static bool read_tables(Session *session, Training *training) {
     return training->table && (!test || training->test);
 }
 
+static bool load_start(Session *session, Training *training) {
+    const char *path = init_path(&session->arguments);
+    training->start = path ? lrtrain_model_load(&session->context, path) : NULL;
+    for (size_t i = 0; i < training->runs.count; i++)
+        training->runs.settings[i].init_model = training->start;
+    return !path || training->start;
+}
+
 static bool descends(const lrtrain_result *result) {
     return lr_method(result->settings.mode)->descends;
 }
@@ -45,56 +55,93 @@ static void note_runs(Session *session, const Runs *runs) {
     }
 }
 
-static bool draw(Session *session, const Training *training) {
+static bool prints_report(const Arguments *arguments) {
+    return !is_given(arguments, OPT_JSON) && !is_given(arguments, OPT_QUIET);
+}
+
+static void write_tables(const Session *session, const Page *page, const Runs *runs) {
+    (session->arguments.command == COMPARE ? write_comparison : write_report)(page, runs);
+}
+
+/* In their own files, on standard output, and on the page if there is one. */
+static bool draw_curves(Session *session, const Training *training, const Page *page) {
     const Runs *runs = &training->runs;
-    const bool has_report =
-        !is_given(&session->arguments, OPT_JSON) && !is_given(&session->arguments, OPT_QUIET);
-    bool shows_curves = false;
-    for (size_t i = 0; has_report && i < runs->count; i++)
-        shows_curves |=
+    bool are_worth_seeing = false;
+    for (size_t i = 0; i < runs->count; i++)
+        are_worth_seeing |=
             runs->results[i]->epochs > 0 && (descends(runs->results[i]) || training->measure >= 0);
+    const bool prints = are_worth_seeing && prints_report(&session->arguments),
+               is_on_page = are_worth_seeing && page;
     Output *file = output_for(&session->outputs, OPT_CURVE),
            *plot = output_for(&session->outputs, OPT_PLOT);
-    if (!file && !plot && !shows_curves)
+    if (!file && !plot && !prints && !is_on_page)
         return true;
     const Curves curves = curves_of_runs(runs, &session->arena);
-    Figure figure;
+    const char *title = title_of(session, "Training on", runs->data->name);
+    Figure figure, brief;
     if (!arena_ok(&session->arena, &session->context.error) ||
-        ((plot || shows_curves) &&
-         !curve_figure(session, curves, training->measure, true, &figure)))
+        ((plot || is_on_page) &&
+         !curve_figure(session, curves, (CurveChoice){training->measure, true, false}, &figure)) ||
+        (prints &&
+         !curve_figure(session, curves, (CurveChoice){training->measure, true, true}, &brief)))
         return false;
+    figure.title = title;
     if (file)
         write_curve_file(curves, &file->text);
-    if (plot && (figure.title = lr_arena_format(&session->arena, "Training on %s",
-                                                base_name(runs->data->name))))
-        draw_svg(&figure, &plot->text);
-    if (shows_curves) {
-        lr_buffer_put(&session->outputs.report, "\n");
-        draw_in_terminal(&figure, &session->terminal, &session->outputs.report);
+    if (plot)
+        draw_svg(&figure, LAYOUT_WIDE, &plot->text);
+    if (is_on_page)
+        put_figure(page, &figure);
+    if (prints) {
+        draw_in_terminal(&brief, &session->terminal, session->page.out);
+        put_remark(&session->page, "");
+    }
+    return true;
+}
+
+static bool draw(Session *session, const Training *training) {
+    const Runs *runs = &training->runs;
+    Output *report = output_for(&session->outputs, OPT_REPORT),
+           *landscape = output_for(&session->outputs, OPT_LANDSCAPE);
+    Page page;
+    Figure figure;
+    if (report) {
+        page = open_html(&report->text, title_of(session, "lrtrain on", runs->data->name),
+                         session->arguments.words);
+        put_format(&page, runs->data);
+        put_notes(&page, &session->console.said);
+        write_tables(session, &page, runs);
+    }
+    if (!draw_curves(session, training, report ? &page : NULL) ||
+        !draw_figures(session, runs, report ? &page : NULL) ||
+        (landscape && !landscape_figure(session, training->table, runs->settings, &figure)))
+        return false;
+    if (landscape)
+        draw_svg(&figure, LAYOUT_WIDE, &landscape->text);
+    if (report) {
+        put_heading(&page, "Columns");
+        put_columns(&page, runs->data);
+        close_html(&page);
     }
     return true;
 }
 
 static bool write_results(Session *session, const Training *training) {
-    const Arguments *arguments = &session->arguments;
     const Runs *runs = &training->runs;
     Outputs *outputs = &session->outputs;
     Output *output;
-    if (!is_given(arguments, OPT_JSON) && !is_given(arguments, OPT_QUIET))
-        (arguments->command == COMPARE ? write_comparison : write_report)(session, runs);
     if (runs->best && (output = output_for(outputs, OPT_OUTPUT)))
         lr_buffer_put(&output->text, lrtrain_model_text(runs->best->model));
     if ((output = output_for(outputs, OPT_SUMMARY)))
         write_summary(runs, &output->text);
-    if ((output = output_for(outputs, OPT_LANDSCAPE))) {
-        Figure figure;
-        if (!landscape_figure(session, training->table, runs->settings, &figure))
-            return false;
-        draw_svg(&figure, &output->text);
-    }
+    if ((output = output_for(outputs, OPT_TRACE)))
+        write_trace(runs, &output->text, &session->arena);
     if (!draw(session, training))
         return false;
-    if (is_given(arguments, OPT_JSON)) /* last, as it lists the notes */
+    /* After the curves, so that the results stay on the screen, and JSON has all the notes. */
+    if (prints_report(&session->arguments))
+        write_tables(session, &session->page, runs);
+    if (is_given(&session->arguments, OPT_JSON))
         write_runs_json(session, runs);
     return deliver(session);
 }
@@ -125,12 +172,14 @@ static bool train(Session *session, Training *training) {
     Runs *runs = &training->runs;
     if (!parse_choice(OPT_MEASURE, value_of(&session->arguments, OPT_MEASURE), &training->measure,
                       &session->context.error) ||
-        !list_runs(session, runs) || !read_tables(session, training) ||
+        !list_runs(session, runs) || !load_start(session, training) ||
+        !read_tables(session, training) ||
         !settle_runs(session, runs, training->table, training->test) ||
+        !plan_figures(session, runs) ||
         !lrtrain_train_many(&session->context, training->table, runs->settings, runs->count,
                             runs->results))
         return false;
-    runs->data = lrtrain_table_describe(training->table);
+
     runs->missing = session->read.missing;
     rank_runs(runs);
     note_runs(session, runs);
@@ -147,6 +196,7 @@ bool run_training(Session *session) {
     const bool done = train(session, &training);
     for (size_t i = 0; i < training.runs.count; i++)
         lrtrain_result_free(training.runs.results[i]);
+    lrtrain_model_free(training.start);
     lrtrain_table_free(training.test);
     lrtrain_table_free(training.table);
     return done;

@@ -3,8 +3,9 @@
 #include "base/bounds.h"
 #include "base/decimal.h"
 
-const OptionId grid_options[GRID_AXES] = {OPT_MODEL, OPT_LOSS, OPT_MODE,      OPT_LR,
-                                          OPT_L2,    OPT_L1,   OPT_BATCH_SIZE};
+const OptionId grid_options[GRID_AXES] = {OPT_MODEL,    OPT_LOSS,       OPT_MODE,     OPT_OPTIMIZER,
+                                          OPT_SCHEDULE, OPT_LR,         OPT_MOMENTUM, OPT_L2,
+                                          OPT_L1,       OPT_BATCH_SIZE, OPT_SEED};
 
 static bool bad_value(OptionId option, const char *text, const char *wanted, lrtrain_error *error) {
     return BAD_USAGE(error, "--%s takes %s, not \"%s\"", options[option].name, wanted,
@@ -34,6 +35,23 @@ bool parse_choice(OptionId option, const char *text, int *value, lrtrain_error *
     return BAD_USAGE(error, "--%s takes one of %s; the nearest to \"%s\" is %s",
                      options[option].name, all.text, lr_excerpt(suggestion.typed).text,
                      suggestion.best);
+}
+
+bool parse_figure(const char **text, int *kind, lrtrain_error *error) {
+    const char *equals = strchr(*text, '=');
+    if (!equals)
+        return bad_value(OPT_FIGURE, *text, "a kind and a file, such as surface=bowl.svg", error);
+    const Excerpt name = lr_excerpt((Text){*text, (size_t)(equals - *text)});
+    *text = equals + 1;
+    return parse_choice(OPT_FIGURE, name.text, kind, error);
+}
+
+const char *init_path(const Arguments *arguments) {
+    const char *text = value_of(arguments, OPT_INIT);
+    const bool is_list =
+        text && (strchr(text, ',') ? !strstr(text, ".json")
+                                   : !isnan(lr_parse_double(lr_text_trim(text_of(text)))));
+    return is_list ? NULL : text;
 }
 
 static bool parse_amount(OptionId option, const char *text, bool may_be_zero, double *value,
@@ -161,6 +179,25 @@ lrtrain_list split_list(const char *text, Arena *arena) {
     return (lrtrain_list){items, arena->failed ? 0 : count};
 }
 
+lrtrain_list split_ranges(const char *text, Arena *arena) {
+    const lrtrain_list pieces = split_list(text, arena);
+    if (!text || !strstr(text, ".."))
+        return pieces;
+    const char **items = NEW(arena, const char *, MOST_RUNS + 1);
+    size_t count = 0;
+    for (size_t i = 0; items && i < pieces.count && count <= MOST_RUNS; i++) {
+        const char *piece = pieces.items[i], *dots = strstr(piece, "..");
+        const double first = dots ? lr_parse_double((Text){piece, (size_t)(dots - piece)})
+                                  : (double)NAN,
+                     last = dots ? lr_parse_double(text_of(dots + 2)) : (double)NAN;
+        if (!(first <= last))
+            items[count++] = piece;
+        for (size_t k = 0; first + (double)k <= last && count <= MOST_RUNS; k++)
+            items[count++] = lr_arena_string(arena, lr_numeral(first + (double)k).text);
+    }
+    return (lrtrain_list){items, arena->failed ? 0 : count};
+}
+
 static bool parse_init(const char *text, lrtrain_settings *settings, Arena *arena,
                        lrtrain_error *error) {
     const lrtrain_list items = split_list(text, arena);
@@ -186,28 +223,30 @@ bool read_settings(const Arguments *arguments, lrtrain_settings *settings, Arena
     settings->shuffle = !is_given(arguments, OPT_NO_SHUFFLE);
     settings->balance = is_given(arguments, OPT_BALANCE);
     settings->stats = is_given(arguments, OPT_STATS);
-    int64_t seed = (int64_t)settings->seed, folds = 0;
-    int schedule = -1;
+    settings->trace = is_given(arguments, OPT_TRACE) ? LRTRAIN_TRACE_STEPS : LRTRAIN_NO_TRACE;
+    int64_t patience = 0, folds = 0;
     const bool ok =
         parse_count(OPT_EPOCHS, value_of(arguments, OPT_EPOCHS), 0, MAX_EPOCHS, &settings->epochs,
                     error) &&
-        parse_count(OPT_SEED, value_of(arguments, OPT_SEED), 0, LARGEST_COUNT, &seed, error) &&
+        parse_count(OPT_PATIENCE, value_of(arguments, OPT_PATIENCE), 1, MAX_EPOCHS, &patience,
+                    error) &&
         parse_count(OPT_CV, value_of(arguments, OPT_CV), 2, MAX_FOLDS, &folds, error) &&
-        parse_choice(OPT_SCHEDULE, value_of(arguments, OPT_SCHEDULE), &schedule, error) &&
+
         parse_amount(OPT_TOL, value_of(arguments, OPT_TOL), true, &settings->tol, error) &&
         parse_fraction(OPT_HOLDOUT, value_of(arguments, OPT_HOLDOUT), &settings->holdout, error) &&
         parse_fraction(OPT_THRESHOLD, value_of(arguments, OPT_THRESHOLD), &settings->threshold,
                        error) &&
-        parse_init(value_of(arguments, OPT_INIT), settings, arena, error);
-    settings->seed = (uint64_t)seed;
+        (init_path(arguments) || parse_init(value_of(arguments, OPT_INIT), settings, arena, error));
+    settings->patience = (size_t)patience;
     settings->folds = (size_t)folds;
-    settings->schedule = (lrtrain_schedule)(schedule + 1);
+
     return ok;
 }
 
 bool read_grid_value(OptionId option, const char *text, lrtrain_settings *settings,
                      lrtrain_error *error) {
     int choice = 0;
+    int64_t seed = 0;
     if (options[option].choices && !parse_choice(option, text, &choice, error))
         return false;
     switch (option) {
@@ -220,6 +259,21 @@ bool read_grid_value(OptionId option, const char *text, lrtrain_settings *settin
     case OPT_MODE:
         settings->mode = (lrtrain_mode)choice;
         return true;
+    case OPT_OPTIMIZER:
+        settings->optimizer = (lrtrain_optimizer)(choice + 1);
+        return true;
+    case OPT_SCHEDULE:
+        settings->schedule = (lrtrain_schedule)(choice + 1);
+        return true;
+    case OPT_SEED:
+        if (!parse_count(option, text, 0, LARGEST_COUNT, &seed, error))
+            return false;
+        settings->seed = (uint64_t)seed;
+        return true;
+    case OPT_MOMENTUM:
+        settings->momentum = lr_parse_double(text_of(text));
+        return (settings->momentum >= 0 && settings->momentum < 1) ||
+               bad_value(option, text, "a number from 0 to below 1", error);
     case OPT_BATCH_SIZE:
         return parse_count(option, text, 1, LARGEST_COUNT, &settings->batch_size, error);
     default:

@@ -8,12 +8,31 @@
 bool parse_choice(OptionId option, const char *text, int *value, lrtrain_error *error);
 bool parse_fraction(OptionId option, const char *text, double *value, lrtrain_error *error);
 
+/* Takes the kind off the front of KIND=FILE. */
+bool parse_figure(const char **text, int *kind, lrtrain_error *error);
+/* What --init names, or NULL if it has numbers. */
+const char *init_path(const Arguments *arguments);
+
 bool read_machine_options(const Arguments *arguments, lrtrain_context *context);
 bool read_file_options(const Arguments *arguments, lrtrain_read_options *read,
                        lrtrain_error *error);
 
 /* The options that may hold a list in compare, outermost first. */
-enum { GRID_AXES = 7 };
+typedef enum {
+    AXIS_MODEL,
+    AXIS_LOSS,
+    AXIS_MODE,
+    AXIS_OPTIMIZER,
+    AXIS_SCHEDULE,
+    AXIS_LR,
+    AXIS_MOMENTUM,
+    AXIS_L2,
+    AXIS_L1,
+    AXIS_BATCH_SIZE,
+    AXIS_SEED,
+    GRID_AXES
+} GridAxis;
+enum { MOST_RUNS = 10000 };
 extern const OptionId grid_options[GRID_AXES];
 
 /* All the settings but those. */
@@ -24,5 +43,8 @@ bool read_grid_value(OptionId option, const char *text, lrtrain_settings *settin
 
 /* The pieces between commas; none if `text` is NULL. */
 lrtrain_list split_list(const char *text, Arena *arena);
+
+/* Likewise, but with each range such as 1..10 spelt out, as far as one item past MOST_RUNS. */
+lrtrain_list split_ranges(const char *text, Arena *arena);
 
 #endif

@@ -12,8 +12,10 @@ bool lr_has_diverged(const Problem *problem, const Solution *solution, bool *has
     const double cost = solution->at.cost,
                  slip = ROUNDING * sqrt(target_mean_square(objective->design));
     const double rounding = ROUNDING * cost + slip * (sqrt(cost) + slip);
-    /* On a quadratic cost, a batch step raises it only if the rate is past the stable limit. */
-    *has_diverged = objective->loss->is_quadratic && problem->settings.batch_size < 0 && epochs &&
+    /* On a quadratic cost, a plain batch step raises it only if the rate is past the stable limit.
+     */
+    *has_diverged = objective->loss->is_quadratic && problem->settings.batch_size < 0 &&
+                    problem->settings.optimizer == LRTRAIN_PLAIN && epochs &&
                     cost > curve[epochs - 1].cost + rounding;
     if (!is_smooth(objective->loss) || !(cost > MOST_GROWTH * curve->cost + rounding))
         return true;

@@ -15,22 +15,53 @@ typedef struct {
     Arena arena;
 } Descender;
 
-static void take_rows(void *updater, const Block *block) {
-    lr_update_by_rows(updater, block);
+static void take_rows(void *state, const Block *block) {
+    Descender *descender = state;
+    lr_update_by_rows(&descender->updater, block);
 }
 
-static bool run_epoch(Descender *descender, size_t epoch) {
+/* The same, a step at a time. */
+static void trace_rows(void *state, const Block *block) {
+    Descender *descender = state;
+    Updater *updater = &descender->updater;
+    const Objective *objective = updater->objective;
+    for (size_t first = 0; first < block->count;) {
+        const Block rows = lr_rows_for_step(updater, block, first);
+        lr_block_apply(&rows, updater->descent.theta, objective->loss, objective->threshold, NULL);
+        lr_update_by_rows(updater, &rows);
+        if (!updater->in_batch)
+            lr_trace_step(descender->problem, descender->solution, updater->descent.theta,
+                          updater->batch_size == 1 ? &rows : NULL);
+        first += rows.count;
+    }
+}
+
+static double rate_in(const lrtrain_settings *settings, size_t epoch, size_t epochs) {
+    switch (settings->schedule) {
+    case LRTRAIN_DECAY:
+        return settings->lr / (double)epoch;
+    case LRTRAIN_LINEAR_DECAY:
+        return settings->lr * (double)(epochs + 1 - epoch) / (double)epochs;
+    default:
+        return settings->lr;
+    }
+}
+
+static bool run_epoch(Descender *descender, size_t epoch, size_t epochs) {
     const lrtrain_settings *settings = &descender->problem->settings;
     Updater *updater = &descender->updater;
-    updater->descent.rate =
-        settings->schedule == LRTRAIN_DECAY ? settings->lr / (double)epoch : settings->lr;
+    updater->descent.rate = rate_in(settings, epoch, epochs);
     if (!updater->batch_size) {
         lr_update(updater, descender->solution->at.gradient);
         return true;
     }
-    if (!lr_feed_epoch(&descender->feeder, take_rows, updater))
+    if (!lr_feed_epoch(&descender->feeder,
+                       settings->trace == LRTRAIN_TRACE_STEPS ? trace_rows : take_rows, descender))
         return false;
-    lr_updater_flush(updater);
+    if (updater->in_batch) {
+        lr_updater_flush(updater);
+        lr_trace_step(descender->problem, descender->solution, updater->descent.theta, NULL);
+    }
     return true;
 }
 
@@ -40,11 +71,12 @@ static bool run_epochs(Descender *descender) {
     Solution *solution = descender->solution;
     Point *at = &solution->at;
     const bool settles = is_smooth(objective->loss);
-    const bool may_stop = !settles || problem->settings.epochs < 0 || problem->settings.tol >= 0;
+    const bool may_stop = !settles || !runs_every_epoch(problem);
     const size_t most = lr_most_descent_epochs(problem);
     for (size_t epoch = 0;; epoch++) {
         const bool needs_gradient =
-            !descender->updater.batch_size || (settles && (may_stop || epoch == most));
+            !descender->updater.batch_size ||
+            (settles && !objective->loss->is_convex && (may_stop || epoch == most));
         if (!lr_evaluate(objective, at, needs_gradient ? WANT_GRADIENT : WANT_COST) ||
             !lr_record_epoch(problem, solution, most))
             return false;
@@ -52,14 +84,19 @@ static bool run_epochs(Descender *descender) {
             copy_point(objective, &descender->best, at);
             descender->best_epoch = epoch;
         }
-        if (epoch == most || !isfinite(at->cost) ||
-            (may_stop && lr_descent_has_converged(problem, solution)))
+        if (lr_stops_early(problem, solution))
+            return true;
+        const Verdict verdict =
+            may_stop || epoch == most ? lr_judge_descent(problem, solution) : VERDICT_GO_ON;
+        if (verdict == VERDICT_ERROR)
+            return false;
+        if (verdict == VERDICT_DONE)
+            solution->status = LRTRAIN_CONVERGED;
+        if (verdict == VERDICT_DONE || epoch == most || !isfinite(at->cost))
             break;
-        if (!run_epoch(descender, epoch + 1))
+        if (!run_epoch(descender, epoch + 1, most))
             return false;
     }
-    solution->status =
-        lr_descent_has_converged(problem, solution) ? LRTRAIN_CONVERGED : LRTRAIN_MAX_EPOCHS;
     if (!settles && isfinite(at->cost)) {
         copy_point(objective, at, &descender->best);
         solution->best_epoch = descender->best_epoch;
@@ -69,17 +106,15 @@ static bool run_epochs(Descender *descender) {
 
 Ending lr_descend(const Problem *problem, Solution *solution) {
     const Objective *objective = &problem->objective;
-    const size_t batch_size =
-        problem->settings.batch_size > 0 ? (size_t)problem->settings.batch_size : 0;
     Descender descender = {.problem = problem, .solution = solution};
     descender.best = new_point(objective, &descender.arena);
-    lr_updater_open(&descender.updater, objective, solution->at.theta, batch_size,
+    lr_updater_open(&descender.updater, objective, &problem->settings, solution->at.theta,
                     &descender.arena);
-    const bool done =
-        arena_ok(&descender.arena, error_of(objective)) &&
-        (!batch_size || lr_feeder_open(&descender.feeder, objective->executor->context,
-                                       &objective->rows, objective->design, &problem->settings)) &&
-        run_epochs(&descender);
+    const bool done = arena_ok(&descender.arena, error_of(objective)) &&
+                      (!descender.updater.batch_size ||
+                       lr_feeder_open(&descender.feeder, objective->executor->context,
+                                      &objective->rows, objective->design, &problem->settings)) &&
+                      run_epochs(&descender);
     lr_feeder_close(&descender.feeder);
     lr_arena_free(&descender.arena);
     return ended_if(done);

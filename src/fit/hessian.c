@@ -60,6 +60,29 @@ static void add_products(const Block *block, const double *a, const double *b, d
     lr_block_add_gram(block, block->curvature, part * sign, gram, scratch);
 }
 
+/* For MSE through the softmax, Gauss and Newton's curvature is the square of the matrix above. Its
+ * block (k, l) is -Σ hₖ hₗ (hₖ + hₗ - Σ hⱼ²) x xᵀ. */
+static void add_squared_curvature(const Request *request, const Block *block, const Reply *reply,
+                                  double *scratch) {
+    const size_t outputs = request->design->response->outputs;
+    double *gram = lr_add_gradient(request, block, reply), *squares = block->z,
+           *factor = block->slope;
+    for (size_t i = 0; i < block->count; i++) {
+        squares[i] = 0;
+        for (size_t k = 0; k < outputs; k++)
+            squares[i] += block->h[k * block->stride + i] * block->h[k * block->stride + i];
+    }
+    for (size_t k = 0; k < outputs; k++) {
+        for (size_t l = k + 1; l < outputs; l++, gram += gram_size(request->design)) {
+            const double *h_k = block->h + k * block->stride, *h_l = block->h + l * block->stride;
+            for (size_t i = 0; i < block->count; i++)
+                factor[i] = h_k[i] * h_l[i] * (h_k[i] + h_l[i] - squares[i]);
+            add_products(block, block->weight, factor, 1, 1, gram, scratch);
+            add_products(block, block->weight, factor, -1, 1, gram, scratch);
+        }
+    }
+}
+
 /* A row's slopes add up to 0 over the classes, so their products have the layout of H. */
 static void add_scatter(const Request *request, const Block *block, const Reply *reply,
                         double *scratch) {
@@ -122,7 +145,8 @@ static bool assemble(Hessian *hessian, const Objective *objective, Point *point,
 }
 
 bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
-    return assemble(hessian, objective, point, add_curvature);
+    const bool is_squared = objective->design->response->outputs > 1 && !objective->loss->is_convex;
+    return assemble(hessian, objective, point, is_squared ? add_squared_curvature : add_curvature);
 }
 
 bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point) {

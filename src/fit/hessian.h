@@ -55,4 +55,8 @@ static inline double factoring_cost(const Design *design) {
     return size * size * size / 24;
 }
 
+static inline double hessian_cost(const Design *design) {
+    return (double)design->rows * hessian_row_cost(design) + factoring_cost(design);
+}
+
 #endif

@@ -6,6 +6,10 @@
 #define CHEAP_LASSO_HESSIAN 2e8
 enum { FEW_LASSO_TERMS = 256 };
 
+/* An accelerated epoch may take about a second, in cycles, or as long as this many passes. */
+#define CHEAP_EPOCH 4e9
+#define CHEAP_EPOCH_PASSES 200
+
 #define PENALTIES .takes_l2 = true, .takes_l1 = true
 #define DESCENT lr_descend, lr_descent_rate, .descends = true, .iterates = true, PENALTIES
 
@@ -23,15 +27,30 @@ static const Method methods[] = {
                             .holds_hessian = true, .needs_quadratic = true, .takes_l2 = true},
     [LRTRAIN_HEBB]       = {"the Hebb rule", lr_hebb, lr_hebb_rate, .needs_quadratic = true},
 };
+static const Method accelerated = {"accelerated descent", lr_accelerate, .descends = true,
+                                   .iterates = true, .holds_hessian = true, PENALTIES};
 /* clang-format on */
 
 const Method *lr_method(lrtrain_mode mode) {
     return (size_t)mode < COUNT_OF(methods) ? &methods[mode] : NULL;
 }
 
+const Method *lr_method_of(const lrtrain_settings *settings) {
+    return settings->optimizer == LRTRAIN_ACCELERATED ? &accelerated : lr_method(settings->mode);
+}
+
+bool lr_can_accelerate(const Problem *problem) {
+    const Design *design = problem->objective.design;
+    const double size = (double)theta_size(design),
+                 batch_size = (double)problem->settings.batch_size;
+    const double solves = batch_size > 0 ? (double)design->rows / batch_size * size * size / 4 : 0;
+    return hessian_fits(design) && hessian_cost(design) + solves <=
+                                       fmax(CHEAP_EPOCH, CHEAP_EPOCH_PASSES * pass_cost(design));
+}
+
 lrtrain_mode lr_fastest_exact_mode(const Objective *objective) {
     const Design *design = objective->design;
-    const double cost = (double)design->rows * hessian_row_cost(design) + factoring_cost(design);
+    const double cost = hessian_cost(design);
     if (!hessian_fits(design))
         return LRTRAIN_LBFGS;
     if (objective->l1 > 0)

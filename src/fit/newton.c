@@ -19,18 +19,15 @@ Ending lr_factor_or_stop(const Problem *problem, Hessian *hessian, const Point *
     return hessian->least_pivot >= WEAK_PIVOT ? ENDED : ENDED_ON_WEAK_PIVOT;
 }
 
-/* Sets the step, and the fall in the cost that its slope promises. */
-static Ending find_step(Newton *newton, double *fall) {
-    const Objective *objective = &newton->problem->objective;
-    const Point *at = &newton->solution->at;
-    double *step = newton->step;
-    const Ending ending = objective->l1 > 0
-                              ? ended_if(lr_lasso_step(objective, &newton->hessian, at, step))
-                              : lr_factor_or_stop(newton->problem, &newton->hessian, at);
+Ending lr_newton_step(const Problem *problem, Hessian *hessian, const Point *at, double *step,
+                      double *fall) {
+    const Objective *objective = &problem->objective;
+    const Ending ending = objective->l1 > 0 ? ended_if(lr_lasso_step(objective, hessian, at, step))
+                                            : lr_factor_or_stop(problem, hessian, at);
     if (ending != ENDED)
         return ending;
     if (objective->l1 == 0) {
-        lr_hessian_solve(&newton->hessian, objective, at->gradient, step);
+        lr_hessian_solve(hessian, objective, at->gradient, step);
         scale_vector(objective, step, -1);
     }
     *fall = -dot_product(objective, at->gradient, step);
@@ -51,7 +48,7 @@ static Ending iterate(Newton *newton) {
         return ENDED_IN_ERROR;
     while (epochs_done(solution) < most) {
         double fall;
-        const Ending ending = find_step(newton, &fall);
+        const Ending ending = lr_newton_step(problem, &newton->hessian, at, newton->step, &fall);
         if (ending != ENDED)
             return ending;
         const Verdict verdict = lr_judge(problem, &(Iterate){at, epochs_done(solution),

@@ -112,7 +112,8 @@ static inline double curvature_bound(const Objective *objective) {
     return objective->loss->curvature_bound * (objective->design->response->outputs > 1 ? 2 : 1);
 }
 
-/* The mean of h (1 - h) for two classes, which is what a cost that is not convex descends by. */
+/* The mean of h (1 - h), summed over the classes, which is what a cost that is not convex descends
+ * by. */
 static inline double mean_steepness(const Point *point) {
     return (point->sums.absolute_error - point->sums.squared_error) / point->sums.weight;
 }

@@ -15,6 +15,10 @@ enum { FEWEST_STEPS = 8, MOST_STEPS = 30 };
 /* An epoch of more steps than this arrives anyway, and smaller ones leave less noise. */
 #define ENOUGH_STEPS 250
 
+/* Adam moves each parameter by about α a step. In an epoch it may go this share of the way that
+ * a standardised θ has to, which is the size of y; over many steps, by their square root. */
+#define ADAM_SHARE 0.1
+
 /* XᵀX times the vector. */
 static void multiply_block(const Request *request, const Block *block, const Reply *reply,
                            double *scratch) {
@@ -80,11 +84,25 @@ static bool allow_for_noise(const Problem *problem, double *bound) {
     return true;
 }
 
+static double to_two_digits(double rate) {
+    const Numeral rounded = lr_rounded_numeral(rate, 2);
+    return lr_parse_double((Text){rounded.text, rounded.size});
+}
+
+static double adam_rate(const Problem *problem) {
+    const Design *design = problem->objective.design;
+    const double batch_size = (double)problem->settings.batch_size,
+                 size = sqrt(target_mean_square(design));
+    const double steps = batch_size > 0 ? ceil((double)design->rows / batch_size) : 1;
+    return ADAM_SHARE * (size > 0 ? size : 1) / sqrt(steps);
+}
+
 bool lr_descent_rate(const Problem *problem, double *rate) {
     const Objective *objective = &problem->objective;
     const int64_t batch_size = problem->settings.batch_size;
-    *rate = 1;
-    if (!is_smooth(objective->loss))
+    const lrtrain_optimizer optimizer = problem->settings.optimizer;
+    *rate = optimizer == LRTRAIN_ADAM ? to_two_digits(adam_rate(problem)) : 1;
+    if (!is_smooth(objective->loss) || optimizer == LRTRAIN_ADAM)
         return true;
     Arena arena = {0};
     double *vector = new_vector(objective, &arena), bound = 0;
@@ -93,8 +111,9 @@ bool lr_descent_rate(const Problem *problem, double *rate) {
                       (batch_size == 1 || largest_eigenvalue(objective, vector, &bound)) &&
                       (batch_size < 0 || allow_for_noise(problem, &bound));
     lr_arena_free(&arena);
-    const Numeral rounded =
-        lr_rounded_numeral(1 / (curvature_bound(objective) * bound + objective->l2), 2);
-    *rate = lr_parse_double((Text){rounded.text, rounded.size});
+    /* Momentum adds up the noise of rows, by 1 / (1 - β). */
+    const double damping =
+        optimizer == LRTRAIN_MOMENTUM && batch_size > 0 ? 1 - problem->settings.momentum : 1;
+    *rate = to_two_digits(damping / (curvature_bound(objective) * bound + objective->l2));
     return done;
 }

@@ -22,6 +22,16 @@ LineSearch lr_new_line_search(const Objective *objective, Arena *arena) {
                         false};
 }
 
+bool lr_limit_length(const Objective *objective, const Point *at, const double *step,
+                     double *length) {
+    const double trusted = TRUSTED_CHANGE + TRUSTED_SHARE * norm_of(objective, at->theta);
+    double change = 0;
+    if (!objective->loss->is_convex && !lr_margin_change(objective, step, trusted, &change))
+        return false;
+    *length = change * *length > trusted ? trusted / change : *length;
+    return true;
+}
+
 static bool try_length(LineSearch *search, const Point *at, const double *step, double length,
                        bool is_last) {
     const Objective *objective = search->objective;
@@ -39,13 +49,11 @@ static bool try_length(LineSearch *search, const Point *at, const double *step, 
 Search lr_line_search(LineSearch *search, Point *at, const double *step, double fall,
                       bool is_last) {
     const Objective *objective = search->objective;
-    const double size = norm_of(objective, at->theta),
-                 trusted = TRUSTED_CHANGE + TRUSTED_SHARE * size;
+    const double size = norm_of(objective, at->theta);
     const double rounding = SUM_ROUNDING * at->cost + SCORE_ROUNDING * size * sqrt(at->cost);
-    double change = 0;
-    if (!objective->loss->is_convex && !lr_margin_change(objective, step, trusted, &change))
+    double length = 1;
+    if (!lr_limit_length(objective, at, step, &length))
         return SEARCH_FAILED;
-    double length = change > trusted ? trusted / change : 1;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         if (!try_length(search, at, step, length, is_last))
             return SEARCH_FAILED;

@@ -53,20 +53,39 @@ typedef struct {
     lrtrain_status status;
     Buffer curve; /* of lrtrain_epoch */
     size_t best_epoch;
-    double *raw; /* θ in the file's units */
+    double holdout_loss; /* at θ */
+    struct {
+        Point at;
+        double holdout_loss;
+        size_t epoch;
+    } lowest;             /* for --patience */
+    Buffer steps, thetas; /* the trace: lrtrain_step, and θ in the file's units for each */
+    double *raw;          /* θ in the file's units */
     bool has_raw;
     Hessian hessian; /* factored, if the solver has it at θ; else closed */
     Arena arena;
 } Solution;
 
 typedef Ending Solver(const Problem *problem, Solution *solution);
-Solver lr_descend, lr_hebb, lr_newton, lr_lbfgs, lr_solve_directly;
+Solver lr_descend, lr_accelerate, lr_hebb, lr_newton, lr_lbfgs, lr_solve_directly;
 
 /* Puts θ at the start. Close it even after a failure. */
 bool lr_solution_open(Solution *solution, const Problem *problem);
 void lr_solution_close(Solution *solution);
 /* Adds `at` to the curve as the next epoch, of at most `most_epochs`. */
 bool lr_record_epoch(const Problem *problem, Solution *solution, size_t most_epochs);
+
+/* trace.c: each keeps what the settings ask for. `row` is the step's one row, with its z and h, or
+ * NULL. A failure shows at the end of the epoch. */
+void lr_trace_step(const Problem *problem, Solution *solution, const double *theta,
+                   const Block *row);
+bool lr_trace_epoch(const Problem *problem, Solution *solution, bool is_last);
+
+enum { MOST_TRACE_MIB = 128 };
+
+static inline bool trace_is_full(const Solution *solution) {
+    return solution->steps.size + solution->thetas.size > MOST_TRACE_MIB * MIB;
+}
 
 static inline size_t epochs_done(const Solution *solution) {
     return solution->curve.size / sizeof(lrtrain_epoch) - 1;

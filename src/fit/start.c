@@ -41,7 +41,7 @@ static bool fit_sample(const Problem *problem, double *theta) {
 bool lr_leave_start(const Problem *problem, Solution *solution, bool may_sample) {
     const Objective *objective = &problem->objective;
     const bool may_jump = objective->loss->is_convex && !objective->loss->is_quadratic &&
-                          problem->settings.epochs != 0;
+                          problem->settings.epochs != 0 && !problem->settings.patience;
     const bool samples = may_sample && is_worth_sampling(objective->design);
     if (!lr_record_epoch(problem, solution, 1))
         return false;

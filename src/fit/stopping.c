@@ -14,9 +14,7 @@ enum {
  * room. */
 #define BATCH_TOLERANCE 1e-10
 #define NOISY_TOLERANCE 1e-5
-/* A perfect fit has no cost to be relative to. These shares of the first cost, and of the mean of
- * y², are the squares of its rounding. */
-#define DESCENT_FLOOR 1e-24
+/* As DESCENT_FLOOR, for an exact solver. */
 #define EXACT_FLOOR 1e-28
 /* The share of the cost that a step along any one standardised feature may still be able to gain.
  */
@@ -39,11 +37,9 @@ size_t lr_most_descent_epochs(const Problem *problem) {
 
 /* A small rate or unscaled columns can make the cost creep while much is left to gain. Along a
  * standardised feature, about slope² / curvature is. */
-static bool has_little_left(const Objective *objective, const Point *at, double floor) {
+static bool has_little_left(const Objective *objective, const Point *at) {
     const Design *design = objective->design;
-    const double steepness = mean_steepness(at);
-    const double curvature =
-        objective->loss->is_convex ? curvature_bound(objective) : 4 * steepness * steepness;
+    const double steepness = mean_steepness(at), curvature = 4 * steepness * steepness;
     for (size_t first = 0; first < theta_size(design); first += design->parameters) {
         for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
             double slope = subgradient(objective, at, first + term->parameter);
@@ -51,32 +47,47 @@ static bool has_little_left(const Objective *objective, const Point *at, double 
                 slope = (slope * term->scale -
                          (term->spread.mean - term->center) * at->gradient[first]) /
                         term->spread.deviation;
-            if (slope * slope > curvature * (MOST_LEFT * at->cost + floor / MOST_LEFT))
+            if (slope * slope > curvature * MOST_LEFT * at->cost)
                 return false;
         }
     }
     return !is_on_plateau(objective, at);
 }
 
-bool lr_descent_has_converged(const Problem *problem, const Solution *solution) {
+static Verdict done_if(bool is_done) {
+    return is_done ? VERDICT_DONE : VERDICT_GO_ON;
+}
+
+Verdict lr_judge_descent(const Problem *problem, const Solution *solution) {
     const Objective *objective = &problem->objective;
     const Point *at = &solution->at;
-    const lrtrain_epoch *first = curve_of(solution), *last = first + epochs_done(solution);
+    const size_t epochs = epochs_done(solution);
+    const lrtrain_epoch *last = curve_of(solution) + epochs;
     if (!is_smooth(objective->loss))
-        return at->sums.wrong == 0;
-    if (last - first < 1)
-        return false;
-    const double change = fabs(last[0].cost - last[-1].cost);
+        return done_if(at->sums.wrong == 0);
+    const double change = epochs ? fabs(last[0].cost - last[-1].cost) : (double)INFINITY;
     if (problem->settings.tol >= 0)
-        return change <= problem->settings.tol * last->cost;
-    if (last - first < 2)
+        return done_if(change <= problem->settings.tol * last->cost);
+    const double tolerance = is_noisy(problem) ? NOISY_TOLERANCE : BATCH_TOLERANCE;
+    if (epochs < 2 || !(change <= tolerance * last->cost + descent_floor(objective)))
+        return VERDICT_GO_ON;
+    return objective->loss->is_convex ? lr_judge(problem, &(Iterate){at, .seems_done = true})
+                                      : done_if(has_little_left(objective, at));
+}
+
+bool lr_stops_early(const Problem *problem, Solution *solution) {
+    const size_t epoch = epochs_done(solution), patience = problem->settings.patience;
+    if (patience && (!epoch || solution->holdout_loss < solution->lowest.holdout_loss)) {
+        copy_point(&problem->objective, &solution->lowest.at, &solution->at);
+        solution->lowest.holdout_loss = solution->holdout_loss;
+        solution->lowest.epoch = epoch;
+    }
+    if (!patience || epoch - solution->lowest.epoch < patience)
         return false;
-    const double earlier = fabs(last[-1].cost - last[-2].cost), floor = DESCENT_FLOOR * first->cost;
-    /* Noise makes one quiet epoch a matter of luck. */
-    const bool is_flat = is_noisy(problem)
-                             ? fmax(change, earlier) <= NOISY_TOLERANCE * last->cost + floor
-                             : change <= BATCH_TOLERANCE * last->cost + floor;
-    return is_flat && has_little_left(objective, at, floor);
+    copy_point(&problem->objective, &solution->at, &solution->lowest.at);
+    solution->best_epoch = solution->lowest.epoch;
+    solution->status = LRTRAIN_STOPPED_EARLY;
+    return true;
 }
 
 bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
@@ -92,5 +103,5 @@ bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
 Verdict lr_judge(const Problem *problem, const Iterate *iterate) {
     if (problem->monitor)
         return problem->monitor->judge(problem->monitor, iterate);
-    return iterate->seems_done ? VERDICT_DONE : VERDICT_GO_ON;
+    return done_if(iterate->seems_done);
 }

@@ -1,17 +1,62 @@
 #include "fit/updater.h"
 
-void lr_updater_open(Updater *updater, const Objective *objective, double *theta, size_t batch_size,
-                     Arena *arena) {
+/* Kingma and Ba's β₂ and ε. */
+#define SQUARES_BETA 0.999
+#define EPSILON 1e-8
+
+void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain_settings *settings,
+                     double *theta, Arena *arena) {
     const size_t size = theta_size(objective->design);
-    /* The gradient of J has the L2 penalty's in it already, and that of some rows has not. */
-    double *ridge = batch_size && objective->l2 > 0 ? new_vector(objective, arena) : NULL;
-    for (size_t j = 0; ridge && j < size; j++)
-        ridge[j] = ridge_of(objective, j);
     *updater = (Updater){objective,
-                         {theta, size, 0, objective->free, ridge},
-                         batch_size,
+                         {theta, size, 0, objective->free, NULL},
+                         settings->batch_size > 0 ? (size_t)settings->batch_size : 0,
                          .sum = new_vector(objective, arena),
+                         .optimizer = settings->optimizer,
+                         .beta = settings->momentum,
+                         .ridge = new_vector(objective, arena),
+                         .velocity = new_vector(objective, arena),
+                         .squares = new_vector(objective, arena),
+                         .beta_power = 1,
+                         .squares_beta_power = 1,
+                         .gain = new_vector(objective, arena),
+                         .l1_due = new_vector(objective, arena),
                          .l1_paid = new_vector(objective, arena)};
+    /* The gradient of J has the L2 penalty's in it already, and that of some rows has not. */
+    const bool adds_ridge = updater->batch_size && objective->l2 > 0;
+    for (size_t j = 0; !arena->failed && j < size; j++) {
+        updater->ridge[j] = adds_ridge ? ridge_of(objective, j) : 0;
+        updater->gain[j] = updater->optimizer == LRTRAIN_MOMENTUM ? 1 / (1 - updater->beta) : 1;
+    }
+    if (adds_ridge && updater->optimizer == LRTRAIN_PLAIN)
+        updater->descent.ridge = updater->ridge;
+}
+
+static double gradient_at(const Updater *updater, double share, size_t j) {
+    return updater->descent.free[j] * share * updater->sum[j] +
+           updater->ridge[j] * updater->descent.theta[j];
+}
+
+/* v ← β v + g, and v stands in for g. */
+static void add_momentum(const Updater *updater, double share) {
+    for (size_t j = 0; j < updater->descent.size; j++)
+        updater->sum[j] = updater->velocity[j] =
+            updater->beta * updater->velocity[j] + gradient_at(updater, share, j);
+}
+
+/* m ← β₁ m + (1 - β₁) g
+ * v ← β₂ v + (1 - β₂) g²
+ * and m / (1 - β₁ᵗ) / (√(v / (1 - β₂ᵗ)) + ε) stands in for g. */
+static void adapt(Updater *updater, double share) {
+    const double beta = updater->beta, unbias = 1 / (1 - (updater->beta_power *= beta)),
+                 unbias_squares = 1 / (1 - (updater->squares_beta_power *= SQUARES_BETA));
+    double *m = updater->velocity, *v = updater->squares;
+    for (size_t j = 0; j < updater->descent.size; j++) {
+        const double g = gradient_at(updater, share, j);
+        m[j] = beta * m[j] + (1 - beta) * g;
+        v[j] = SQUARES_BETA * v[j] + (1 - SQUARES_BETA) * g * g;
+        updater->gain[j] = 1 / (sqrt(v[j] * unbias_squares) + EPSILON);
+        updater->sum[j] = m[j] * unbias * updater->gain[j];
+    }
 }
 
 /* θⱼ ← soft_threshold(θⱼ, α λ₁). With a few rows a step, their noise would undo that and leave few
@@ -21,9 +66,10 @@ static void shrink(Updater *updater) {
     const Objective *objective = updater->objective;
     double *theta = updater->descent.theta, *paid = updater->l1_paid;
     const bool keeps_debts = updater->batch_size > 0;
-    updater->l1_due = (keeps_debts ? updater->l1_due : 0) + updater->descent.rate * objective->l1;
     for (size_t j = 0; j < updater->descent.size; j++) {
-        const double due = updater->l1_due * objective->penalised[j];
+        updater->l1_due[j] = (keeps_debts ? updater->l1_due[j] : 0) +
+                             updater->descent.rate * updater->gain[j] * objective->l1;
+        const double due = updater->l1_due[j] * objective->penalised[j];
         const double shrunk =
             soft_threshold(theta[j], theta[j] > 0 ? due + paid[j] : due - paid[j]);
         paid[j] += keeps_debts ? shrunk - theta[j] : 0;
@@ -33,7 +79,12 @@ static void shrink(Updater *updater) {
 
 /* g = share × sum */
 static void take_step(Updater *updater, double share) {
-    updater->objective->executor->kernels->take_step(&updater->descent, share, updater->sum);
+    if (updater->optimizer == LRTRAIN_MOMENTUM)
+        add_momentum(updater, share);
+    else if (updater->optimizer == LRTRAIN_ADAM)
+        adapt(updater, share);
+    updater->objective->executor->kernels->take_step(
+        &updater->descent, updater->optimizer == LRTRAIN_PLAIN ? share : 1, updater->sum);
     if (updater->objective->l1 > 0)
         shrink(updater);
     updater->in_batch = 0;
@@ -54,18 +105,23 @@ void lr_updater_flush(Updater *updater) {
         take_step(updater, per_mean_weight(updater) / (double)updater->in_batch);
 }
 
+Block lr_rows_for_step(const Updater *updater, const Block *block, size_t first) {
+    return lr_block_slice(block, first,
+                          smaller(block->count - first, updater->batch_size - updater->in_batch));
+}
+
 void lr_update_by_rows(Updater *updater, const Block *block) {
     const Objective *objective = updater->objective;
     const Scores scores = scores_of(block, objective->threshold);
-    if (updater->batch_size == 1 && scores.outputs == 1 && objective->l1 == 0) {
+    if (updater->batch_size == 1 && scores.outputs == 1 && objective->l1 == 0 &&
+        updater->optimizer == LRTRAIN_PLAIN) {
         /* The same steps, with no sum to gather and clear for each. */
         block->kernels->step_by_rows(&updater->descent, per_mean_weight(updater),
                                      objective->loss->formula, &block->x, &scores);
         return;
     }
     for (size_t first = 0; first < block->count;) {
-        const Block rows = lr_block_slice(
-            block, first, smaller(block->count - first, updater->batch_size - updater->in_batch));
+        const Block rows = lr_rows_for_step(updater, block, first);
         lr_block_apply(&rows, updater->descent.theta, objective->loss, objective->threshold, NULL);
         lr_block_add_gradient(&rows, updater->sum);
         first += rows.count;

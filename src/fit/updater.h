@@ -1,6 +1,6 @@
-/* The update that every mode of gradient descent makes: θ ← θ - α g, and then the L1 penalty's
- * shrinking, since that has no gradient at 0. The modes differ only in the rows that g is the mean
- * gradient of. kernel/descent.h has the arithmetic. */
+/* The update that every mode of gradient descent makes: θ ← θ - α g, with momentum's or Adam's
+ * stand-in for g, and then the L1 penalty's shrinking, since that has no gradient at 0. The modes
+ * differ only in the rows that g is the mean gradient of. kernel/descent.h has the arithmetic. */
 #ifndef FIT_UPDATER_H
 #define FIT_UPDATER_H
 
@@ -8,19 +8,26 @@
 
 typedef struct {
     const Objective *objective;
-    Descent descent; /* the caller sets its rate */
-    size_t batch_size, in_batch;
-    double *sum; /* of the batch's gradients */
-    double l1_due, *l1_paid;
+    Descent descent;             /* the caller sets its rate */
+    size_t batch_size, in_batch; /* the first is 0 where a step has all the rows */
+    double *sum;                 /* of the batch's gradients */
+    lrtrain_optimizer optimizer;
+    double beta;
+    double *ridge; /* the L2 penalty's second derivative where the sum lacks its gradient, else 0 */
+    double *velocity, *squares;            /* momentum's v; or Adam's m and v */
+    double beta_power, squares_beta_power; /* β₁ᵗ and β₂ᵗ */
+    double *gain; /* how far each parameter moves for a steady gradient of 1, over α */
+    double *l1_due, *l1_paid;
 } Updater;
 
-/* `batch_size` is 0 where each step has the gradient of all the rows. */
-void lr_updater_open(Updater *updater, const Objective *objective, double *theta, size_t batch_size,
-                     Arena *arena);
+void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain_settings *settings,
+                     double *theta, Arena *arena);
 /* A step on the gradient of J. */
 void lr_update(Updater *updater, const double *gradient);
 /* Takes in the rows, with a step each time that the batch is full. */
 void lr_update_by_rows(Updater *updater, const Block *block);
+/* The block's rows from `first` that the next step can still take. */
+Block lr_rows_for_step(const Updater *updater, const Block *block, size_t first);
 /* A step on what is left, at the end of an epoch. */
 void lr_updater_flush(Updater *updater);
 

@@ -7,7 +7,7 @@ static const Loss losses[] = {
     {LRTRAIN_LOGISTIC, LRTRAIN_CROSS_ENTROPY, LINK_LOGISTIC, LOSS_CROSS_ENTROPY, SOFTMAX_CROSS_ENTROPY,
      .curvature_bound = 0.25, .is_convex = true, .is_likelihood = true},
     /* Its own bound is lower. It takes cross-entropy's, so that the two are compared at one rate. */
-    {LRTRAIN_LOGISTIC, LRTRAIN_MSE, LINK_LOGISTIC, LOSS_SIGMOID_MSE, NO_CLASS_FORMULA,
+    {LRTRAIN_LOGISTIC, LRTRAIN_MSE, LINK_LOGISTIC, LOSS_SIGMOID_MSE, SOFTMAX_MSE,
      .curvature_bound = 0.25},
     {LRTRAIN_LINEAR, LRTRAIN_MSE, LINK_IDENTITY, LOSS_SQUARED_ERROR, NO_CLASS_FORMULA,
      .curvature_bound = 1, .is_convex = true, .is_quadratic = true, .is_likelihood = true},

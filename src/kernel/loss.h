@@ -7,7 +7,12 @@
 
 /* For one score z, and for a score for each of three or more classes. */
 typedef enum { LOSS_CROSS_ENTROPY, LOSS_SIGMOID_MSE, LOSS_SQUARED_ERROR, LOSS_PERCEPTRON } Formula;
-typedef enum { NO_CLASS_FORMULA, SOFTMAX_CROSS_ENTROPY, MULTICLASS_PERCEPTRON } ClassFormula;
+typedef enum {
+    NO_CLASS_FORMULA,
+    SOFTMAX_CROSS_ENTROPY,
+    SOFTMAX_MSE,
+    MULTICLASS_PERCEPTRON
+} ClassFormula;
 
 /* How z becomes h: a number, a probability or a class. */
 typedef enum { LINK_IDENTITY, LINK_LOGISTIC, LINK_STEP } Link;

@@ -107,12 +107,25 @@ INLINE void apply_to_one_output(Formula formula, Scores scores, LossSums *sums) 
     add_totals(sums, lanes);
 }
 
+/* loss = ½ Σ (hₖ - yₖ)²
+ * slopeₖ = hₖ [(hₖ - yₖ) - Σ hⱼ (hⱼ - yⱼ)]
+ * Makes those slopes from cross-entropy's, for the rows from `first`. */
+INLINE void chain_through_softmax(Scores scores, size_t first) {
+    const size_t end = scores.outputs * scores.stride;
+    Vec mean = splat(0);
+    for (size_t at = first; at < end; at += scores.stride)
+        mean = mul_add(load(scores.h + at), load(scores.slope + at), mean);
+    for (size_t at = first; at < end; at += scores.stride)
+        store(scores.slope + at, load(scores.h + at) * (load(scores.slope + at) - mean));
+}
+
 /* hₖ = exp(zₖ) / Σ exp(zⱼ)
  * loss = -ln h of the true class
  * slopeₖ = hₖ - yₖ
- * With `hard` it is the perceptron's limit of that: h is 1 for the first class with the top score,
+ * The perceptron is the hard limit of that: h is 1 for the first class with the top score,
  * and the loss is 1 if that is the wrong one. */
-INLINE void apply_to_classes(bool hard, Scores scores, LossSums *sums) {
+INLINE void apply_to_classes(ClassFormula formula, Scores scores, LossSums *sums) {
+    const bool hard = formula == MULTICLASS_PERCEPTRON;
     LaneSums lanes = {.weight = splat(0)};
     for (size_t i = 0; i < scores.count; i += LANES) {
         const Mask live = first_lanes(scores.count - i);
@@ -144,13 +157,19 @@ INLINE void apply_to_classes(bool hard, Scores scores, LossSums *sums) {
             store(scores.h + at, h);
             store(scores.slope + at, weight * error);
             lanes.squared_error = mul_add(weight * error, error, lanes.squared_error);
+            if (formula == SOFTMAX_MSE)
+                lanes.absolute_error += magnitude(weight * error);
         }
+        if (formula == SOFTMAX_MSE)
+            chain_through_softmax(scores, i);
         if (!hard && sums)
             lanes.cross_entropy += weight * (only(live, top - own) + log_one_plus(losers));
         lanes.weight += weight;
         lanes.wrong += unless(equal(winner, y), weight);
     }
-    lanes.loss = hard ? lanes.wrong : lanes.cross_entropy;
+    lanes.loss = hard                     ? lanes.wrong
+                 : formula == SOFTMAX_MSE ? 0.5 * lanes.squared_error
+                                          : lanes.cross_entropy;
     add_totals(sums, lanes);
 }
 
@@ -160,10 +179,13 @@ static void apply_loss(const Loss *loss, const Scores *scores, LossSums *sums) {
         apply_to_one_output(loss->formula, *scores, sums);
         break;
     case SOFTMAX_CROSS_ENTROPY:
-        apply_to_classes(false, *scores, sums);
+        apply_to_classes(SOFTMAX_CROSS_ENTROPY, *scores, sums);
+        break;
+    case SOFTMAX_MSE:
+        apply_to_classes(SOFTMAX_MSE, *scores, sums);
         break;
     case MULTICLASS_PERCEPTRON:
-        apply_to_classes(true, *scores, sums);
+        apply_to_classes(MULTICLASS_PERCEPTRON, *scores, sums);
         break;
     }
 }

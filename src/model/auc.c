@@ -21,7 +21,7 @@ static void insertion_sort(Ranked *rows, size_t count) {
 }
 
 /* Deals the rows into buckets that divide their range, and sorts each. It is stable. */
-static void radix_sort(Ranked *rows, Ranked *room, size_t count) {
+void lr_sort_ranked(Ranked *rows, Ranked *room, size_t count) {
     enum { BITS = 8, BUCKETS = 1 << BITS };
     if (count <= 48) {
         insertion_sort(rows, count);
@@ -46,11 +46,11 @@ static void radix_sort(Ranked *rows, Ranked *room, size_t count) {
         room[ends[(key_of(rows[i].z) - least) >> shift]++] = rows[i];
     memcpy(rows, room, count * sizeof *rows);
     for (size_t bucket = 0, start = 0; bucket < BUCKETS; start = ends[bucket++])
-        radix_sort(rows + start, room, ends[bucket] - start);
+        lr_sort_ranked(rows + start, room, ends[bucket] - start);
 }
 
 double lr_area_under_curve(Ranked *rows, Ranked *room, size_t count) {
-    radix_sort(rows, room, count);
+    lr_sort_ranked(rows, room, count);
     double area = 0, positives = 0, negatives = 0;
     for (size_t first = 0, end; first < count; first = end) {
         double tied_positives = 0, tied_negatives = 0;

@@ -1,5 +1,6 @@
 /* Scores a model on the labelled rows of a file. */
 #include "model/model.h"
+#include "model/sample.h"
 #include "model/scorecard.h"
 #include "table/reading.h"
 
@@ -10,18 +11,23 @@ typedef struct {
 } Evaluation;
 
 static bool judge(lrtrain_context *context, const lrtrain_model *model, const lrtrain_table *table,
-                  double threshold, Evaluation *evaluation) {
+                  const lrtrain_apply_options *options, Evaluation *evaluation) {
     Executor executor;
     const Objective objective = {.executor = &executor,
                                  .design = &model->design,
                                  .rows = {.table = table, .response = &model->response},
                                  .loss = model->loss,
-                                 .threshold = threshold > 0 ? threshold : model->threshold};
-    const bool judged = lr_executor_open(&executor, context, table, model->response.outputs) &&
-                        lr_response_covers(&model->response, table, &context->error) &&
-                        lr_scorecard_add(&evaluation->card, &objective, model->theta) &&
-                        lr_scorecard_total(&evaluation->card, &objective, &evaluation->shown.score);
+                                 .threshold = options->threshold > 0 ? options->threshold
+                                                                     : model->threshold};
+    const bool judged =
+        lr_executor_open(&executor, context, table, model->response.outputs) &&
+        lr_response_covers(&model->response, table, &context->error) &&
+        lr_scorecard_add(&evaluation->card, &objective, model->theta) &&
+        lr_scorecard_total(&evaluation->card, &objective, &evaluation->shown.score) &&
+        lr_sample_rows(&objective, model->theta, options->sample_rows, &evaluation->shown.score,
+                       &evaluation->arena);
     lr_executor_close(&executor);
+    evaluation->shown.model = model->loss->model;
     evaluation->shown.classes = model->response.names;
     evaluation->shown.class_count = model->response.class_count;
     evaluation->shown.confusion = evaluation->card.confusion;
@@ -47,8 +53,8 @@ lrtrain_evaluation *lrtrain_evaluate(lrtrain_context *context, const lrtrain_mod
         return NULL;
     lrtrain_table *table =
         lr_read_with_schema(context, path, options ? &options->read : NULL, &model->schema);
-    const bool judged =
-        table && judge(context, model, table, options ? options->threshold : 0, evaluation);
+    const bool judged = table && judge(context, model, table,
+                                       options ? options : &(lrtrain_apply_options){0}, evaluation);
     lrtrain_table_free(table);
     if (judged)
         return &evaluation->shown;

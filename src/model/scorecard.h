@@ -31,7 +31,9 @@ typedef struct {
     double z, weight;
 } Ranked;
 
-/* auc.c: the chance that a positive row outranks a negative one, ties counting half. Reorders the
+/* auc.c: into rising order of z, using as much room again. */
+void lr_sort_ranked(Ranked *rows, Ranked *room, size_t count);
+/* The chance that a positive row outranks a negative one, ties counting half. Reorders the
  * rows, using as much room again. */
 double lr_area_under_curve(Ranked *rows, Ranked *room, size_t count);
 

@@ -80,7 +80,7 @@ static bool settles_early(const Figure *figure, double last_epoch) {
         while (early + 1 < series->count && series->x[early] < last_epoch / 25)
             early++;
         const double end = series->y[series->count - 1];
-        if (!series->may_overflow) {
+        if (!series->may_overflow && series->mark != MARK_GUIDE) {
             whole_change = fmax(whole_change, fabs(series->y[0] - end));
             late_change = fmax(late_change, fabs(series->y[early] - end));
         }
@@ -88,31 +88,81 @@ static bool settles_early(const Figure *figure, double last_epoch) {
     return last_epoch > 200 && late_change < 0.25 * whole_change;
 }
 
-Axes choose_axes(const Figure *figure, const Panel *panel, int x_ticks, int y_ticks) {
-    size_t overflowing = 0;
-    for (size_t s = 0; s < panel->count; s++)
-        overflowing += panel->series[s].may_overflow;
-    const bool all_overflow = overflowing == panel->count;
-    double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY;
+Range range_of(const double *values, size_t count) {
+    Range range = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++)
+        if (is_drawable(values[i]))
+            range = (Range){fmin(range.low, values[i]), fmax(range.high, values[i])};
+    return range;
+}
+
+static Range joined(Range a, Range b) {
+    return (Range){fmin(a.low, b.low), fmax(a.high, b.high)};
+}
+
+static Range with_margin(Range range, double share) {
+    if (range.low > range.high)
+        return (Range){0, 1};
+    const double span = range.high - range.low,
+                 margin = span > 0 ? share * span : fmax(fabs(range.low), 1);
+    return (Range){range.low - margin, range.high + margin};
+}
+
+void frame_series(Panel *panel, double y_margin) {
+    Range x = range_of(NULL, 0), y = x;
     for (const Series *series = panel->series; series < panel->series + panel->count; series++) {
-        left = fmin(left, series->x[0]);
-        right = fmax(right, series->x[series->count - 1]);
-        for (size_t i = 0; i < (series->may_overflow && !all_overflow ? 1 : series->count); i++)
-            if (is_drawable(series->y[i]))
-                low = fmin(low, series->y[i]), high = fmax(high, series->y[i]);
+        x = joined(x, range_of(series->x, series->count));
+        y = joined(y, range_of(series->y, series->count));
     }
+    panel->x = with_margin(x, 0.05);
+    panel->y = with_margin(y, y_margin);
+}
+
+/* The axes of curves, which all the panels from `first` to `end` then fit. */
+static Axes axes_for_curves(const Figure *figure, const Panel *first, const Panel *end, int x_ticks,
+                            int y_ticks) {
+    size_t overflowing = 0, curves = 0;
+    for (const Panel *panel = first; panel < end; panel++) {
+        for (size_t s = 0; s < panel->count; s++) {
+            overflowing += panel->series[s].may_overflow;
+            curves += panel->series[s].mark != MARK_GUIDE;
+        }
+    }
+    const bool all_overflow = overflowing == curves;
+    Range x = range_of(NULL, 0), y = x;
+    for (const Panel *panel = first; panel < end; panel++) {
+        for (const Series *series = panel->series; series < panel->series + panel->count;
+             series++) {
+            x = joined(x, (Range){series->x[0], series->x[series->count - 1]});
+            y = joined(
+                y, range_of(series->y, series->may_overflow && !all_overflow ? 1 : series->count));
+        }
+    }
+    double low = y.low, high = y.high;
     if (low > high)
         low = high = 0;
     if (overflowing && !all_overflow) /* room to see them leave */
         high += 0.15 * (high - low);
     Axes axes;
-    axes.x = figure->counts_epochs && settles_early(figure, right)
-                 ? epoch_axis(right, x_ticks)
-                 : linear_axis(left, right, x_ticks, figure->counts_epochs, false);
+    axes.x = figure->counts_epochs && settles_early(figure, x.high)
+                 ? epoch_axis(x.high, x_ticks)
+                 : linear_axis(x.low, x.high, x_ticks, figure->counts_epochs, false);
     const bool spans_decades = figure->counts_epochs && low > 1e-100 && high > 25 * low;
     axes.y = spans_decades ? logarithmic_axis(low, high, y_ticks)
                            : linear_axis(low, high, y_ticks, 0, true);
     return axes;
+}
+
+Axes choose_axes(const Figure *figure, const Panel *panel, int x_ticks, int y_ticks) {
+    if (figure->shares_axes)
+        return axes_for_curves(figure, figure->panels, figure->panels + figure->panel_count,
+                               x_ticks, y_ticks);
+    if (panel->x.low == panel->x.high)
+        return axes_for_curves(figure, panel, panel + 1, x_ticks, y_ticks);
+    return (Axes){linear_axis(panel->x.low, panel->x.high, x_ticks, 0, false),
+                  panel->row_names.items
+                      ? (Axis){.low = panel->y.low, .high = panel->y.high}
+                      : linear_axis(panel->y.low, panel->y.high, y_ticks, 0, false)};
 }
 
 typedef struct {

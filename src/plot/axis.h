@@ -3,7 +3,7 @@
 #define PLOT_AXIS_H
 
 #include "base/decimal.h"
-#include "plot/figure.h"
+#include "plot/sketch.h"
 
 typedef enum { LINEAR, LOGARITHMIC, LOGARITHMIC_FROM_ZERO } Scale;
 

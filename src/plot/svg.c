@@ -1,26 +1,24 @@
-/* A figure as SVG. Lengths are in pixels, at one size of type. */
-#include "plot/axis.h"
+/* A figure as SVG: its panels, axes and words. Lengths are in pixels, at one size of type. */
+#include "plot/marks.h"
 
 #include "base/bounds.h"
 
 enum {
-    WIDTH = 760,
     MARGIN = 16,
-    TITLE_HEIGHT = 40,
+    LINE_HEIGHT = 19,
+    HEADING_HEIGHT = 22,
     BELOW_PANEL = 58,
-    LEGEND_ROW = 22,
-    SAMPLE_LENGTH = 30,
-    LONGEST_NAME = 80
+    ROW_HEIGHT = 22, /* in a legend, or for a named row */
+    SPECIMEN_LENGTH = 30,
+    LONGEST_TEXT = 600
 };
-#define LETTER_WIDTH 7.4
+/* On average, and in a name of capitals or a wide font. */
+#define LETTER_WIDTH 7.2
+#define WIDE_LETTER 8.2
 
-typedef struct {
-    double left, top, width, height;
-} Box;
-
-static void put_escaped(Buffer *out, const char *text) {
+void put_escaped(Buffer *out, const char *text, size_t width) {
     Buffer shown = {0};
-    put_fitted(&shown, text, LONGEST_NAME);
+    put_fitted(&shown, text, width);
     for (size_t i = 0; i < shown.size; i++) {
         const char c = shown.data[i];
         const char *entity = c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : NULL;
@@ -30,161 +28,191 @@ static void put_escaped(Buffer *out, const char *text) {
     lr_buffer_free(&shown);
 }
 
-static void put_text(Buffer *out, double x, double y, const char *attributes, const char *text) {
+static size_t letters_in(double room) {
+    return (size_t)(room / LETTER_WIDTH);
+}
+
+static void put_text(Buffer *out, double x, double y, const char *attributes, const char *text,
+                     double room) {
     lr_buffer_format(out, "<text x=\"%.1f\" y=\"%.1f\" %s>", x, y, attributes);
-    put_escaped(out, text);
+    put_escaped(out, text, letters_in(room));
     lr_buffer_put(out, "</text>\n");
 }
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes extend them. */
-static void open_line(Buffer *out, size_t style, bool is_held_out) {
-    static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                          "#e69f00", "#56b4e9", "#222222"};
-    static const char *const dashes[] = {"none", "9 4", "10 4 2 4", "4 3"};
-    lr_buffer_format(
-        out, "<path fill=\"none\" stroke=\"%s\" stroke-width=\"2\" stroke-dasharray=\"%s\"%s d=\"",
-        colours[style % COUNT_OF(colours)],
-        is_held_out ? "0.1 4.5" : dashes[style / COUNT_OF(colours) % COUNT_OF(dashes)],
-        is_held_out || style < COUNT_OF(colours) ? " stroke-linecap=\"round\"" : "");
-}
-
-typedef struct {
-    Buffer *out;
-    Box box;
-    double last_x, last_y;
-} Path;
-
-static void extend_path(void *state, Vertex vertex) {
-    Path *path = state;
-    const double x = path->box.left + vertex.x * path->box.width,
-                 y = path->box.top + (1 - vertex.y) * path->box.height;
-    if (vertex.is_joined && fabs(x - path->last_x) + fabs(y - path->last_y) < 0.9)
-        return;
-    /* The empty stroke shows a point that stands alone. */
-    lr_buffer_format(path->out, vertex.is_joined ? "L%.1f %.1f" : "M%.1f %.1fh0", x, y);
-    path->last_x = x;
-    path->last_y = y;
+/* Centres the text in the box, folded at spaces, and returns the height that it took. */
+static double put_paragraph(Buffer *out, Box box, const char *attributes, const char *text) {
+    Buffer line = {0};
+    double height = 0;
+    for (size_t size; text && *text; text += size + strspn(text + size, " ")) {
+        size = strcspn(text, " ");
+        for (size_t longer = size; text[longer]; size = longer) {
+            longer += 1 + strcspn(text + longer + 1, " ");
+            if (display_width((Text){text, longer}) > letters_in(box.width))
+                break;
+        }
+        line.size = 0;
+        lr_buffer_format(&line, "%.*s", (int)size, text);
+        height += LINE_HEIGHT;
+        put_text(out, box.left, box.top + height, attributes, line.failed ? "" : line.data,
+                 box.width);
+    }
+    out->failed |= line.failed;
+    lr_buffer_free(&line);
+    return height;
 }
 
 static void put_axis_label(Buffer *out, double x, double y, bool is_upright, const char *label,
-                           Scale scale) {
-    char attributes[96], text[128];
+                           Scale scale, double room) {
+    char attributes[96];
+    Phrase text = {0};
     snprintf(attributes, sizeof attributes,
              "text-anchor=\"middle\" font-size=\"14\" transform=\"rotate(%d %.1f %.1f)\"",
              is_upright ? -90 : 0, x, y);
-    snprintf(text, sizeof text, "%s%s", label, scale == LINEAR ? "" : " (log scale)");
-    put_text(out, x, y, attributes, text);
+    lr_phrase_add(&text, "%s%s", label, scale == LINEAR ? "" : " (log scale)");
+    put_text(out, x, y, attributes, text.text, room);
 }
 
-static void put_axes(Buffer *out, const Axes *axes, Box box) {
+static void put_ticks(Buffer *out, const Panel *panel, const Axes *axes, Box box,
+                      double label_room) {
     const double bottom = box.top + box.height;
-    for (size_t i = 0; i < axes->y.tick_count; i++) {
-        const double y = bottom - position_on(&axes->y, axes->y.ticks[i]) * box.height;
+    const lrtrain_list names = panel->row_names;
+    for (size_t i = 0; i < (names.items ? names.count : axes->y.tick_count); i++) {
+        const double y =
+            bottom - position_on(&axes->y, names.items ? (double)i : axes->y.ticks[i]) * box.height;
         lr_buffer_format(out,
                          "<path stroke=\"#e4e4e4\" d=\"M%.1f %.1fh%.1f\"/><path stroke=\"#555\" "
                          "d=\"M%.1f %.1fh-4\"/>\n",
                          box.left, y, box.width, box.left, y);
-        put_text(out, box.left - 8, y + 4, "text-anchor=\"end\"", axes->y.labels[i].text);
+        put_text(out, box.left - 8, y + 4, "text-anchor=\"end\"",
+                 names.items ? names.items[i] : axes->y.labels[i].text,
+                 (label_room + 1) * LETTER_WIDTH / WIDE_LETTER);
     }
     for (size_t i = 0; i < axes->x.tick_count; i++) {
         const double x = box.left + position_on(&axes->x, axes->x.ticks[i]) * box.width;
         lr_buffer_format(out, "<path stroke=\"#555\" d=\"M%.1f %.1fv4\"/>\n", x, bottom);
-        put_text(out, x, bottom + 19, "text-anchor=\"middle\"", axes->x.labels[i].text);
+        put_text(out, x, bottom + 19, "text-anchor=\"middle\"", axes->x.labels[i].text, box.width);
     }
-    lr_buffer_format(out, "<path fill=\"none\" stroke=\"#555\" d=\"M%.1f %.1fV%.1fh%.1f\"/>\n",
-                     box.left, box.top, bottom, box.width);
 }
 
-static size_t longest_label(const Axis *axis) {
+static size_t longest_label(const Panel *panel, const Axis *axis) {
     size_t longest = 0;
-    for (size_t i = 0; i < axis->tick_count; i++)
+    for (size_t i = 0; i < panel->row_names.count; i++)
+        longest = larger(longest, display_width(text_of(panel->row_names.items[i])));
+    for (size_t i = 0; !panel->row_names.count && i < axis->tick_count; i++)
         longest = larger(longest, axis->labels[i].size);
     return longest;
 }
 
 static void put_panel(Buffer *out, const Panel *panel, const Axes *axes, Box cell,
                       double label_room) {
-    const Box box = {cell.left + label_room, cell.top + 10, cell.width - label_room - MARGIN,
-                     cell.height - 10 - BELOW_PANEL};
-    put_axes(out, axes, box);
-    put_axis_label(out, box.left + box.width / 2, box.top + box.height + 39, false, panel->x_label,
-                   axes->x.scale);
+    const double above = 10 + (panel->heading ? HEADING_HEIGHT : 0),
+                 beside = label_room + (*panel->y_label ? 34 : 10);
+    const Box box = {cell.left + beside, cell.top + above, cell.width - beside - MARGIN,
+                     cell.height - above - BELOW_PANEL};
+    const double middle = box.left + box.width / 2, bleed = panel->relief.heights ? 0 : 2;
+    put_ticks(out, panel, axes, box, label_room);
+    if (panel->heading)
+        put_text(out, middle, box.top - 9, "text-anchor=\"middle\" font-size=\"14\"",
+                 panel->heading, cell.width);
+    put_axis_label(out, middle, box.top + box.height + 39, false, panel->x_label, axes->x.scale,
+                   cell.width);
     put_axis_label(out, cell.left + 14, box.top + box.height / 2, true, panel->y_label,
-                   axes->y.scale);
-    for (const Series *series = panel->series; series < panel->series + panel->count; series++) {
-        open_line(out, series->style, series->is_held_out);
-        trace_series(series, axes, (size_t)box.width / 2, extend_path, &(Path){out, box, 0, 0});
-        lr_buffer_put(out, "\"/>\n");
+                   axes->y.scale, cell.height + MARGIN);
+    /* An inner svg clips what it holds, with no id that could clash on a page of several. */
+    const Box inner = {bleed, bleed, box.width, box.height};
+    lr_buffer_format(out, "<svg x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\">\n",
+                     box.left - bleed, box.top - bleed, box.width + 2 * bleed,
+                     box.height + 2 * bleed);
+    if (panel->relief.heights) {
+        lr_buffer_put(out, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+        put_relief(out, &panel->relief, inner);
     }
-}
-
-/* Below the panels, where it hides nothing, in columns as wide as the longest name. */
-typedef struct {
-    size_t entries, columns;
-    double column_width;
-} Legend;
-
-static Legend lay_out_legend(const Figure *figure) {
-    size_t longest = figure->has_held_out ? 13 : 0;
-    for (size_t i = 0; i < figure->legend_count; i++)
-        longest = larger(longest, smaller(display_width(text_of(figure->legend[i])), LONGEST_NAME));
-    Legend legend = {figure->legend_count + figure->has_held_out, 1,
-                     SAMPLE_LENGTH + 26 + LETTER_WIDTH * (double)longest};
-    legend.columns =
-        larger(smaller((size_t)((WIDTH - 2 * MARGIN) / legend.column_width), legend.entries), 1);
-    return legend;
-}
-
-static void put_legend(Buffer *out, const Figure *figure, Legend legend, double top) {
-    enum { BLACK = 6 };
-    const size_t rows = divide_up(legend.entries, legend.columns);
-    const double left =
-        (WIDTH - (double)divide_up(legend.entries, larger(rows, 1)) * legend.column_width) / 2 +
-        MARGIN;
-    for (size_t i = 0; i < legend.entries; i++) {
-        const size_t column = i / rows;
-        const double x = left + (double)column * legend.column_width,
-                     y = top + (double)(i % rows) * LEGEND_ROW;
-        const bool is_held_out = i == figure->legend_count;
-        open_line(out, is_held_out ? BLACK : i, is_held_out);
-        lr_buffer_format(out, "M%.1f %.1fh%d\"/>\n", x, y, SAMPLE_LENGTH);
-        put_text(out, x + SAMPLE_LENGTH + 8, y + 4.5, "font-size=\"14\"",
-                 is_held_out ? "held-out rows" : figure->legend[i]);
-    }
-}
-
-void draw_svg(const Figure *figure, Buffer *out) {
-    const size_t columns = figure->panel_count > 1 ? 2 : 1,
-                 rows = divide_up(figure->panel_count, columns);
-    const double cell_width = (WIDTH - MARGIN) / (double)columns, cell_height = columns == 1 ? 400
-                                                                                : rows == 1  ? 330
-                                                                                             : 270;
-    const double legend_top = TITLE_HEIGHT + (double)rows * cell_height + 6;
-    const Legend legend = lay_out_legend(figure);
-    const double height =
-        legend_top + (double)divide_up(legend.entries, legend.columns) * LEGEND_ROW;
+    for (const Series *series = panel->series; series < panel->series + panel->count; series++)
+        put_series(out, series, axes, inner);
     lr_buffer_format(out,
-                     "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%d\" "
-                     "height=\"%.0f\" viewBox=\"0 0 %d %.0f\" "
-                     "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"13\" fill=\"#222\" "
-                     "stroke-linejoin=\"round\">\n<title>",
-                     WIDTH, height, WIDTH, height);
-    put_escaped(out, figure->title);
-    lr_buffer_put(out, "</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
-    put_text(out, WIDTH / 2.0, 27, "text-anchor=\"middle\" font-size=\"16\" font-weight=\"bold\"",
-             figure->title);
+                     "</svg>\n<path fill=\"none\" stroke=\"#555\" d=\"M%.1f %.1fv%.1fh%.1f\"/>\n",
+                     box.left, box.top, box.height, box.width);
+}
+
+/* Returns the height that they take. */
+static double put_panels(Buffer *out, const Figure *figure, Box box, size_t columns) {
+    const Panel *first = figure->panels;
+    const double width = box.width / (double)columns,
+                 height = first->row_names.items
+                              ? 20 + BELOW_PANEL +
+                                    (double)(first->row_names.count *
+                                             larger(ROW_HEIGHT, 5 * first->count))
+                          : first->relief.heights ? fmin(width + 20, 520)
+                          : width > 500           ? 400
+                                                  : 330;
     Axes axes[MOST_PANELS];
     size_t longest = 0;
     for (size_t p = 0; p < figure->panel_count; p++) {
-        axes[p] = choose_axes(figure, &figure->panels[p], columns == 1 ? 8 : 5, rows == 1 ? 7 : 5);
-        longest = larger(longest, longest_label(&axes[p].y));
+        axes[p] = choose_axes(figure, &figure->panels[p], (int)(width / 85) + 1, 6);
+        longest = larger(longest, longest_label(&figure->panels[p], &axes[p].y));
     }
     for (size_t p = 0; p < figure->panel_count; p++) {
         const size_t row = p / columns;
-        const Box cell = {MARGIN / 2.0 + (double)(p % columns) * cell_width,
-                          TITLE_HEIGHT + (double)row * cell_height, cell_width, cell_height};
-        put_panel(out, &figure->panels[p], &axes[p], cell, 36 + LETTER_WIDTH * (double)longest);
+        const Box cell = {box.left + (double)(p % columns) * width, box.top + (double)row * height,
+                          width, height};
+        put_panel(out, &figure->panels[p], &axes[p], cell,
+                  fmin(WIDE_LETTER * (double)longest, 0.45 * width));
     }
-    put_legend(out, figure, legend, legend_top);
+    return (double)divide_up(figure->panel_count, columns) * height;
+}
+
+static double key_width(const Key *key, double room) {
+    return fmin(SPECIMEN_LENGTH + 28 + WIDE_LETTER * (double)display_width(text_of(key->name)),
+                room);
+}
+
+/* Below the panels, where it hides nothing. Returns its height. */
+static double put_legend(Buffer *out, const Figure *figure, Box box) {
+    double height = 0;
+    for (const Key *key = figure->legend, *end = key + figure->legend_count; key < end;
+         height += ROW_HEIGHT) {
+        const Key *next = key;
+        double used = 0;
+        while (next < end && used + key_width(next, box.width) <= box.width)
+            used += key_width(next++, box.width);
+        for (double x = box.left + (box.width - used) / 2 + 10; key < next;
+             x += key_width(key++, box.width)) {
+            put_specimen(out, key, x, box.top + height + 6, SPECIMEN_LENGTH);
+            put_text(out, x + SPECIMEN_LENGTH + 8, box.top + height + 10.5, "font-size=\"14\"",
+                     key->name, box.width - 2 * SPECIMEN_LENGTH);
+        }
+    }
+    return height;
+}
+
+void draw_svg(const Figure *figure, FigureLayout layout, Buffer *out) {
+    const size_t count = figure->panel_count, columns = layout == LAYOUT_NARROW ? 1
+                                                        : count == 4            ? 2
+                                                                                : smaller(count, 3);
+    const double width = layout == LAYOUT_NARROW                          ? 380
+                         : columns == 3                                   ? 1060
+                         : figure->panels->relief.heights && columns == 1 ? 560
+                                                                          : 760,
+                 room = width - MARGIN;
+    Buffer body = {0};
+    double top = 8;
+    top += 10 + put_paragraph(&body, (Box){width / 2, top, room * 13 / 16, 0},
+                              "text-anchor=\"middle\" font-size=\"16\" font-weight=\"bold\"",
+                              figure->title);
+    top += put_panels(&body, figure, (Box){MARGIN / 2.0, top, room, 0}, columns);
+    top += put_legend(&body, figure, (Box){MARGIN / 2.0, top, room, 0});
+    top += 10 + put_paragraph(&body, (Box){width / 2, top - 4, room, 0},
+                              "text-anchor=\"middle\" fill=\"#555\"", figure->caption);
+    lr_buffer_format(out,
+                     "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%.0f\" "
+                     "height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" "
+                     "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"13\" fill=\"#222\" "
+                     "stroke-linejoin=\"round\">\n<title>",
+                     width, top, width, top);
+    put_escaped(out, figure->title, LONGEST_TEXT);
+    lr_buffer_put(out, "</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+    lr_buffer_add(out, body.data, body.size);
     lr_buffer_put(out, "</svg>\n");
+    out->failed |= body.failed;
+    lr_buffer_free(&body);
 }

@@ -3,7 +3,7 @@
 
 #include "base/bounds.h"
 
-enum { MOST_COLUMNS = 100, MOST_ROWS = 13, GUTTER = 2, HELD_OUT_MARKER = '.' };
+enum { MOST_COLUMNS = 100, MOST_ROWS = 13, GUTTER = 2 };
 
 typedef struct {
     unsigned char dots;
@@ -22,9 +22,11 @@ typedef struct {
     Vertex last;
 } Canvas;
 
-static char marker_of(size_t style) {
+static char marker_of(Mark mark, Style style) {
     static const char markers[] = "*o+x#@%=abcdefghijkmnpqrstuvwyz";
-    return markers[style % (sizeof markers - 1)];
+    return (char)(mark == MARK_HELD_OUT ? '.'
+                  : mark == MARK_GUIDE  ? '_'
+                                        : markers[style.colour % (sizeof markers - 1)]);
 }
 
 static void put_spot(Buffer *out, const Terminal *terminal, Spot spot) {
@@ -54,14 +56,15 @@ static void mark(Canvas *canvas, double x, double y) {
     const Series *series = canvas->series;
     const int across = dot_index(x, canvas->columns, 2), down = dot_index(1 - y, canvas->rows, 4);
     Spot *spot = &canvas->spots[down / 4][across / 2];
-    if (canvas->uses_dots && series->is_held_out && across / 2 % 2)
+    const size_t colour = series->mark == MARK_GUIDE ? BLACK : series->style.colour;
+    if (canvas->uses_dots && series->mark != MARK_CURVE && across / 2 % 2)
         return;
     if (canvas->uses_dots)
         spot->dots |= bits[down % 4][across % 2];
     /* Lines that coincide take turns. */
-    if (!spot->marker || ((size_t)across / 2 % 2 == series->style % 2 && !series->is_held_out)) {
-        spot->marker = (char)(series->is_held_out ? HELD_OUT_MARKER : marker_of(series->style));
-        spot->style = series->style;
+    if (!spot->marker || ((size_t)across / 2 % 2 == colour % 2 && series->mark == MARK_CURVE)) {
+        spot->marker = marker_of(series->mark, series->style);
+        spot->style = colour;
     }
 }
 
@@ -134,12 +137,18 @@ static void put_x_axis(Buffer *out, const Canvas *canvas, bool is_rule) {
 
 static void put_caption(Buffer *out, const Canvas *canvas, const char *label, Scale scale,
                         bool is_centred) {
-    char text[128];
-    const int width = canvas->label_width + 2 + canvas->columns;
-    const int size = snprintf(text, sizeof text, "%s%s", label, scale == LINEAR ? "" : " (log)");
-    const int indent =
-        is_centred && size < canvas->columns ? width - (canvas->columns + size) / 2 : 0;
-    lr_buffer_format(out, "%*s%-*.*s", indent, "", width - indent, width - indent, text);
+    Phrase text = {0};
+    const size_t width = (size_t)canvas->label_width + 2 + (size_t)canvas->columns,
+                 start = out->size;
+    const char *heading = is_centred ? NULL : canvas->panel->heading;
+    lr_phrase_add(&text, "%s%s", heading ? heading : label, scale == LINEAR ? "" : " (log)");
+    if (is_centred && text.size < (size_t)canvas->columns)
+        lr_buffer_repeat(out, " ", width - ((size_t)canvas->columns + text.size) / 2);
+    put_fitted(out, text.text, width);
+    if (!out->failed)
+        lr_buffer_repeat(
+            out, " ",
+            width - smaller(width, display_width((Text){out->data + start, out->size - start})));
 }
 
 static void end_line(Buffer *out) {
@@ -168,19 +177,18 @@ static void put_side_by_side(Buffer *out, const Canvas *canvases, size_t count) 
 
 static void put_legend(Buffer *out, const Figure *figure, const Terminal *terminal,
                        bool uses_dots) {
-    enum { SAMPLE = 3, GREY = 6 };
+    enum { SAMPLE = 3 };
     size_t used = 0;
-    for (size_t i = 0; i < figure->legend_count + figure->has_held_out; i++) {
-        const bool is_held_out = i == figure->legend_count;
-        const char *name = is_held_out ? "held-out rows" : figure->legend[i];
+    for (const Key *key = figure->legend; key < figure->legend + figure->legend_count; key++) {
+        const char *name = key->name;
         const size_t width = SAMPLE + 1 + display_width(text_of(name)) + SAMPLE;
         if (used && used + width > terminal->width)
             end_line(out), used = 0;
         for (int k = 0; k < SAMPLE; k++) {
-            const Spot spot = {uses_dots ? 0x12 : 0,
-                               (char)(is_held_out ? HELD_OUT_MARKER : marker_of(i)),
-                               is_held_out ? GREY : i};
-            put_spot(out, terminal, is_held_out && uses_dots && k % 2 ? (Spot){0} : spot);
+            const Spot spot = {uses_dots ? 0x12 : 0, marker_of(key->mark, key->style),
+                               key->style.colour};
+            put_spot(out, terminal,
+                     key->mark != MARK_CURVE && uses_dots && k % 2 ? (Spot){0} : spot);
         }
         lr_buffer_put(out, " ");
         put_fitted(out, name, terminal->width - SAMPLE - 1);
@@ -191,11 +199,15 @@ static void put_legend(Buffer *out, const Figure *figure, const Terminal *termin
 }
 
 void draw_in_terminal(const Figure *figure, const Terminal *terminal, Buffer *out) {
-    const bool uses_dots =
-        terminal->has_unicode && (terminal->has_colour || figure->legend_count == 1);
+    size_t curves = 0;
+    for (size_t i = 0; i < figure->legend_count; i++)
+        curves += figure->legend[i].mark == MARK_CURVE;
+    const bool uses_dots = terminal->has_unicode && (terminal->has_colour || curves == 1);
     const size_t across = figure->panel_count > 1 && terminal->width >= 72 ? 2 : 1;
     const size_t width =
         smaller((terminal->width - 1 - GUTTER * (across - 1)) / across, MOST_COLUMNS);
+    if (figure->shares_axes)
+        lr_buffer_format(out, "%s\n", figure->panels->y_label);
     for (size_t first = 0; first < figure->panel_count; first += across) {
         Canvas canvases[2];
         const size_t count = smaller(across, figure->panel_count - first);
@@ -206,6 +218,6 @@ void draw_in_terminal(const Figure *figure, const Terminal *terminal, Buffer *ou
         }
         put_side_by_side(out, canvases, count);
     }
-    if (figure->legend_count + figure->has_held_out > 1)
+    if (figure->legend_count > 1)
         put_legend(out, figure, terminal, uses_dots);
 }

@@ -117,6 +117,11 @@ static inline bool is_in_memory(const lrtrain_table *table) {
     return !table->store.overflow;
 }
 
+/* Of a record of a table in memory. */
+static inline size_t row_index(const lrtrain_table *table, const void *record) {
+    return (size_t)((const char *)record - table->store.memory.data) / table->layout.size;
+}
+
 /* How many records to take at a time so that they stay in the cache. Packing does not change it,
  * and so cannot change a sum. */
 static inline size_t window_rows(const lrtrain_table *table) {

@@ -3,7 +3,7 @@
 #include "diagnosis/diagnosis.h"
 
 static const Method *method_of(const Driver *driver) {
-    return lr_method(driver->fit.problem.settings.mode);
+    return lr_method_of(&driver->fit.problem.settings);
 }
 
 /* Frees every term but the aliased ones. Softmax is the same if one vector is added to every class,
@@ -18,8 +18,9 @@ static bool pose_problem(Driver *driver) {
            *start = asked_start ? new_vector(objective, &driver->arena) : NULL;
     if (!arena_ok(&driver->arena, error_of(objective)))
         return false;
-    const bool holds_first =
-        design->response->outputs > 1 && method_of(driver)->is_exact && hessian_fits(design);
+    const bool holds_first = design->response->outputs > 1 &&
+                             (method_of(driver)->is_exact || method_of(driver)->holds_hessian) &&
+                             hessian_fits(design);
     for (size_t t = 0; t < design->term_count; t++) {
         const Term *term = &design->terms[t];
         const bool is_held = holds_first && (!is_penalised(objective) || term->kind == TERM_BIAS);
@@ -50,13 +51,15 @@ static Ending solve(Driver *driver) {
          !method->choose_rate(problem, &problem->settings.lr)))
         return ENDED_IN_ERROR;
 
-    problem->monitor =
-        method->is_exact && may_be_separated(objective) ? &driver->monitor.monitor : NULL;
+    const bool watches_separation = method->is_exact && may_be_separated(objective);
+    problem->monitor = watches_separation ? &driver->monitor.monitor
+                       : method->descends ? &driver->optimum_monitor.monitor
+                                          : NULL;
     /* Without the whole Hessian, the steps say little of a column that separates alone. */
-    if (problem->monitor && !method->holds_hessian &&
+    if (watches_separation && !method->holds_hessian &&
         !lr_find_separators(objective, &driver->separators))
         return ENDED_IN_ERROR;
-    return problem->monitor && driver->separators.count
+    return watches_separation && driver->separators.count
                ? ENDED_SEPARATED
                : method->solve(problem, &driver->fit.solution);
 }
@@ -95,26 +98,18 @@ static bool add_ridge(Driver *driver) {
     return true;
 }
 
-static bool solve_with_remedies(Driver *driver) {
-    for (bool is_remedied = true; is_remedied;) {
-        switch (solve(driver)) {
-        case ENDED:
-            return true;
-        case ENDED_IN_ERROR:
-            return false;
-        case ENDED_ON_WEAK_PIVOT:
-            is_remedied = leave_out_aliases(driver);
-            break;
-        case ENDED_IN_DOUBT:
+/* Remedies all but separation, which changes the problem. */
+static Ending solve_with_remedies(Driver *driver) {
+    for (;;) {
+        const Ending ending = solve(driver);
+        if (ending == ENDED_IN_DOUBT)
             /* From the start, because the evidence of separation is lost once the cost is flat. */
             driver->fit.problem.settings.mode = LRTRAIN_NEWTON;
-            break;
-        case ENDED_SEPARATED:
-            is_remedied = add_ridge(driver);
-            break;
-        }
+        else if (ending != ENDED_ON_WEAK_PIVOT)
+            return ending;
+        else if (!leave_out_aliases(driver))
+            return ENDED_IN_ERROR;
     }
-    return false;
 }
 
 /* ---- The status ---- */
@@ -139,12 +134,14 @@ static bool judge_descent(Driver *driver) {
     const Objective *objective = &driver->fit.problem.objective;
     Solution *solution = &driver->fit.solution;
     bool has_diverged;
+    if (solution->status == LRTRAIN_STOPPED_EARLY)
+        return true;
     if (may_be_separated(objective) && isfinite(solution->at.cost) &&
         !(lr_separates_wholly(objective, &solution->at, &driver->is_separated) &&
           (driver->is_separated || solution->status != LRTRAIN_CONVERGED ||
            lr_find_separators(objective, &driver->separators))))
         return false;
-    driver->is_separated |= driver->separators.count > 0;
+    driver->is_separated |= driver->separators.count > 0 || driver->optimum.is_separated;
     if (!lr_has_diverged(&driver->fit.problem, solution, &has_diverged))
         return false;
     if (has_diverged || driver->is_separated)
@@ -184,8 +181,11 @@ static void finish(Fit *fit) {
         normalise_softmax(objective, solution);
 }
 
-bool lr_drive(Driver *driver, const Problem *asked) {
-    *driver = (Driver){.fit.problem = *asked, .asked = asked, .separators.arena = &driver->arena};
+static bool open_driver(Driver *driver, const Problem *asked) {
+    *driver = (Driver){.fit.problem = *asked,
+                       .asked = asked,
+                       .optimum.cost = NAN,
+                       .separators.arena = &driver->arena};
     Problem *problem = &driver->fit.problem;
     const Objective *objective = &problem->objective;
     const Design *design = objective->design;
@@ -194,18 +194,39 @@ bool lr_drive(Driver *driver, const Problem *asked) {
     const Method *method = method_of(driver);
     if (method->holds_hessian && !hessian_fits(design))
         return BAD_USAGE(error_of(objective),
-                         "--mode %s is limited to about %d coefficients, and this model has %zu; "
+                         "%s is limited to about %d coefficients, and this model has %zu; "
                          "use --mode lbfgs",
-                         lrtrain_mode_names[driver->first_mode], MAX_DENSE_COEFFICIENTS,
+                         method->title, MAX_DENSE_COEFFICIENTS,
                          design->term_count * design->response->outputs);
     problem->has_full_rank = is_penalised(objective);
     driver->fit.aliases = NEW(&driver->arena, const char *, design->term_count);
     driver->monitor = lr_separation_monitor(problem, &driver->separators, &driver->arena);
-    if (!solve_with_remedies(driver) || (method->is_exact && !judge_exact_fit(driver)) ||
-        (method->descends && !judge_descent(driver)))
+    driver->optimum_monitor = lr_optimum_monitor(problem, &driver->optimum);
+    return true;
+}
+
+bool lr_drive(Driver *driver, const Problem *asked) {
+    Ending ending = open_driver(driver, asked) ? solve_with_remedies(driver) : ENDED_IN_ERROR;
+    if (ending == ENDED_SEPARATED && add_ridge(driver))
+        ending = solve_with_remedies(driver);
+    const Method *method = method_of(driver);
+    if (ending != ENDED || (method->is_exact && !judge_exact_fit(driver)) ||
+        (method->descends && !judge_descent(driver)) ||
+        !lr_trace_epoch(&driver->fit.problem, &driver->fit.solution, true))
         return false;
     finish(&driver->fit);
     return true;
+}
+
+bool lr_drive_to_optimum(const Problem *asked, Optimum *optimum) {
+    Driver driver;
+    const Ending ending =
+        open_driver(&driver, asked) ? solve_with_remedies(&driver) : ENDED_IN_ERROR;
+    optimum->is_separated = ending == ENDED_SEPARATED;
+    if (ending == ENDED && driver.fit.solution.status == LRTRAIN_CONVERGED)
+        optimum->cost = driver.fit.solution.at.cost;
+    lr_driver_close(&driver);
+    return ending != ENDED_IN_ERROR;
 }
 
 void lr_driver_close(Driver *driver) {

@@ -5,6 +5,19 @@
 
 #include "diagnosis/separation.h"
 #include "fit/fit.h"
+#include "fit/stopping.h"
+
+/* What an exact fit has found of a descent's cost. */
+typedef struct {
+    bool was_sought, is_separated;
+    double cost; /* or NaN */
+} Optimum;
+
+typedef struct {
+    Monitor monitor;
+    const Problem *problem;
+    Optimum *optimum; /* sought when it is first needed */
+} OptimumMonitor;
 
 typedef struct {
     Fit fit;
@@ -16,6 +29,9 @@ typedef struct {
     Problem separated;
     Separators separators;
     SeparationMonitor monitor;
+
+    Optimum optimum;
+    OptimumMonitor optimum_monitor;
     Arena arena;
 } Driver;
 
@@ -25,5 +41,11 @@ bool lr_drive(Driver *driver, const Problem *asked);
 void lr_driver_close(Driver *driver);
 /* For an exact fit that has been found separated. */
 bool lr_driver_explain(Driver *driver, Phrase *cause);
+/* Only finds whether the problem has an optimum, and its cost. */
+bool lr_drive_to_optimum(const Problem *asked, Optimum *optimum);
+
+/* optimum.c */
+OptimumMonitor lr_optimum_monitor(const Problem *problem, Optimum *optimum);
+bool lr_find_optimum_if_cheap(Driver *driver);
 
 #endif

@@ -23,12 +23,7 @@ static bool measure_line(Trial *trial, const double *t, size_t count, lrtrain_me
 bool lrtrain_landscape(lrtrain_context *context, const lrtrain_table *table,
                        const lrtrain_settings *settings, const double *t, size_t count,
                        lrtrain_measures *measures) {
-    lrtrain_settings exact = *settings;
-    exact.model = exact.model == LRTRAIN_PERCEPTRON ? LRTRAIN_LOGISTIC : exact.model;
-    exact.loss = LRTRAIN_LOSS_AUTO;
-    exact.mode = LRTRAIN_MODE_AUTO;
-    exact.l2 = exact.l1 = exact.lr = exact.tol = LRTRAIN_UNSET;
-    exact.epochs = LRTRAIN_UNSET;
+    const lrtrain_settings exact = lr_exact_settings(settings);
     Study study;
     Trial trial = {0};
     const bool done = lr_study_open(&study, context, table, &exact) &&

@@ -78,6 +78,9 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
         {asked->epochs >= 0 && used->epochs < 0, "--epochs"},
         {asked->batch_size > 0 && !lr_method(used->mode)->takes_batch_size, "--batch-size"},
         {asked->schedule && !used->schedule, "--schedule"},
+        {asked->optimizer && !used->optimizer, "--optimizer"},
+        {asked->momentum >= 0 && used->momentum < 0, "--momentum"},
+        {asked->patience && !used->patience, "--patience"},
         {asked->tol >= 0 && used->tol < 0, "--tol"},
         {!asked->shuffle && !has_order, "--no-shuffle"},
         {asked->seed != defaults.seed && !(has_order && used->shuffle) && used->holdout == 0 &&
@@ -93,7 +96,9 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
         if (options[i].is_unused)
             lr_phrase_list(&unused, "%s", options[i].option);
     if (unused.size)
-        lr_note(context, "a %s model in %s mode does not use %s", lrtrain_model_names[used->model],
+        lr_note(context, "a %s model in %s%s mode does not use %s",
+                lrtrain_model_names[used->model],
+                used->optimizer == LRTRAIN_ACCELERATED ? "accelerated " : "",
                 lrtrain_mode_names[used->mode], unused.text);
 }
 

@@ -3,6 +3,8 @@
 
 #include <float.h>
 
+#define USUAL_MOMENTUM 0.9
+
 lrtrain_settings lrtrain_default_settings(void) {
     return (lrtrain_settings){.l2 = LRTRAIN_UNSET,
                               .l1 = LRTRAIN_UNSET,
@@ -10,6 +12,7 @@ lrtrain_settings lrtrain_default_settings(void) {
                               .tol = LRTRAIN_UNSET,
                               .epochs = LRTRAIN_UNSET,
                               .batch_size = LRTRAIN_UNSET,
+                              .momentum = LRTRAIN_UNSET,
                               .seed = 1,
                               .threshold = 0.5,
                               .bias = true,
@@ -29,8 +32,9 @@ static bool is_named(unsigned value, const char *const *names) {
 
 static const char *find_range_fault(const lrtrain_settings *s) {
     if (!is_named(s->model, lrtrain_model_names) || !is_named(s->loss, lrtrain_loss_names) ||
-        !is_named(s->mode, lrtrain_mode_names) || !is_named(s->schedule, lrtrain_schedule_names))
-        return "the model, loss, mode or schedule is not one of lrtrain's";
+        !is_named(s->mode, lrtrain_mode_names) || !is_named(s->schedule, lrtrain_schedule_names) ||
+        !is_named(s->optimizer, lrtrain_optimizer_names))
+        return "the model, loss, mode, schedule or optimizer is not one of lrtrain's";
     if (!is_unset_or_at_least(s->l2, 0) || !is_unset_or_at_least(s->l1, 0) ||
         !is_unset_or_at_least(s->tol, 0))
         return "--l2, --l1 and --tol are 0 or more";
@@ -40,6 +44,10 @@ static const char *find_range_fault(const lrtrain_settings *s) {
         return "--epochs is from 0 to 10,000,000";
     if (!(s->threshold > 0 && s->threshold < 1) || !(s->holdout >= 0 && s->holdout < 1))
         return "--threshold and --holdout are between 0 and 1";
+    if (!is_unset_or_at_least(s->momentum, 0) || s->momentum >= 1)
+        return "--momentum is 0 or more, and less than 1";
+    if (s->patience && s->holdout == 0 && !s->test)
+        return "--patience needs held-out rows, from --holdout or --test";
     if (s->holdout > 0 && s->test)
         return "--holdout and --test both give the held-out rows; choose one";
     return s->folds == 1 || s->folds > MAX_FOLDS ? "--cv is from 2 to 65,000" : NULL;
@@ -70,6 +78,8 @@ static bool check_method(const lrtrain_settings *s, const Loss *loss, lrtrain_er
     const char *mode = lrtrain_mode_names[s->mode];
     if (!is_smooth(loss) && !method->descends)
         return BAD_USAGE(error, "a perceptron trains by --mode stochastic, minibatch or batch");
+    if (!is_smooth(loss) && s->optimizer == LRTRAIN_ACCELERATED)
+        return BAD_USAGE(error, "a perceptron has no optimum for --optimizer accelerated to reach");
     if (!is_smooth(loss) && (s->l2 > 0 || s->l1 > 0))
         return BAD_USAGE(error, "--l2 and --l1 do not apply to a perceptron");
     if (method->needs_quadratic && !loss->is_quadratic)
@@ -80,6 +90,27 @@ static bool check_method(const lrtrain_settings *s, const Loss *loss, lrtrain_er
         return BAD_USAGE(error, "--mode %s has no formula for --%s; --mode newton has", mode,
                          s->l1 > 0 ? "l1" : "l2");
     return true;
+}
+
+/* Whoever sets the rate or the epochs, or follows the steps, expects the textbook's. */
+static lrtrain_optimizer usual_optimizer(const lrtrain_settings *s, const Loss *loss) {
+    if (s->momentum >= 0)
+        return LRTRAIN_MOMENTUM;
+    return s->lr > 0 || s->epochs >= 0 || s->schedule || s->trace == LRTRAIN_TRACE_STEPS ||
+                   !is_smooth(loss)
+               ? LRTRAIN_PLAIN
+               : LRTRAIN_ACCELERATED;
+}
+
+static bool asks_for_descent(const lrtrain_settings *s) {
+    return s->lr > 0 || s->epochs >= 0 || s->optimizer || s->momentum >= 0 || s->patience ||
+           s->trace == LRTRAIN_TRACE_STEPS;
+}
+
+size_t lr_class_count(const lrtrain_table *table, const lrtrain_settings *settings) {
+    const bool has_classes = settings->model != LRTRAIN_LINEAR ||
+                             table->schema->target.is_category || is_zero_and_one(&table->labels);
+    return settings->positive ? 2 : has_classes ? table->labels.count : 0;
 }
 
 bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
@@ -93,35 +124,55 @@ bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
         settings->model =
             has_labels || table->labels.count == 2 ? LRTRAIN_LOGISTIC : LRTRAIN_LINEAR;
     const Loss *loss = lr_loss(settings->model, settings->loss);
-    const bool has_classes = settings->model != LRTRAIN_LINEAR ||
-                             table->schema->target.is_category || is_zero_and_one(&table->labels);
     settings->loss = loss ? loss->name : settings->loss;
-    if (!check_loss(settings, loss,
-                    settings->positive ? 2
-                    : has_classes      ? table->labels.count
-                                       : 0,
-                    &context->error))
+    if (!check_loss(settings, loss, lr_class_count(table, settings), &context->error))
         return false;
     if (!settings->mode && !is_smooth(loss))
         settings->mode = LRTRAIN_STOCHASTIC;
-    if (!settings->mode && (settings->lr > 0 || settings->epochs >= 0 || !loss->is_convex))
+    if (!settings->mode && (asks_for_descent(settings) || !loss->is_convex))
         settings->mode = LRTRAIN_BATCH;
+    if (!settings->optimizer && lr_method(settings->mode)->descends)
+        settings->optimizer = usual_optimizer(settings, loss);
     return check_method(settings, loss, &context->error);
 }
 
 void lr_settle_settings(lrtrain_settings *s) {
     const Method *method = lr_method(s->mode);
     const bool settles = is_smooth(lr_loss(s->model, s->loss));
-    if (!method->descends)
+    if (!method->descends) {
+        s->optimizer = LRTRAIN_OPTIMIZER_AUTO;
+        s->patience = 0;
+    }
+    const bool has_rate = lr_method_of(s)->choose_rate != NULL;
+    /* A constant rate would leave the noise of single rows, or Adam's own, in θ. */
+    const bool is_noisy = method->batch_size || s->optimizer == LRTRAIN_ADAM;
+    if (!method->descends || !has_rate)
         s->schedule = LRTRAIN_SCHEDULE_AUTO;
-    else if (!s->schedule) /* a constant rate would leave the noise of single rows in θ */
-        s->schedule = s->lr < 0 && method->batch_size && settles ? LRTRAIN_DECAY : LRTRAIN_CONSTANT;
-    if (!method->choose_rate)
+    else if (!s->schedule)
+        s->schedule = s->lr < 0 && is_noisy && settles ? LRTRAIN_LINEAR_DECAY : LRTRAIN_CONSTANT;
+    if (!has_rate)
         s->lr = LRTRAIN_UNSET;
+    if (s->optimizer != LRTRAIN_MOMENTUM && s->optimizer != LRTRAIN_ADAM)
+        s->momentum = LRTRAIN_UNSET;
+    else if (s->momentum < 0)
+        s->momentum = USUAL_MOMENTUM;
     if (!method->takes_batch_size || s->batch_size < 0)
         s->batch_size = method->batch_size ? method->batch_size : LRTRAIN_UNSET;
     if (!method->iterates)
         s->epochs = LRTRAIN_UNSET;
     if (!method->iterates || !settles)
         s->tol = LRTRAIN_UNSET;
+}
+
+lrtrain_settings lr_exact_settings(const lrtrain_settings *settings) {
+    lrtrain_settings exact = *settings;
+    exact.model = exact.model == LRTRAIN_PERCEPTRON ? LRTRAIN_LOGISTIC : exact.model;
+    exact.loss = LRTRAIN_LOSS_AUTO;
+    exact.mode = LRTRAIN_MODE_AUTO;
+    exact.optimizer = LRTRAIN_OPTIMIZER_AUTO;
+    exact.l2 = exact.l1 = exact.lr = exact.tol = exact.momentum = LRTRAIN_UNSET;
+    exact.epochs = LRTRAIN_UNSET;
+    exact.patience = 0;
+    exact.trace = LRTRAIN_NO_TRACE;
+    return exact;
 }

@@ -2,15 +2,16 @@
 
 #include "design/survey.h"
 
-/* Past this, the first cost could overflow. */
-#define LARGEST_START 1e100
-
 bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *table,
                    const lrtrain_settings *settings) {
-    *study = (Study){.context = context, .settings = *settings};
+    *study =
+        (Study){.context = context, .settings = *settings, .chose_optimizer = !settings->optimizer};
     if (!lrtrain_resolve(context, table, &study->settings))
         return false;
     lr_settle_settings(&study->settings);
+    if (settings->trace == LRTRAIN_TRACE_STEPS && !is_in_memory(table))
+        return BAD_USAGE(&context->error,
+                         "--trace needs the table in memory, and this one is past --memory");
     if (settings->test && settings->test->schema != table->schema)
         return BAD_USAGE(&context->error, "the test table must come from lrtrain_read_like");
     if (!lr_response_from_table(&study->response, table, study->settings.model != LRTRAIN_LINEAR,
@@ -33,39 +34,18 @@ void lr_study_close(Study *study) {
     lr_arena_free(&study->arena);
 }
 
-static bool wrong_init_count(const Design *design, size_t given, Arena *arena,
-                             lrtrain_error *error) {
-    Phrase names = {0};
-    for (size_t t = 0; t < smaller(design->term_count, 100); t++)
-        lr_phrase_list(&names, "%s",
-                       lr_excerpt(text_of(lr_term_name(&design->terms[t], arena))).text);
-    return BAD_USAGE(error, "--init has %zu value%s, and the model has %zu: %s%s", given,
-                     plural(given), design->term_count * design->response->outputs, names.text,
-                     design->response->outputs > 1 ? ", for each class in turn" : "");
-}
-
-static bool set_start(Trial *trial, const Design *whole, lrtrain_error *error) {
-    const Design *design = &trial->design;
-    const lrtrain_settings *settings = &trial->problem.settings;
-    const double *value = settings->init;
-    double *raw = NEW(&trial->arena, double, theta_size(design)),
-           *start = NEW(&trial->arena, double, theta_size(design));
-    if (!arena_ok(&trial->arena, error))
-        return false;
-    trial->problem.start = start;
-    if (settings->init_count != whole->term_count * whole->response->outputs)
-        return wrong_init_count(whole, settings->init_count, &trial->arena, error);
-    for (size_t first = 0; first < theta_size(design); first += design->parameters) {
-        for (size_t t = 0; t < whole->term_count; t++, value++) {
-            const Term *term = lr_same_term(design, &whole->terms[t]); /* a fold may lack it */
-            if (!(fabs(*value) < LARGEST_START))
-                return BAD_USAGE(error, "--init takes values below 1e100");
-            if (term)
-                raw[first + term->parameter] = *value;
-        }
-        lr_theta_from_file_units(design, raw + first, start + first);
-    }
-    return true;
+/* Where the choice was lrtrain's, a model too wide to accelerate takes the textbook's steps. */
+static void settle_optimizer(Study *study, const Problem *problem) {
+    lrtrain_settings *settings = &study->settings;
+    if (!study->chose_optimizer || settings->optimizer != LRTRAIN_ACCELERATED ||
+        lr_can_accelerate(problem))
+        return;
+    settings->optimizer = LRTRAIN_PLAIN;
+    lr_settle_settings(settings);
+    lr_note(study->context,
+            "%zu terms are too many to accelerate in %s mode, so the steps are plain",
+            problem->objective.design->term_count * study->response.outputs,
+            lrtrain_mode_names[settings->mode]);
 }
 
 bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
@@ -78,7 +58,8 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
         !(rows.class_weight = lr_balancing_weights(&study->executor, &rows, &trial->arena)))
         return false;
     /* Scaling cannot change an exact fit, except to make it accurate. */
-    const bool standardise = settings->scale || lr_method(settings->mode)->is_exact;
+    const bool standardise =
+        settings->scale || (lr_method(settings->mode)->is_exact && !study->keeps_scale);
     if (!lr_survey(&trial->design, &study->executor, &rows, standardise, &trial->arena))
         return false;
     if (!trial->design.term_count)
@@ -92,7 +73,15 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
                                              .l2 = fmax(settings->l2, 0),
                                              .l1 = fmax(settings->l1, 0)},
                                .settings = *settings};
-    return !settings->init_count || set_start(trial, whole ? whole : &trial->design, error);
+    if (!whole)
+        settle_optimizer(study, &trial->problem);
+    trial->problem.settings = *settings;
+    trial->held_out = lr_trial_measure(trial, study->split.held_out);
+    if (whole ? settings->patience > 0 : settings->test || settings->holdout > 0)
+        trial->problem.holdout = &trial->held_out;
+    if (whole)
+        trial->problem.settings.trace = LRTRAIN_NO_TRACE;
+    return lr_trial_start(trial, whole);
 }
 
 void lr_trial_close(Trial *trial) {

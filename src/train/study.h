@@ -8,6 +8,8 @@
 typedef struct {
     lrtrain_context *context;
     lrtrain_settings settings;
+    bool chose_optimizer;
+    bool keeps_scale; /* even for an exact fit, so that its θ can be set beside a descent's */
     Response response;
     Executor executor;
     Split split;
@@ -28,15 +30,26 @@ typedef struct {
     Arena arena;
 } Trial;
 
-/* Poses the problem, for lr_drive. --init lists the terms of `whole`, or of this design if that is
- * NULL. Close it even after a failure. */
+/* Poses the problem, for lr_drive. `whole` is NULL or, for a fold, the design whose terms --init
+ * lists. Close it even after a failure. */
 bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole);
 void lr_trial_close(Trial *trial);
 /* For measuring the trial's θ on rows as they are, with no balancing and no penalty. */
 Objective lr_trial_measure(const Trial *trial, Rows rows);
 
+/* start.c */
+bool lr_trial_start(Trial *trial, const Design *whole);
+/* The parameter of the design's term with each name, or NO_TERM. */
+size_t *lr_match_terms(const Design *design, const char *const *names, size_t count, Arena *arena);
+#define NO_TERM SIZE_MAX
+
 /* settings.c: gives the mode's settings their defaults, and unsets those that it does not use. */
 void lr_settle_settings(lrtrain_settings *settings);
+/* For settings whose model is resolved; 0 if the target is a number. */
+size_t lr_class_count(const lrtrain_table *table, const lrtrain_settings *settings);
+/* For the optimum of the same rows and terms: of least squares if the model is linear, or else of
+ * cross-entropy. It has no penalty. */
+lrtrain_settings lr_exact_settings(const lrtrain_settings *settings);
 /* remarks.c: notes on what was decided for the user. */
 void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, const Design *design);
 bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver *driver);

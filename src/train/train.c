@@ -3,6 +3,7 @@
 
 #include "model/inference.h"
 #include "model/model.h"
+#include "model/sample.h"
 #include "model/scorecard.h"
 
 typedef struct {
@@ -38,7 +39,7 @@ static bool score_training(const Study *study, const Trial *trial, lrtrain_score
 /* Each fold is predicted by a fit, with its own scaling and means, on all the others. */
 static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *score) {
     Scorecard card = {0};
-    size_t endings[LRTRAIN_DIVERGED + 1] = {0};
+    size_t endings[LRTRAIN_STOPPED_EARLY + 1] = {0};
     bool done = true;
     for (size_t fold = 1; done && fold <= study->settings.folds; fold++) {
         Rows rows = study->split.folded;
@@ -57,7 +58,8 @@ static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *scor
                          "without cross-validation fold %zu: %.900s", fold, cause.message);
         }
     }
-    for (lrtrain_status status = LRTRAIN_MAX_EPOCHS; done && status <= LRTRAIN_DIVERGED; status++)
+    for (lrtrain_status status = LRTRAIN_MAX_EPOCHS; done && status <= LRTRAIN_STOPPED_EARLY;
+         status++)
         if (endings[status] && status != whole->driver.fit.solution.status)
             lr_note(study->context, "%zu of the %zu cross-validation fits ended as %s",
                     endings[status], study->settings.folds, lrtrain_status_names[status]);
@@ -77,7 +79,8 @@ static bool list_terms(Result *result, Fit *fit) {
     if (!by_parameter || !terms)
         return out_of_memory(error);
     for (size_t j = 0; j < theta_size(design); j++)
-        by_parameter[j] = (lrtrain_term){NULL, NULL, fit->solution.raw[j], NAN, NAN, NAN, NAN, NAN};
+        by_parameter[j] =
+            (lrtrain_term){NULL, NULL, fit->solution.raw[j], NAN, NAN, NAN, NAN, NAN, 1};
     if (fit->problem.settings.stats &&
         !lr_infer(fit, by_parameter, &shown->training.metrics, &shown->no_stats))
         return false;
@@ -89,11 +92,31 @@ static bool list_terms(Result *result, Fit *fit) {
             *term = by_parameter[k * design->parameters + design->terms[t].parameter];
             term->name = lr_arena_string(&result->arena,
                                          lr_term_name(&design->terms[t], &fit->solution.arena));
+            if (design->terms[t].kind == TERM_NUMBER && !design->terms[t].feature->is_zero_or_one)
+                term->unit = design->terms[t].spread.deviation;
             term->class_name = design->response->outputs > 1 ? shown->classes[k] : NULL;
         }
     }
     shown->terms = terms;
     return arena_ok(&fit->solution.arena, error);
+}
+
+static void list_steps(Result *result, const Fit *fit) {
+    const Design *design = fit->problem.objective.design;
+    const size_t count = fit->solution.steps.size / sizeof(lrtrain_step);
+    const double *raw = (const double *)(const void *)fit->solution.thetas.data;
+    lrtrain_step *steps = NEW(&result->arena, lrtrain_step, count);
+    double *theta = NEW(&result->arena, double, count * result->shown.term_count);
+    for (size_t i = 0; steps && theta && i < count; i++) {
+        memcpy(&steps[i], fit->solution.steps.data + i * sizeof *steps, sizeof *steps);
+        steps[i].theta = theta;
+        for (size_t k = 0; k < design->response->outputs; k++, raw += design->parameters)
+            for (size_t t = 0; t < design->term_count; t++)
+                if (!fit->aliases[t])
+                    *theta++ = raw[design->terms[t].parameter];
+    }
+    result->shown.steps = steps;
+    result->shown.step_count = count;
 }
 
 static void list_left_out(Result *result, Fit *fit) {
@@ -153,8 +176,10 @@ static bool describe_fit(Result *result, Fit *fit) {
     fit->solution.curve = (Buffer){0};
     describe_design(result, design);
     list_left_out(result, fit);
-    if (!arena_ok(&result->arena, error) || !list_terms(result, fit) ||
-        !arena_ok(&result->arena, error))
+    if (!arena_ok(&result->arena, error) || !list_terms(result, fit))
+        return false;
+    list_steps(result, fit);
+    if (!arena_ok(&result->arena, error))
         return false;
     shown->safe_lr = NAN;
     if (fit->solution.status == LRTRAIN_DIVERGED)
@@ -172,14 +197,19 @@ static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_
         return false;
     lr_remark_on_design(study, asked, &trial->design);
     const Rows held_rows = study->split.held_out;
-    const bool has_holdout = asked->test || asked->holdout > 0;
-    trial->held_out = lr_trial_measure(trial, held_rows);
-    trial->problem.holdout = has_holdout ? &trial->held_out : NULL;
+    const bool has_holdout = trial->problem.holdout != NULL;
     if (!lr_drive(&trial->driver, &trial->problem) ||
+        (lr_method(study->settings.mode)->descends && !lr_find_optimum_if_cheap(&trial->driver)) ||
         !lr_remark_on_fit(study, asked, &trial->driver))
         return false;
+    shown->optimum = trial->driver.optimum.cost;
+    const Objective training = lr_trial_measure(trial, study->split.training);
+    const double *theta = trial->driver.fit.solution.at.theta;
     return score_training(study, trial, &shown->training) &&
            (!has_holdout || score_rows(trial, held_rows, &shown->holdout)) &&
+           lr_sample_rows(&training, theta, asked->sample_rows, &shown->training, &result->arena) &&
+           lr_sample_rows(&trial->held_out, theta, asked->sample_rows, &shown->holdout,
+                          &result->arena) &&
            (!asked->folds || cross_validate(study, trial, &shown->cv)) &&
            describe_fit(result, &trial->driver.fit);
 }

@@ -4,7 +4,7 @@
 
 test_both_losses_start_alike_and_match_lone_runs() {
     exits 0 lrtrain compare data/exams.csv --epochs 20 --curve c.csv --summary s.csv
-    has out 'Best    cross-entropy'
+    has out 'Best    by cross_entropy, cross-entropy; by mse, cross-entropy; by error_rate'
     has out 'ooo mse'
     lacks out "$(printf '\033')"
     same "$(head -n 1 c.csv)" run,epoch,cost,cross_entropy,mse,error_rate
@@ -30,7 +30,7 @@ test_the_best_run_is_saved_and_divergence_is_only_marked() {
     exits 0 lrtrain compare data/exams.csv --lr 1000,0.01,1 --epochs 30 --test data/separable.csv \
         -o best.json --curve c.csv --plot p.svg
     has out 'Best    lr=1, by cross_entropy (measures are from the held-out rows)'
-    has p.svg 'lr=1000 (diverged)'
+    has p.svg 'These diverged: lr=1000.'
     has p.svg 'held-out rows'
     same "$(head -n 1 c.csv | cut -d, -f7-)" holdout_cross_entropy,holdout_mse,holdout_error_rate
     lrtrain eval best.json data/separable.csv --json >scored
@@ -54,7 +54,7 @@ test_curves_fit_the_terminal() {
     for width in 40 80 120; do
         COLUMNS=$width lrtrain compare data/exams.csv --lr 0.1,1 --l2 0,0.1 --epochs 300 >out
         same "$(awk -v width=$width 'length > width' out)" ''
-        has out 'error rate'
+        has out '*** lr=0.1'
     done
 }
 
@@ -85,7 +85,7 @@ test_a_long_run_makes_a_small_figure() {
 experiments() { "$MAKE" -j4 -f "${1:-data}/Makefile" OUT=r >log; }
 result() { cell r/summary.csv "$2" "$1"; }
 theta() { field "r/$1.model.json" "\"term\": \"$2\"" value; }
-boundary() { sed -n "s/^$1.* = //p" r/boundary.txt; }
+boundary() { echo "(($2 - ($(theta "$1" '(bias)'))) / $(theta "$1" x))"; }
 
 test_each_experiment_shows_its_claim() {
     experiments
@@ -95,8 +95,8 @@ test_each_experiment_shows_its_claim() {
     holds "$(theta mse-from-flat x) < 0 && $(theta mse-from-steep x) > 0.5"
     near "$(theta cross-entropy-from-flat x)" "$(theta cross-entropy-from-steep x)"
 
-    holds "$(boundary 'least-squares boundary with the') - $(boundary 'least-squares boundary without') > 0.5"
-    near "$(boundary 'logistic boundary with the')" "$(boundary 'logistic boundary without')" 0.001
+    holds "$(boundary linear-far 0.5) - $(boundary linear-near 0.5) > 0.5"
+    near "$(boundary logistic-far 0)" "$(boundary logistic-near 0)" 0.001
 
     holds "$(result stochastic_0.01 cost) < $(result minibatch_0.01 cost)"
     holds "$(result minibatch_0.01 cost) < $(result batch_0.01 cost)"
@@ -106,6 +106,11 @@ test_each_experiment_shows_its_claim() {
     same "$(result separable status) $(result overlapping status)" 'converged max-epochs'
     near "4 * $(theta separable-slow hours)" "$(theta separable hours)" 0
     same "$(cut -d, -f2- r/separable.curve.csv)" "$(cut -d, -f2- r/separable-slow.curve.csv)"
+
+    holds "$(result momentum cost) < $(result plain cost) && $(result adam cost) < $(result plain cost)"
+    same "$(result accelerated status) $(result patient status)" 'converged stopped-early'
+    holds "$(result overfitted cost) < $(result patient cost)"
+    holds "$(result overfitted holdout_cross_entropy) > 1.5 * $(result patient holdout_cross_entropy)"
 }
 
 test_a_copy_of_the_experiments_redoes_only_what_changed() {
@@ -117,7 +122,7 @@ test_a_copy_of_the_experiments_redoes_only_what_changed() {
     sed 's/--lr 0.25/--lr 0.5/' "$ROOT/data/Makefile" >mine/Makefile
     echo 9,1 >>mine/near.csv
     experiments mine
-    same "$(grep -c -e --allow-divergence log)" 3
+    same "$(grep -c -e --allow-divergence log)" 7
     printf 'x,y\n1,0\n2,90000\n3,90001\n4,1\n' | tee held.csv >mine/large.csv
     { echo 'run.large = large.csv --test=held.csv' && cat "$ROOT/data/Makefile"; } >mine/Makefile
     experiments mine

@@ -77,8 +77,8 @@ test_the_method_that_finished_is_the_one_reported() {
 
 test_json_records_the_settings() {
     exits 0 lrtrain data/penguins.csv -y sex --features bill_depth_mm --weights year --mode sgd \
-        --init 1,0 --tol 0.1 --seed 7 --cv 2 --holdout 0.1 --stats --json
-    for part in '"lr": ' '"schedule": "decay"' '"seed": 7' '"init": [1, 0]' '"cv": {' '"holdout": {' \
+        --init 1,0 --tol 0.1 --momentum 0.5 --seed 7 --cv 2 --holdout 0.1 --stats --json
+    for part in '"lr": ' '"schedule": "linear"' '"momentum": 0.5' '"seed": 7' '"init": [1, 0]' '"cv": {' '"holdout": {' \
         '"weights": "year"' '"no_stats"'; do
         has out "$part"
     done
@@ -139,7 +139,7 @@ test_bad_usage_exits_2() {
         # shellcheck disable=SC2086 # split on purpose
         exits 2 lrtrain data/exams.csv $options
     done
-    refuses 2 'two classes' data/penguins.csv -y species --loss mse
+    refuses 2 'two classes' data/penguins.csv -y species -m linear
     refuses 2 'two classes' data/penguins.csv -y species -m linear
 }
 
@@ -221,7 +221,7 @@ test_bash_completes_a_value_after_an_equals_sign() {
         bash -c ". ./for-bash; COMP_WORDS=(lrtrain $words); COMP_CWORD=\$((\${#COMP_WORDS[@]} - 1))
             _lrtrain; echo \"\${COMPREPLY[*]}\""
     done >out
-    same "$(tr '\n' , <out)" 'batch,batch,constant decay,'
+    same "$(tr '\n' , <out)" 'batch,batch,constant decay linear,'
 }
 
 run_tests

@@ -113,9 +113,10 @@ static void fuzz_curve(Text text) {
     Buffer list = {0}, drawn = {0};
     Figure figure;
     if (read_curve_file(&session.context, save(text), &list, &session.arena) &&
-        curve_figure(&session, (Curves){(Curve *)(void *)list.data, list.size / sizeof(Curve)}, -1,
-                     text.size % 2, &figure)) {
-        draw_svg(&figure, &drawn);
+        curve_figure(&session, (Curves){(Curve *)(void *)list.data, list.size / sizeof(Curve)},
+                     (CurveChoice){-1, text.size % 2, text.size % 7 < 3}, &figure)) {
+        figure.title = "Curves";
+        draw_svg(&figure, (FigureLayout)(text.size / 2 % 2), &drawn);
         require(lr_utf8_span((Text){drawn.data, drawn.size}) == drawn.size &&
                     !strchr(drawn.data, '\033'),
                 "the SVG is clean text");

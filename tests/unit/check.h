@@ -54,6 +54,7 @@ void row_tests(void);
 void invariance_tests(void);
 void objective_tests(void);
 void descent_tests(void);
+void optimizer_tests(void);
 void exact_tests(void);
 void diagnosis_tests(void);
 void safeguard_tests(void);

@@ -68,9 +68,14 @@ static void softmax_derivatives(void) {
     check_loss(4, LRTRAIN_CROSS_ENTROPY);
 }
 
+static void softmax_mse_gradient(void) {
+    check_loss(4, LRTRAIN_MSE);
+}
+
 void objective_tests(void) {
     RUN(cross_entropy_derivatives);
     RUN(sigmoid_mse_gradient);
     RUN(least_squares_derivatives);
     RUN(softmax_derivatives);
+    RUN(softmax_mse_gradient);
 }

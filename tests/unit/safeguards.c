@@ -175,6 +175,7 @@ static void a_level_separates_among_too_many_for_a_hessian(void) {
 
 static void descent_on_collinear_columns_has_no_statistics(void) {
     lrtrain_settings settings = linear(LRTRAIN_BATCH);
+    settings.optimizer = LRTRAIN_PLAIN;
     settings.tol = 1e-12;
     settings.stats = true;
     const lrtrain_result *fit = fit_text("a,b,y\n2,2,0\n0,0,0\n2,2,0\n2,2,0\n0,0,0\n", &settings);

@@ -1,0 +1,60 @@
+#include "model/sample.h"
+
+#include "model/scorecard.h"
+
+static const Term *first_feature_term(const Design *design) {
+    return design->terms + design->has_bias;
+}
+
+static size_t terms_kept(const Design *design) {
+    return smaller(design->term_count - design->has_bias, COUNT_OF((lrtrain_row){0}.x));
+}
+
+static void keep_rows(const Request *request, const Block *block, const Reply *reply,
+                      double *scratch) {
+    const Design *design = request->design;
+    const size_t outputs = design->response->outputs, stride = *request->indices;
+    lrtrain_row *rows = (lrtrain_row *)request->row_results + block->first_row / stride;
+    (void)reply;
+    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
+    for (size_t i = 0; i < block->count; i++) {
+        const size_t predicted = predicted_class(block, i, outputs, request->threshold),
+                     at = (outputs > 1 ? predicted : 0) * block->stride + i;
+        rows[i] = (lrtrain_row){
+            .y = block->y[i], block->z[at], block->h[at], block->weight[i], predicted};
+        lr_row_copy(block, i, scratch);
+        for (size_t t = 0; t < terms_kept(design); t++) {
+            const Term *term = first_feature_term(design) + t;
+            rows[i].x[t] = scratch[term->parameter] * term->scale + term->center;
+        }
+    }
+}
+
+bool lr_sample_rows(const Objective *objective, const double *theta, size_t most,
+                    lrtrain_score *score, Arena *arena) {
+    if (!most || !score->rows)
+        return true;
+    const Design *design = objective->design;
+    Rows chosen = objective->rows;
+    chosen.stride = divide_up(score->rows, most);
+    const size_t room = divide_up(chosen.table->rows, chosen.stride);
+    lrtrain_row *rows = NEW(arena, lrtrain_row, room);
+    for (size_t t = 0; t < terms_kept(design); t++)
+        score->sample.names[t] =
+            lr_arena_string(arena, lr_term_name(first_feature_term(design) + t, arena));
+    const Request request = {keep_rows,
+                             .design = design,
+                             .loss = objective->loss,
+                             .threshold = objective->threshold,
+                             .vector = theta,
+                             .indices = &chosen.stride,
+                             .row_results = rows,
+                             .scratch_size = design->parameters};
+    if (!arena_ok(arena, error_of(objective)) || !lr_pass(objective->executor, &chosen, &request))
+        return false;
+    score->sample.rows = rows;
+    for (size_t i = 0; i < room; i++)
+        if (rows[i].weight > 0)
+            rows[score->sample.count++] = rows[i];
+    return true;
+}
