@@ -86,12 +86,16 @@ typedef struct {
     bool sampling_weights; /* else the weights are counts, if they are all whole */
     bool literal;          /* skip no row that is not blank */
     bool classes;          /* the target is labels, so that 3.1 and 3.10 are two */
+    bool proportions; /* a target from 0 to 1 that is not all whole is the share that is positive */
+    const char *formula;    /* in place of `target`, `features` and `drop` */
+    const char *cluster;    /* the column whose values group rows that are not independent */
+    lrtrain_list baselines; /* "column=level" */
 } lrtrain_read_options;
 
 typedef struct {
     const char *name;
     const char *type;     /* "numeric", "text", "date", "empty" or, if it was not read, "unread" */
-    const char *role;     /* "target", "weights", "feature" or "left out" */
+    const char *role;     /* "target", "weights", "cluster", "feature" or "left out" */
     const char *left_out; /* why lrtrain left it out by itself, or NULL */
     size_t missing;
     size_t levels; /* of a column used as a category */
@@ -110,6 +114,9 @@ typedef struct {
     size_t dropped_rows; /* for a missing cell or the weight 0 */
     size_t filled_cells; /* counted only in test rows, where unseen levels are among them */
     lrtrain_weighting weighting;
+    const char *formula, *cluster; /* or NULL */
+    lrtrain_list terms; /* that the formula makes; a category on its own is listed once */
+    size_t clusters;
 } lrtrain_table_info;
 
 /* The path "-" is standard input. */
@@ -132,6 +139,7 @@ typedef struct {
     const double *weights;    /* optional */
     const char *const *names; /* optional; else col1, col2, ... */
     bool sampling_weights;    /* as in lrtrain_read_options */
+    const char *formula;      /* optional; its left side uses y */
 } lrtrain_arrays;
 
 lrtrain_table *lrtrain_table_from_arrays(lrtrain_context *context, const lrtrain_arrays *arrays);
@@ -174,6 +182,9 @@ typedef enum {
     LRTRAIN_ADAM,
     LRTRAIN_ACCELERATED
 } lrtrain_optimizer;
+
+/* By default Firth's fit is the remedy for two separated classes, where `stats` is set. */
+typedef enum { LRTRAIN_FIRTH_AUTO, LRTRAIN_FIRTH_ALWAYS, LRTRAIN_FIRTH_NEVER } lrtrain_firth;
 
 /* What a result keeps of θ on its way: some of the epochs, enough to draw, or every step. */
 typedef enum { LRTRAIN_NO_TRACE, LRTRAIN_TRACE_PATH, LRTRAIN_TRACE_STEPS } lrtrain_trace;
@@ -219,7 +230,9 @@ typedef struct {
     size_t patience;                 /* epochs with no new low on the held-out rows, or 0 */
     const lrtrain_model *init_model; /* in place of `init`; its terms are matched by name */
     lrtrain_trace trace;
-    size_t sample_rows; /* about the most that each score's sample keeps */
+    size_t sample_rows;  /* about the most that each score's sample keeps */
+    bool robust;         /* standard errors; so they are with clusters or sampling weights */
+    lrtrain_firth firth; /* in a result, ALWAYS if it was used */
 } lrtrain_settings;
 
 lrtrain_settings lrtrain_default_settings(void);
@@ -237,10 +250,11 @@ typedef struct {
     double cross_entropy, mse, rmse, mae, r2, mean_residual;
     double accuracy, precision, recall, f1, auc;
     double log_likelihood, aic, sigma;
+    double deviance, null_deviance, adjusted_r2, f_statistic;
 } lrtrain_metrics;
 
 typedef struct {
-    double x[2]; /* the first two terms after the bias, in the data's units */
+    double x[2]; /* the terms after the bias or a formula's columns, if there are two at most */
     double y;    /* a class is its index */
     double z, h; /* with three or more classes, of the predicted one */
     double weight;
@@ -251,6 +265,7 @@ typedef struct {
     const lrtrain_row *rows;
     size_t count;
     const char *names[2]; /* of x; NULL where there is no such term */
+    size_t inputs; /* how many there were to choose from; SIZE_MAX for a formula with a category */
 } lrtrain_sample;
 
 typedef struct {
@@ -264,8 +279,16 @@ typedef struct {
     const char *class_name; /* NULL unless the model has an output for each class */
     double value;
     double std_error, statistic, p_value, ci_low, ci_high;
-    double unit; /* a usual change in the term: a number's standard deviation, or else 1 */
+    double unit;       /* a usual change in the term: a number's standard deviation, or else 1 */
+    const char *group; /* the category or crossing that it is one of, or else its name */
 } lrtrain_term;
+
+/* Wald's, that all of a group's coefficients are 0: F for a linear model, else χ². */
+typedef struct {
+    const char *term;
+    size_t df;
+    double statistic, p_value;
+} lrtrain_test;
 
 typedef struct {
     double cross_entropy, mse, error_rate;
@@ -311,6 +334,8 @@ typedef struct {
     double optimum;             /* the least that a descent's cost could be, if that is known */
     const lrtrain_step *steps;  /* as `trace` asks, from the start */
     size_t step_count;
+    const lrtrain_test *tests;
+    size_t test_count;
 } lrtrain_result;
 
 /* Divergence is a status of the result, not a failure of the call. */
@@ -336,7 +361,7 @@ lrtrain_model *lrtrain_model_load(lrtrain_context *context, const char *path);
 void lrtrain_model_free(lrtrain_model *model);
 
 /* For a model of numeric features, which are found by name. Writes h for each row: one value, or
- * one for each class where there are three or more. */
+ * one for each class where there are three or more. A row outside a formula's domain gets NaN. */
 bool lrtrain_predict_arrays(lrtrain_context *context, const lrtrain_model *model,
                             const lrtrain_arrays *arrays, double *h);
 
@@ -346,6 +371,7 @@ typedef struct {
     double threshold;          /* or 0 for the model's own */
     bool printable;            /* spell out control codes, for a terminal */
     size_t sample_rows;        /* as in lrtrain_settings, for an evaluation */
+    double interval;           /* the level of the intervals that predictions get, or 0 */
 } lrtrain_apply_options;
 
 /* CSV text with a row for each input row. A large one waits in a temporary file, so that nothing

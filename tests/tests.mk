@@ -1,7 +1,7 @@
 # Tests. RUN is put before every program that is run, for an emulator.
 
 TESTED = $(EMBEDDED_COMMAND) $(LIBRARY)
-FUZZ_TARGETS = csv number model curve
+FUZZ_TARGETS = csv number model curve formula
 FUZZ_FLAGS ?= -max_total_time=600
 SANITIZE = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
@@ -54,4 +54,5 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/fuzzer
 
 crosscheck: $(LRTRAIN) ## compare with R and with linear programming; needs R and SciPy
 	Rscript tests/crosscheck/against_r.R $(LRTRAIN)
+	Rscript tests/crosscheck/formulas.R $(LRTRAIN)
 	$(PYTHON) tests/crosscheck/separation.py $(LRTRAIN)

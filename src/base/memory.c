@@ -58,6 +58,11 @@ void *lr_arena_array(Arena *arena, size_t count, size_t size) {
 #endif
 }
 
+void *lr_arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = NEW(arena, char, size);
+    return copy && size ? memcpy(copy, bytes, size) : copy;
+}
+
 char *lr_arena_text(Arena *arena, const char *text, size_t size) {
     char *copy = NEW(arena, char, size + 1);
     return copy ? memcpy(copy, text, size) : NULL;

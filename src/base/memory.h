@@ -19,6 +19,8 @@ typedef struct {
 void *lr_arena_array(Arena *arena, size_t count, size_t size);
 #define NEW(arena, type, count) ((type *)lr_arena_array(arena, count, sizeof(type)))
 
+/* `bytes` may be NULL if there are none. */
+void *lr_arena_copy(Arena *arena, const void *bytes, size_t size);
 char *lr_arena_text(Arena *arena, const char *text, size_t size);
 char *lr_arena_string(Arena *arena, const char *string);
 PRINTF_LIKE(2) char *lr_arena_format(Arena *arena, const char *format, ...);

@@ -124,7 +124,8 @@ bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
         if (!is_given(arguments, id) || is_used_by(&options[id], arguments->command))
             continue;
         /* An output that was asked for must never just fail to appear. */
-        if (takes_file(&options[id]) || id == OPT_JSON || id == OPT_FIGURE || id == OPT_KEEP)
+        if (takes_file(&options[id]) || id == OPT_JSON || id == OPT_FIGURE || id == OPT_INTERVAL ||
+            id == OPT_KEEP)
             return BAD_USAGE(&context->error,
                              "%s has no --%s; `lrtrain %s --help` lists its options", command,
                              options[id].name, command);

@@ -4,7 +4,7 @@
 #include "base/bounds.h"
 #include "base/decimal.h"
 
-enum { CURVE_POINTS = 120, MOST_NAMED_CLASSES = 12 };
+enum { CURVE_POINTS = 120, GRID_SIDE = 101, MOST_NAMED_CLASSES = 12 };
 
 #define INVISIBLE_SHARE 1e-9
 
@@ -48,7 +48,7 @@ static Series fitted_line(const lrtrain_result *result, const lrtrain_sample *sa
     const lrtrain_model_kind model = result->settings.model;
     Sketch line = new_sketch(MARK_LINE, style, CURVE_POINTS + 1, arena);
     for (int i = 0; i <= CURVE_POINTS; i++) {
-        const double x = range.low + (range.high - range.low) * i / CURVE_POINTS,
+        const double x = along(range, (double)i / CURVE_POINTS),
                      z = score.bias + score.slope[0] * x;
         sketch_to(&line, x,
                   model == LRTRAIN_LINEAR     ? z
@@ -116,6 +116,60 @@ static Series boundary(const lrtrain_result *result, const lrtrain_sample *sampl
     return lines.series;
 }
 
+/* A formula's curves have no equation, so the model is asked for h at each point of a line or grid.
+ */
+static double *predict_over(lrtrain_context *context, const lrtrain_result *result,
+                            const Panel *panel, size_t rows, Arena *arena) {
+    const lrtrain_sample *sample = &result->training.sample;
+    const size_t count = GRID_SIDE * rows, columns = sample->inputs;
+    double *x = NEW(arena, double, count *columns),
+           *h = NEW(arena, double, count *outputs_of(result));
+    for (size_t i = 0; !arena->failed && i < count; i++) {
+        const size_t row = i / GRID_SIDE;
+        x[i * columns] = along(panel->x, (double)(i % GRID_SIDE) / (GRID_SIDE - 1));
+        if (columns > 1)
+            x[i * columns + 1] = along(panel->y, (double)row / (GRID_SIDE - 1));
+    }
+    arena->failed =
+        arena->failed ||
+        !lrtrain_predict_arrays(context, result->model,
+                                &(lrtrain_arrays){count, columns, x, .names = sample->names}, h);
+    return arena->failed ? NULL : h;
+}
+
+static Series curved_line(lrtrain_context *context, const lrtrain_result *result,
+                          const Panel *panel, Style style, Arena *arena) {
+    const double *h = predict_over(context, result, panel, 1, arena);
+    Sketch line = new_sketch(MARK_LINE, style, GRID_SIDE, arena);
+    for (int i = 0; h && i < GRID_SIDE; i++)
+        sketch_to(&line, along(panel->x, (double)i / (GRID_SIDE - 1)), h[i]);
+    return line.series;
+}
+
+/* How far a class leads the others, on the scale of z where it can be, which is smoother than h. */
+static double lead_of(const lrtrain_result *result, const double *h, size_t class) {
+    const size_t outputs = outputs_of(result);
+    if (result->settings.model != LRTRAIN_LOGISTIC)
+        return h[outputs > 1 ? class : 0] - result->settings.threshold;
+    double rival = outputs > 1 ? 0 : 1 - *h;
+    for (size_t k = 0; outputs > 1 && k < outputs; k++)
+        rival = k == class ? rival : fmax(rival, h[k]);
+    return outputs > 1 ? log(h[class] / rival) : log(*h / rival) - cut_of(&result->settings);
+}
+
+/* Adds the outline of each class but the first, whose edges are all theirs too. */
+static void add_curved_boundary(lrtrain_context *context, const lrtrain_result *result,
+                                Panel *panel, Series *series, Style style, Arena *arena) {
+    enum { COUNT = GRID_SIDE * GRID_SIDE };
+    const double *h = predict_over(context, result, panel, GRID_SIDE, arena);
+    double *leads = NEW(arena, double, COUNT);
+    for (size_t k = 1; h && leads && k < result->class_count; k++) {
+        for (size_t i = 0; i < COUNT; i++)
+            leads[i] = lead_of(result, h + i * outputs_of(result), k);
+        series[panel->count++] = outline_of(&(Relief){leads, GRID_SIDE}, panel, style, arena);
+    }
+}
+
 /* Those of one class, or all if there are none. */
 static Series rows_of(const lrtrain_sample *sample, size_t class, bool has_classes, Arena *arena) {
     const double share = (double)MOST_DOTS / (double)sample->count;
@@ -131,11 +185,11 @@ static Series rows_of(const lrtrain_sample *sample, size_t class, bool has_class
     return dots.series;
 }
 
-void fit_figure(const Runs *runs, Figure *figure, Arena *arena) {
+void fit_figure(lrtrain_context *context, const Runs *runs, Figure *figure, Arena *arena) {
     const lrtrain_result *first = runs->results[0];
     const lrtrain_sample *sample = &first->training.sample;
     const size_t classes = first->class_count, kinds = larger(classes, 1);
-    Series *series = NEW(arena, Series, kinds + runs->groups.count);
+    Series *series = NEW(arena, Series, kinds * (1 + runs->groups.count));
     Panel *panel = &figure->panels[figure->panel_count++];
     add_legend(figure, &runs->groups, MARK_LINE, kinds, arena);
     if (arena->failed)
@@ -157,6 +211,14 @@ void fit_figure(const Runs *runs, Figure *figure, Arena *arena) {
         const lrtrain_result *result = first_of_group(runs, g);
         const Style style = runs->groups.items[g].style;
         if (!result->model)
+            continue;
+        if (runs->data->formula && sample->names[1])
+            add_curved_boundary(context, result, panel, series, style, arena);
+        else if (runs->data->formula) {
+            const Series line = curved_line(context, result, panel, style, arena);
+            series[panel->count++] = line;
+        }
+        if (runs->data->formula)
             continue;
         series[panel->count++] = sample->names[1]
                                      ? boundary(result, sample, panel, style, arena)

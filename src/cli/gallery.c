@@ -8,6 +8,7 @@ enum { FEWEST_SAMPLED_ROWS = 2 * MOST_DOTS };
 /* What decides whether a figure applies. */
 typedef struct {
     size_t features; /* as terms, for each class */
+    size_t inputs;   /* those or, under a formula, its numeric columns */
     size_t classes;
     bool has_bias, has_linear, has_others, has_perceptron;
 } Shape;
@@ -23,7 +24,11 @@ static Shape shape_of_table(Session *session, const Runs *runs) {
     Shape shape = {0};
     for (size_t i = 0; i < runs->data->column_count; i++)
         if (strcmp(runs->data->columns[i].role, "feature") == 0)
-            shape.features += runs->data->columns[i].levels ? runs->data->columns[i].levels - 1 : 1;
+            shape.inputs += !runs->data->columns[i].levels ? 1
+                            : runs->data->formula          ? MAX_LEVELS
+                                                           : runs->data->columns[i].levels - 1;
+    shape.features = runs->data->formula ? larger(runs->data->terms.count, smaller(shape.inputs, 2))
+                                         : shape.inputs;
     for (size_t i = 0; i < runs->count; i++) {
         lrtrain_settings settings = runs->settings[i];
         if (lrtrain_resolve(&session->context, runs->table, &settings))
@@ -34,7 +39,8 @@ static Shape shape_of_table(Session *session, const Runs *runs) {
 }
 
 static Shape shape_of_results(const Runs *runs) {
-    Shape shape = {.classes = runs->results[0]->class_count};
+    Shape shape = {.inputs = runs->results[0]->training.sample.inputs,
+                   .classes = runs->results[0]->class_count};
     for (size_t i = 0; i < runs->count; i++) {
         const lrtrain_result *result = runs->results[i];
         add_run(&shape, &result->settings);
@@ -49,12 +55,12 @@ static const char *find_lack(FigureKind kind, Shape shape) {
     switch (kind) {
     case FIGURE_FIT:
         if (shape.classes > 2)
-            return shape.features == 2 ? NULL : "two features, which --features picks";
+            return shape.inputs == 2 ? NULL : "two numeric features, which --features picks";
         if (!shape.classes)
-            return shape.features == 1 ? NULL : "one feature, which --features picks";
-        return shape.features == 1 || shape.features == 2
+            return shape.inputs == 1 ? NULL : "one numeric feature, which --features picks";
+        return shape.inputs == 1 || shape.inputs == 2
                    ? NULL
-                   : "one or two features, which --features picks";
+                   : "one or two numeric features, which --features picks";
     case FIGURE_SURFACE:
         return shape.has_linear && shape.has_others  ? "runs that are all linear, or none"
                : shape.features + shape.has_bias < 2 ? "two or more terms"
@@ -75,10 +81,8 @@ static bool check_figures(Session *session, Shape shape) {
         const char *lack =
             output->option == OPT_FIGURE ? find_lack((FigureKind)output->kind, shape) : NULL;
         if (lack)
-            return BAD_USAGE(&session->context.error,
-                             "--figure %s needs %s; here there %s %zu feature%s",
-                             figure_names[output->kind], lack, shape.features == 1 ? "is" : "are",
-                             shape.features, plural(shape.features));
+            return BAD_USAGE(&session->context.error, "--figure %s needs %s",
+                             figure_names[output->kind], lack);
     }
     return true;
 }
@@ -99,7 +103,10 @@ bool plan_figures(Session *session, Runs *runs) {
             settings->trace = LRTRAIN_TRACE_PATH;
         if (has_page || is_asked_for(session, FIGURE_FIT) || is_asked_for(session, FIGURE_SCORES))
             settings->sample_rows = larger(SAMPLED_ROWS / runs->count, FEWEST_SAMPLED_ROWS);
-        settings->stats |= is_asked_for(session, FIGURE_TERMS);
+        if (!settings->stats && is_asked_for(session, FIGURE_TERMS)) {
+            settings->stats = true;
+            settings->firth = LRTRAIN_FIRTH_NEVER; /* a figure must not change the fit */
+        }
     }
     return !is_given(&session->arguments, OPT_FIGURE) ||
            check_figures(session, shape_of_table(session, runs));
@@ -119,7 +126,7 @@ static bool describe_figure(Session *session, const Runs *runs, FigureKind kind,
         scored[g] = scored_by(first_of_group(runs, g));
     *figure = (Figure){.title = title_of(session, titles[kind], runs->data->name)};
     if (kind == FIGURE_FIT)
-        fit_figure(runs, figure, arena);
+        fit_figure(&session->context, runs, figure, arena);
     else if (kind == FIGURE_TERMS)
         terms_figure(runs, figure, arena);
     else if (kind == FIGURE_SCORES && scored)
@@ -128,9 +135,15 @@ static bool describe_figure(Session *session, const Runs *runs, FigureKind kind,
                       arena);
     else if (kind == FIGURE_SURFACE && !surface_figure(session, runs, figure))
         return false;
-    if (runs->groups.count < runs->count)
-        figure->caption = lr_arena_format(arena, "%s Of several seeds, this is the first.",
-                                          figure->caption ? figure->caption : "");
+    Phrase diverged = {0};
+    for (size_t g = 0; g < runs->groups.count; g++)
+        if (!first_of_group(runs, g)->model)
+            lr_phrase_list(&diverged, "%s%s", diverged.size ? "" : " These diverged: ",
+                           lr_excerpt(text_of(runs->groups.items[g].name)).text);
+    figure->caption = lr_arena_format(
+        arena, "%s%s%s%s", figure->caption ? figure->caption : "",
+        runs->groups.count < runs->count ? " Of several seeds, this is the first." : "",
+        diverged.text, diverged.size ? "." : "");
     return arena_ok(arena, &session->context.error);
 }
 

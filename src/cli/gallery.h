@@ -16,7 +16,7 @@ bool draw_figures(Session *session, const Runs *runs, const Page *page);
 void draw_evaluation(Session *session, const lrtrain_evaluation *evaluation, const Page *page);
 
 /* Each of the rest leaves a failure to find memory in the arena. */
-void fit_figure(const Runs *runs, Figure *figure, Arena *arena);
+void fit_figure(lrtrain_context *context, const Runs *runs, Figure *figure, Arena *arena);
 void terms_figure(const Runs *runs, Figure *figure, Arena *arena);
 bool surface_figure(Session *session, const Runs *runs, Figure *figure);
 

@@ -27,6 +27,8 @@ static void write_json(const lrtrain_table_info *info, const Console *console, B
         lr_json_close(&json, '}');
     }
     lr_json_close(&json, ']');
+    if (info->formula)
+        lr_json_strings(&json, "terms", info->terms.items, info->terms.count);
     if (info->problem)
         lr_json_string(&json, "problem", info->problem);
     console_list_notes(console, &json);
@@ -80,6 +82,12 @@ static void write_text(const Page *page, const lrtrain_table_info *info) {
     put_fact(page, "Data", size.text);
     put_format(page, info);
     put_columns(page, info);
+    if (info->formula) {
+        put_remark(page, "");
+        put_fact(page, "Formula", info->formula);
+    }
+    for (size_t t = 0; t < info->terms.count; t++)
+        put_fact(page, t ? "" : "Terms", info->terms.items[t]);
 }
 
 /* A file that training would refuse is still shown, since that helps to find the cause. */

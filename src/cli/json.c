@@ -29,6 +29,8 @@ static void write_settings(JsonWriter *json, const lrtrain_settings *settings) {
     lr_json_bool(json, "scale", settings->scale);
     lr_json_bool(json, "shuffle", settings->shuffle);
     lr_json_bool(json, "balance", settings->balance);
+    if (settings->firth == LRTRAIN_FIRTH_ALWAYS)
+        lr_json_bool(json, "firth", true);
     if (settings->init_count)
         lr_json_numbers(json, "init", settings->init, settings->init_count);
     if (settings->holdout > 0)
@@ -37,7 +39,7 @@ static void write_settings(JsonWriter *json, const lrtrain_settings *settings) {
         lr_json_number(json, "cv_folds", (double)settings->folds);
 }
 
-static void write_term(JsonWriter *json, const lrtrain_term *term, bool is_logistic) {
+static void write_term(JsonWriter *json, const lrtrain_term *term, bool has_odds) {
     lr_json_open(json, NULL, '{', JSON_ONE_LINE);
     lr_json_string(json, "term", term->name);
     if (term->class_name)
@@ -49,8 +51,11 @@ static void write_term(JsonWriter *json, const lrtrain_term *term, bool is_logis
         lr_json_number(json, "p_value", term->p_value);
         lr_json_number(json, "ci_low", term->ci_low);
         lr_json_number(json, "ci_high", term->ci_high);
-        if (is_logistic)
-            lr_json_number(json, "odds_ratio", exp(term->value));
+    }
+    if (has_odds && !isnan(term->std_error)) {
+        lr_json_number(json, "odds_ratio", exp(term->value));
+        lr_json_number(json, "odds_low", exp(term->ci_low));
+        lr_json_number(json, "odds_high", exp(term->ci_high));
     }
     lr_json_close(json, '}');
 }
@@ -58,6 +63,12 @@ static void write_term(JsonWriter *json, const lrtrain_term *term, bool is_logis
 static void write_data(JsonWriter *json, const Runs *runs, const lrtrain_result *result) {
     lr_json_string(json, "file", runs->data->name);
     lr_json_string(json, "target", result->target);
+    if (runs->data->formula)
+        lr_json_string(json, "formula", runs->data->formula);
+    if (runs->data->cluster) {
+        lr_json_string(json, "cluster", runs->data->cluster);
+        lr_json_number(json, "clusters", (double)runs->data->clusters);
+    }
     for (size_t i = 0; i < runs->data->column_count; i++)
         if (strcmp(runs->data->columns[i].role, "weights") == 0)
             lr_json_string(json, "weights", runs->data->columns[i].name);
@@ -74,6 +85,24 @@ static void write_data(JsonWriter *json, const Runs *runs, const lrtrain_result 
     lr_json_number(json, "skipped_rows", (double)runs->data->skipped_rows);
     lr_json_number(json, "dropped_rows", (double)runs->data->dropped_rows);
     lr_json_number(json, "filled_cells", (double)result->filled_cells);
+}
+
+static void write_tests(JsonWriter *json, const lrtrain_table_info *data,
+                        const lrtrain_result *result) {
+    lr_json_string(json, "errors",
+                   data->cluster                     ? "clustered"
+                   : has_robust_errors(data, result) ? "robust"
+                                                     : "classical");
+    lr_json_open(json, "tests", '[', JSON_SPREAD);
+    for (size_t i = 0; i < result->test_count; i++) {
+        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_string(json, "term", result->tests[i].term);
+        lr_json_number(json, "df", (double)result->tests[i].df);
+        lr_json_number(json, "statistic", result->tests[i].statistic);
+        lr_json_number(json, "p_value", result->tests[i].p_value);
+        lr_json_close(json, '}');
+    }
+    lr_json_close(json, ']');
 }
 
 static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
@@ -94,10 +123,14 @@ static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
     write_if_set(json, "safe_lr", result->safe_lr);
     lr_json_open(json, "theta", '[', JSON_SPREAD);
     for (size_t t = 0; t < result->term_count; t++)
-        write_term(json, &result->terms[t], settings->model == LRTRAIN_LOGISTIC);
+        write_term(json, &result->terms[t],
+                   settings->model == LRTRAIN_LOGISTIC &&
+                       !(settings->bias && t % (result->term_count / outputs_of(result)) == 0));
     lr_json_close(json, ']');
     if (result->no_stats)
         lr_json_string(json, "no_stats", result->no_stats);
+    else if (settings->stats)
+        write_tests(json, runs->data, result);
     write_metrics_json(json, "metrics", &result->training.metrics);
     if (result->holdout.rows) {
         lr_json_number(json, "holdout_rows", (double)result->holdout.rows);

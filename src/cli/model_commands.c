@@ -12,7 +12,9 @@ static lrtrain_model *load_model(Session *session, lrtrain_apply_options *apply)
                                      .keep = arguments->values[OPT_KEEP],
                                      .printable = session->outputs.takes_stdout &&
                                                   lr_system_terminal_width(stdout)};
-    const bool is_usable = parse_fraction(OPT_THRESHOLD, value_of(arguments, OPT_THRESHOLD),
+    const bool is_usable = parse_fraction(OPT_INTERVAL, value_of(arguments, OPT_INTERVAL),
+                                          &apply->interval, &session->context.error) &&
+                           parse_fraction(OPT_THRESHOLD, value_of(arguments, OPT_THRESHOLD),
                                           &apply->threshold, &session->context.error) &&
                            (strcmp(operands[0], "-") != 0 || strcmp(operands[1], "-") != 0 ||
                             BAD_USAGE(&session->context.error,

@@ -14,9 +14,11 @@ typedef struct {
 
 typedef enum {
     OPT_TARGET,
+    OPT_FORMULA,
     OPT_FEATURES,
     OPT_DROP,
     OPT_CATEGORICAL,
+    OPT_BASELINE,
     OPT_WEIGHTS,
     OPT_SAMPLING_WEIGHTS,
     OPT_POSITIVE,
@@ -50,6 +52,10 @@ typedef enum {
     OPT_NO_SCALE,
     OPT_ALLOW_DIVERGENCE,
     OPT_STATS,
+    OPT_ROBUST,
+    OPT_CLUSTER,
+    OPT_FIRTH,
+    OPT_INTERVAL,
     OPT_HOLDOUT,
     OPT_TEST,
     OPT_CV,

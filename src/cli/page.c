@@ -55,8 +55,10 @@ void put_fact(const Page *page, const char *label, const char *text) {
 void put_remark(const Page *page, const char *text) {
     if (page->is_html)
         put_element(page, "p", text);
-    else
-        lr_buffer_format(page->out, "%s\n", text);
+    else {
+        lr_buffer_printable(page->out, text_of(text));
+        lr_buffer_put(page->out, "\n");
+    }
 }
 
 /* As a shell would need it. */

@@ -5,7 +5,6 @@
 #include "base/decimal.h"
 #include "cli/metrics.h"
 
-enum { MOST_TERMS_SHOWN = 120 };
 /* A cost that is nearer its minimum has the same six digits. */
 #define LEAST_PERCENT_SHOWN 5e-5
 
@@ -58,7 +57,9 @@ void put_data_facts(const Page *page, const Runs *runs) {
     if (filled)
         put_line(page, "", &test);
     lr_phrase_add(&target, "%s", lr_excerpt(text_of(result->target)).text);
-    if (result->class_count == 2)
+    if (runs->table->schema->has_proportions || strncmp(result->target, "cbind(", 6) == 0)
+        lr_phrase_add(&target, ": the chance of a success");
+    else if (result->class_count == 2)
         lr_phrase_add(&target, ": %s (positive) against %s",
                       lr_excerpt(text_of(result->classes[1])).text,
                       lr_excerpt(text_of(result->classes[0])).text);
@@ -67,6 +68,8 @@ void put_data_facts(const Page *page, const Runs *runs) {
     if (result->class_count == 2 && result->settings.threshold != 0.5)
         lr_phrase_list(&target, "at the threshold %s", lr_numeral(result->settings.threshold).text);
     put_line(page, "Target", &target);
+    if (data->formula)
+        put_fact(page, "Formula", data->formula);
     Phrase baselines = {0};
     for (size_t i = 0; i < result->baselines.count; i++)
         lr_phrase_list(&baselines, "%s%s", i ? "" : "against the baseline ",
@@ -111,12 +114,18 @@ static void add_gap(Phrase *ending, const lrtrain_result *result) {
 
 static void put_training_facts(const Page *page, const lrtrain_result *result) {
     static const char *const endings[] = {"converged after", "not converged after",
-                                          "separated; the penalised fit took", "diverged after",
+                                          "separated; this fit took", "diverged after",
                                           "stopped early after"};
     const lrtrain_settings *settings = &result->settings;
+    const Method *used = lr_method_of(settings);
+    /* Plain least squares has a formula for its answer, and nothing to say of epochs. */
+    const bool is_closed_form = !used->iterates && used->is_exact && settings->l2 <= 0;
     Phrase model = {0}, method = {0}, ending = {0};
     if (settings->model == LRTRAIN_PERCEPTRON)
         lr_phrase_add(&model, "%sperceptron", result->class_count > 2 ? "multiclass " : "");
+    else if (!lr_has_choice_of_loss(settings->model))
+        lr_phrase_add(&model, "%s regression by least squares",
+                      lrtrain_model_names[settings->model]);
     else
         lr_phrase_add(&model, "%s regression%s, %s loss", lrtrain_model_names[settings->model],
                       result->class_count > 2 ? " (softmax)" : "", loss_name(settings));
@@ -127,7 +136,10 @@ static void put_training_facts(const Page *page, const lrtrain_result *result) {
     lr_phrase_add(&model, "%s%s", settings->bias ? "" : ", no bias",
                   settings->balance ? ", balanced classes" : "");
     put_line(page, "Model", &model);
-    lr_phrase_add(&method, "%s %s", lr_method(settings->mode)->title, scaling_phrase(settings));
+    if (is_closed_form)
+        return;
+    lr_phrase_add(&method, "%s %s", (used->is_exact ? used : lr_method(settings->mode))->title,
+                  scaling_phrase(settings));
     if (lr_method(settings->mode)->takes_batch_size)
         lr_phrase_list(&method, "batches of %lld", (long long)settings->batch_size);
     list_optimizer(&method, settings);
@@ -142,6 +154,19 @@ static void put_training_facts(const Page *page, const lrtrain_result *result) {
     lr_phrase_add(&ending, "; cost %s", lr_rounded_numeral(result->cost, 6).text);
     add_gap(&ending, result);
     put_line(page, "Result", &ending);
+}
+
+static void put_kind_of_errors(const Page *page, const lrtrain_table_info *data,
+                               const lrtrain_result *result) {
+    Phrase kind = {0};
+    if (data->cluster)
+        lr_phrase_add(&kind, "clustered by %s, which has %zu values",
+                      lr_excerpt(text_of(data->cluster)).text, data->clusters);
+    else if (has_robust_errors(data, result))
+        lr_phrase_add(&kind, "robust (HC1)%s",
+                      result->settings.robust ? "" : ", as sampling weights need");
+    if (kind.size && result->settings.stats && !result->no_stats)
+        put_line(page, "Errors", &kind);
 }
 
 void put_scores(const Page *page, const lrtrain_score *const *scores, const char *const *names,
@@ -167,82 +192,13 @@ void put_scores(const Page *page, const lrtrain_score *const *scores, const char
     sheet_print(&sheet, page);
 }
 
-/* A column for each class. */
-static void put_theta(const Page *page, const lrtrain_result *result) {
-    const size_t outputs = result->terms->class_name ? result->class_count : 1,
-                 count = result->term_count / outputs;
-    const size_t shown = smaller(count, MOST_TERMS_SHOWN);
-    Sheet sheet = {.left_columns = 1};
-    sheet_text(&sheet, "term");
-    for (size_t k = 0; k < outputs; k++)
-        sheet_text(&sheet, outputs > 1 ? result->classes[k] : "theta");
-    sheet_end_row(&sheet);
-    for (size_t t = 0; t < shown; t++) {
-        sheet_text(&sheet, result->terms[t].name);
-        for (size_t k = 0; k < outputs; k++)
-            sheet_number(&sheet, result->terms[k * count + t].value, 6);
-    }
-    sheet_print(&sheet, page);
-    Phrase more = {0};
-    lr_phrase_add(&more, "... and %zu more terms, which --json lists", count - shown);
-    if (shown < count)
-        put_remark(page, more.text);
-}
-
-static void put_inference(const Page *page, const lrtrain_result *result, const lrtrain_term *terms,
-                          size_t count) {
-    const bool is_linear = result->settings.model == LRTRAIN_LINEAR;
-    Phrase against = {0};
-    if (terms->class_name)
-        lr_phrase_add(&against, "%s vs %s", terms->class_name, result->classes[0]);
-    const char *headings[] = {terms->class_name ? against.text : "term",
-                              "theta",
-                              "std err",
-                              is_linear ? "t" : "z",
-                              "p",
-                              "2.5%",
-                              "97.5%",
-                              "odds"};
-    Sheet sheet = {.left_columns = 1};
-    for (size_t i = 0; i < COUNT_OF(headings) - is_linear; i++)
-        sheet_text(&sheet, headings[i]);
-    sheet_end_row(&sheet);
-    for (const lrtrain_term *term = terms; term < terms + count; term++) {
-        sheet_text(&sheet, term->name);
-        sheet_number(&sheet, term->value, 4);
-        sheet_number(&sheet, term->std_error, 3);
-        sheet_number(&sheet, term->statistic, 3);
-        if (term->p_value < 1e-300)
-            sheet_text(&sheet, "<1e-300");
-        else
-            sheet_number(&sheet, term->p_value, 2);
-        sheet_number(&sheet, term->ci_low, 3);
-        sheet_number(&sheet, term->ci_high, 3);
-        if (!is_linear)
-            sheet_number(&sheet, exp(term->value), 3);
-    }
-    sheet_print(&sheet, &(Page){page->out, larger(page->width, 120), page->is_html});
-}
-
 void write_report(const Page *page, const Runs *runs) {
     const lrtrain_result *result = runs->results[0];
     put_data_facts(page, runs);
     put_training_facts(page, result);
+    put_kind_of_errors(page, runs->data, result);
     put_scores(page,
                (const lrtrain_score *const[]){&result->training, &result->holdout, &result->cv},
                (const char *const[]){"training", "held-out", "cross-validated"}, 3);
-    if (!result->term_count)
-        return;
-    if (!result->settings.stats || result->no_stats) {
-        put_theta(page, result);
-        return;
-    }
-    const size_t count = result->term_count / (result->terms->class_name ? result->class_count : 1);
-    if (runs->data->weighting == LRTRAIN_SAMPLING_WEIGHTS) {
-        put_remark(page, "");
-        put_remark(page, "Standard errors are robust (HC1), as sampling weights need.");
-    }
-    for (size_t first = result->terms->class_name ? count : 0; first < result->term_count;
-         first += count)
-        put_inference(page, result, result->terms + first, count);
+    put_terms(page, result);
 }

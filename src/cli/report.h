@@ -19,6 +19,8 @@ void put_columns(const Page *page, const lrtrain_table_info *info);
 void put_handling(const Page *page, Handling handling);
 /* That, what was read, and what is predicted. */
 void put_data_facts(const Page *page, const Runs *runs);
+/* terms_report.c */
+void put_terms(const Page *page, const lrtrain_result *result);
 /* A column for each score that has rows, and a row for each metric that applies. */
 void put_scores(const Page *page, const lrtrain_score *const *scores, const char *const *names,
                 size_t count);

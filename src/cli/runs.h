@@ -48,9 +48,13 @@ static inline size_t outputs_of(const lrtrain_result *result) {
     return result->class_count > 2 ? result->class_count : 1;
 }
 
+static inline bool has_robust_errors(const lrtrain_table_info *data, const lrtrain_result *result) {
+    return result->settings.robust || data->weighting == LRTRAIN_SAMPLING_WEIGHTS;
+}
+
 static inline bool is_same_term(const lrtrain_term *a, const lrtrain_term *b) {
     return strcmp(a->name, b->name) == 0 &&
-           (!a->class_name || strcmp(a->class_name, b->class_name) == 0);
+           (!a->class_name || !b->class_name || strcmp(a->class_name, b->class_name) == 0);
 }
 
 /* From rows that the run did not train on, where there are any. Cross-validation comes first,

@@ -38,7 +38,7 @@ static void trace_ranking(const lrtrain_sample *sample, Style style, Series *roc
     Arena scratch = {0};
     const Ranked *rows = rank_rows(sample, false, &scratch);
     Sketch curves[] = {new_sketch(MARK_LINE, style, sample->count + 1, arena),
-                       new_sketch(MARK_LINE, style, sample->count, arena)};
+                       new_sketch(MARK_LINE, style, sample->count + 1, arena)};
     double positives = 0, negatives = 0, found = 0, mistaken = 0;
     for (size_t i = 0; rows && i < sample->count; i++)
         *(rows[i].weight > 0 ? &positives : &negatives) += fabs(rows[i].weight);
@@ -48,6 +48,8 @@ static void trace_ranking(const lrtrain_sample *sample, Style style, Series *roc
         if (i && rows[i - 1].z == rows[i].z)
             continue;
         sketch_if_moved(&curves[0], mistaken / negatives, found / positives, !i);
+        if (!curves[1].series.count)
+            sketch_to(&curves[1], 0, found / (found + mistaken));
         sketch_if_moved(&curves[1], found / positives, found / (found + mistaken), !i);
     }
     *roc = curves[0].series;
@@ -131,7 +133,7 @@ static Series quantiles(const lrtrain_score *score, Style style, Arena *arena) {
         if (p - drawn < tail * 4 / QUANTILES || tail <= 0) /* closer in the tails */
             continue;
         sketch_to(&dots, copysign(lr_critical_value(2 * tail, INFINITY), p - 0.5),
-                  rows[i].z / score->metrics.rmse);
+                  rows[i].z == 0 ? 0 : rows[i].z / score->metrics.rmse);
         drawn = p;
     }
     arena->failed |= scratch.failed;

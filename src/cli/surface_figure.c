@@ -46,7 +46,8 @@ static void add_panel(const Surface *surface, const Runs *runs, lrtrain_loss los
         return;
     if (has_star)
         add_key(figure, "minimum", MARK_STAR, 0);
-    const Range range = range_of(heights, (size_t)SURFACE_SIDE * SURFACE_SIDE);
+    Range range = range_of(heights, (size_t)SURFACE_SIDE * SURFACE_SIDE);
+    range.low = has_star ? fmin(range.low, surface->least) : range.low;
     figure->panels[figure->panel_count++] =
         (Panel){surface->terms[0] ? lr_arena_format(arena, "θ of %s", surface->terms[0])
                                   : "from the start to the best fit",

@@ -21,7 +21,7 @@ static bool read_tables(Session *session, Training *training) {
         return BAD_USAGE(&session->context.error,
                          "the data and --test cannot both be standard input");
     /* Filled cells would leave no standard errors. */
-    if (!session->read.missing && is_given(&session->arguments, OPT_STATS))
+    if (!session->read.missing && asks_for_stats(&session->arguments))
         session->read.missing = LRTRAIN_MISSING_DROP;
     training->table = lrtrain_read(&session->context, data, &session->read);
     if (training->table && test)

@@ -135,6 +135,18 @@ static bool asks_for_classes(const Arguments *arguments) {
     return models || is_given(arguments, OPT_POSITIVE);
 }
 
+/* Whether every run is a logistic model that is to make its own classes. */
+static bool allows_proportions(const Arguments *arguments) {
+    const char *model = value_of(arguments, OPT_MODEL);
+    return model && is_spelling_of(model, lrtrain_model_names[LRTRAIN_LOGISTIC]) &&
+           !is_given(arguments, OPT_POSITIVE);
+}
+
+bool asks_for_stats(const Arguments *arguments) {
+    return is_given(arguments, OPT_STATS) || is_given(arguments, OPT_ROBUST) ||
+           is_given(arguments, OPT_CLUSTER) || is_given(arguments, OPT_FIRTH);
+}
+
 bool read_file_options(const Arguments *arguments, lrtrain_read_options *read,
                        lrtrain_error *error) {
     const lrtrain_list *values = arguments->values;
@@ -147,6 +159,10 @@ bool read_file_options(const Arguments *arguments, lrtrain_read_options *read,
         .sampling_weights = is_sampled,
         .literal = is_given(arguments, OPT_LITERAL),
         .classes = asks_for_classes(arguments),
+        .proportions = allows_proportions(arguments),
+        .formula = value_of(arguments, OPT_FORMULA),
+        .cluster = value_of(arguments, OPT_CLUSTER),
+        .baselines = values[OPT_BASELINE],
         .features = values[OPT_FEATURES],
         .drop = values[OPT_DROP],
         .categorical = values[OPT_CATEGORICAL],
@@ -222,7 +238,9 @@ bool read_settings(const Arguments *arguments, lrtrain_settings *settings, Arena
     settings->scale = !is_given(arguments, OPT_NO_SCALE);
     settings->shuffle = !is_given(arguments, OPT_NO_SHUFFLE);
     settings->balance = is_given(arguments, OPT_BALANCE);
-    settings->stats = is_given(arguments, OPT_STATS);
+    settings->stats = asks_for_stats(arguments);
+    settings->robust = is_given(arguments, OPT_ROBUST);
+    settings->firth = is_given(arguments, OPT_FIRTH) ? LRTRAIN_FIRTH_ALWAYS : LRTRAIN_FIRTH_AUTO;
     settings->trace = is_given(arguments, OPT_TRACE) ? LRTRAIN_TRACE_STEPS : LRTRAIN_NO_TRACE;
     int64_t patience = 0, folds = 0;
     const bool ok =

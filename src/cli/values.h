@@ -13,6 +13,7 @@ bool parse_figure(const char **text, int *kind, lrtrain_error *error);
 /* What --init names, or NULL if it has numbers. */
 const char *init_path(const Arguments *arguments);
 
+bool asks_for_stats(const Arguments *arguments);
 bool read_machine_options(const Arguments *arguments, lrtrain_context *context);
 bool read_file_options(const Arguments *arguments, lrtrain_read_options *read,
                        lrtrain_error *error);

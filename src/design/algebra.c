@@ -1,10 +1,6 @@
 /* Products with a block's rows. Each has the kernel do the dense part, and adds the sparse one. */
 #include "design/block.h"
 
-static const uint32_t *ones_of(const Block *block, size_t row) {
-    return block->x.sparse + row * block->x.sparse_count;
-}
-
 void lr_block_multiply(const Block *block, const double *theta, double *z) {
     const size_t count = block->x.sparse_count;
     block->kernels->multiply(&block->x.dense, theta, z);
@@ -48,6 +44,21 @@ void lr_block_add_gram(const Block *block, const double *weights, double sign, d
 double lr_row_squared_norm(const Block *block, size_t row) {
     const double *x = row_of(&block->x.dense, row);
     return block->kernels->dot(x, x, block->x.dense.width) + (double)block->x.sparse_count;
+}
+
+double lr_row_quadratic_form(const Block *block, size_t row, const double *a) {
+    const double *x = row_of(&block->x.dense, row);
+    const uint32_t *ones = ones_of(block, row);
+    const size_t width = block->x.dense.width, size = block->design->parameters;
+    double sum = 0;
+    for (size_t j = 0; j < width; j++)
+        sum += x[j] == 0 ? 0 : x[j] * block->kernels->dot(a + j * size, x, width);
+    for (size_t c = 0; c < block->x.sparse_count; c++) {
+        sum += 2 * block->kernels->dot(a + ones[c] * size, x, width);
+        for (size_t other = 0; other < block->x.sparse_count; other++)
+            sum += a[ones[c] * size + ones[other]];
+    }
+    return sum;
 }
 
 void lr_row_copy(const Block *block, size_t row, double *x) {

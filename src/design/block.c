@@ -1,7 +1,19 @@
-#include "design/block.h"
+#include "design/formula.h"
+
+static void make_room_for(Block *block, const Formula *formula, Arena *arena) {
+    const Layout layout = layout_of(formula->schema.numbers, formula->schema.codes, false);
+    block->formula.layout = layout;
+    block->formula.room = NEW(arena, char, block->capacity *layout.size + STORE_SLACK);
+    block->formula.records = NEW(arena, const void *, block->stride);
+    block->formula.values = NEW(arena, double, formula->value_count *FORMULA_RUN);
+    for (size_t i = 0; !arena->failed && i < block->capacity; i++)
+        block->formula.records[i] = record_at(block->formula.room, i, &layout);
+}
 
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
                        const Kernels *kernels, Arena *arena) {
+    const Formula *formula = schema->formula;
+    schema = schema_of_terms(schema);
     const size_t width = round_up(schema->numbers + schema->codes, VECTOR_WIDTH); /* at most */
     /* Kernels work in whole vectors of rows, wherever a slice starts. */
     const size_t padded = round_up(capacity, VECTOR_WIDTH) + VECTOR_WIDTH;
@@ -17,6 +29,8 @@ void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size
                      .slope = NEW(arena, double, padded *outputs),
                      .curvature = NEW(arena, double, padded),
                      .stride = padded};
+    if (formula)
+        make_room_for(block, formula, arena);
 }
 
 void lr_block_label(Block *block, const Rows *rows) {
@@ -70,8 +84,7 @@ void lr_block_shape(Block *block, const Design *design) {
     block->x.sparse_count = design->category_count;
 }
 
-void lr_block_encode(Block *block, const Design *design) {
-    lr_block_shape(block, design);
+static void encode(const Block *block, const Design *design) {
     const Records records = records_of(block);
     Matrix numbers = block->x.dense;
     numbers.width = round_up(design->schema->numbers, VECTOR_WIDTH);
@@ -82,6 +95,16 @@ void lr_block_encode(Block *block, const Design *design) {
         encode_indicator(block, design->indicators[i], &design->scaling);
     for (size_t c = 0; c < design->category_count; c++)
         encode_levels(block, design->categories[c], c);
+}
+
+void lr_block_encode(Block *block, const Design *design) {
+    lr_block_shape(block, design);
+    if (!design->expansion) {
+        encode(block, design);
+        return;
+    }
+    const Block expanded = lr_expand(block, design->expansion);
+    encode(&expanded, design);
 }
 
 Block lr_block_slice(const Block *block, size_t first, size_t count) {

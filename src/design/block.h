@@ -20,6 +20,14 @@ typedef struct {
     const Design *design;
     DesignRows x;
 
+    /* Room for what a formula makes of the records. */
+    struct {
+        Layout layout;
+        char *room;
+        const void **records;
+        double *values;
+    } formula;
+
     /* Room for a loss. Each has a run of `stride` for each output. */
     double *z, *h, *slope, *curvature;
     size_t stride;
@@ -27,6 +35,7 @@ typedef struct {
 
 /* ---- block.c: making a block ---- */
 
+/* `schema` is the table's own. */
 void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
                        const Kernels *kernels, Arena *arena);
 /* Reads y and the weight of each record. */
@@ -50,6 +59,8 @@ void lr_block_add_gram(const Block *block, const double *weights, double sign, d
                        double *scratch);
 /* ‖x‖², or a little more. */
 double lr_row_squared_norm(const Block *block, size_t row);
+/* xᵀAx, where A is symmetric and has a row for each parameter. */
+double lr_row_quadratic_form(const Block *block, size_t row, const double *a);
 void lr_row_copy(const Block *block, size_t row, double *x);
 /* θᵀx, and sum += factor × x, in twice the precision: θ and the sum are each high + low. */
 Twofold lr_row_exact_dot(const Block *block, size_t row, const double *high, const double *low);
@@ -68,6 +79,11 @@ static inline size_t gram_cell(const Design *design, size_t a, size_t b) {
     const size_t low = smaller(a, b), high = larger(a, b);
     return low < design->width && high >= design->width ? high * design->parameters + low
                                                         : low * design->parameters + high;
+}
+
+/* The places in θ of a row's sparse entries. They end where the next row's begin. */
+static inline const uint32_t *ones_of(const Block *block, size_t row) {
+    return block->x.sparse + row * block->x.sparse_count;
 }
 
 static inline size_t gram_scratch_size(const Design *design) {

@@ -1,4 +1,4 @@
-#include "design/design.h"
+#include "design/formula.h"
 
 /* The kernel copies a record's numbers to the same places in the dense part. The target's place
  * gets a NaN center, which makes it x₀. */
@@ -27,7 +27,7 @@ Design lr_design_in_file_units(const Design *design, Arena *arena) {
     return raw;
 }
 
-static void index_levels(Feature *feature, Arena *arena) {
+void lr_index_levels(Feature *feature, Arena *arena) {
     const size_t codes = code_count(&feature->column->levels);
     feature->level_of = NEW(arena, uint32_t, codes);
     for (size_t code = 0; feature->level_of && code < codes; code++)
@@ -49,7 +49,7 @@ static void add_terms(Design *design, Feature *feature, Arena *arena) {
         add_dense_term(design, TERM_NUMBER, feature, feature->column->slot);
         return;
     }
-    index_levels(feature, arena);
+    lr_index_levels(feature, arena);
     if (feature->is_indicator) {
         add_dense_term(design, TERM_INDICATOR, feature,
                        design->schema->numbers + design->indicator_count);
@@ -99,7 +99,12 @@ bool lr_design_lay_out(Design *design, Arena *arena, lrtrain_error *error) {
     return arena_ok(arena, error);
 }
 
+const Design *lr_input_design(const Design *design) {
+    return design->expansion ? &design->expansion->inputs : design;
+}
+
 size_t lr_filled_cells(const Design *design) {
+    design = lr_input_design(design);
     size_t cells = 0;
     for (size_t f = 0; f < design->schema->feature_count; f++)
         cells += design->features[f].is_constant ? 0 : design->features[f].missing;
@@ -124,6 +129,11 @@ const char *lr_term_name(const Term *term, Arena *arena) {
         break;
     }
     return lr_level_term_name(term->feature, term->level, arena);
+}
+
+const char *lr_term_group(const Term *term) {
+    const Column *column = term->feature ? term->feature->column : NULL;
+    return !column ? "(bias)" : column->group ? column->group : column->name;
 }
 
 const Term *lr_same_term(const Design *design, const Term *term) {

@@ -54,7 +54,8 @@ typedef struct {
     const Schema *schema;
     const Response *response;
     bool has_bias;
-    Feature *features; /* as in the schema */
+    Feature *features;                 /* as in the schema */
+    const struct Expansion *expansion; /* that makes the schema's records from a table's; or NULL */
 
     /* Of the training rows. */
     size_t rows;
@@ -72,17 +73,23 @@ typedef struct {
     size_t indicator_count, category_count;
 } Design;
 
+/* Sets `level_of`, as laying out does. */
+void lr_index_levels(Feature *feature, Arena *arena);
 /* Works out the terms and their parameters once the features are filled in. */
 bool lr_design_lay_out(Design *design, Arena *arena, lrtrain_error *error);
 /* A copy whose blocks hold the values as they are, for a θ in the file's units. */
 Design lr_design_in_file_units(const Design *design, Arena *arena);
 
+/* The design of the table's own columns, which under a formula is another. */
+const Design *lr_input_design(const Design *design);
 /* The missing cells of the columns that have terms. */
 size_t lr_filled_cells(const Design *design);
 
 /* These may point into the schema, and are blank if the arena has failed. */
 const char *lr_term_name(const Term *term, Arena *arena);
 const char *lr_level_term_name(const Feature *feature, size_t level, Arena *arena);
+/* The category, or the crossing in a formula, that the term is one of; or else its own name. */
+const char *lr_term_group(const Term *term);
 /* The same term in a design of the same schema, or NULL if that lacks it. */
 const Term *lr_same_term(const Design *design, const Term *term);
 

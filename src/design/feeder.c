@@ -11,7 +11,7 @@ bool lr_feeder_open(Feeder *feeder, lrtrain_context *context, const Rows *rows,
     const size_t row_bytes = (design->width + 3 * design->response->outputs) * sizeof(double);
     const size_t capacity = smaller(design->rows, larger(256 * KIB / row_bytes, 4));
     for (Block *block = feeder->blocks; block < feeder->blocks + FEEDER_WORKSPACES; block++) {
-        lr_block_allocate(block, capacity, design->schema, design->response->outputs,
+        lr_block_allocate(block, capacity, rows->table->schema, design->response->outputs,
                           lr_kernels(context), &feeder->arena);
         lr_block_shape(block, design);
         block->layout = &rows->table->layout;

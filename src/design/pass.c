@@ -1,4 +1,4 @@
-#include "design/pass.h"
+#include "design/formula.h"
 
 #include "base/random.h"
 #include "base/team.h"
@@ -8,7 +8,8 @@
 enum { CYCLES_PER_TASK = 1 << 19, CYCLES_PER_THREAD = 1 << 20, MERGES_PER_TASK = 24 };
 
 static size_t rows_within(size_t bytes, const Schema *schema) {
-    const size_t rows = bytes / (round_up(schema->numbers, VECTOR_WIDTH) * sizeof(double));
+    const size_t rows =
+        bytes / (round_up(schema_of_terms(schema)->numbers, VECTOR_WIDTH) * sizeof(double));
     size_t power = VECTOR_WIDTH;
     while (2 * power <= smaller(rows, GRAM_MAX_ROWS))
         power *= 2;
@@ -129,7 +130,8 @@ const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *reques
     const size_t block_rows = request->wants_tall_blocks ? executor->workspaces->block.capacity
                                                          : rows_within(16 * KIB, table->schema);
     const size_t row_cost =
-                     plain_row_cost(table->schema, rows->response->outputs) + request->row_cost,
+                     plain_row_cost(schema_of_terms(table->schema), rows->response->outputs) +
+                     request->row_cost,
                  merge_cost = 2 * size + side * side * side / 4;
     const uint64_t cycles = (uint64_t)(table->rows / stride) * row_cost;
     size_t tasks = (size_t)(cycles / larger(CYCLES_PER_TASK, MERGES_PER_TASK * merge_cost));

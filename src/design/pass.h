@@ -22,6 +22,8 @@ struct Request {
     double threshold, origin;
     const double *vector; /* θ, or the like */
     const size_t *indices;
+    const struct Expansion *expansion;
+    const void *other; /* what only the visit knows the type of */
     void *row_results; /* a place for each row, which cannot travel as a reply can */
 
     size_t scratch_size; /* doubles for `visit` to use */

@@ -1,8 +1,13 @@
 #include "design/response.h"
 
 #include "base/decimal.h"
+#include "design/formula.h"
 
 #include <stdlib.h>
+
+static const Column *target_of(const lrtrain_table *table) {
+    return &schema_of_terms(table->schema)->target;
+}
 
 static int compare_values(const void *left, const void *right) {
     const ClassValue *a = left, *b = right;
@@ -35,7 +40,7 @@ static const char *name_number(const Column *target, double value, Arena *arena)
 
 /* The table's labels in order: as numbers, or as text ignoring case. A key's code is its index. */
 static SortKey *sort_labels(const lrtrain_table *table, Arena *arena) {
-    const Column *target = &table->schema->target;
+    const Column *target = target_of(table);
     const Labels *labels = &table->labels;
     SortKey *keys = NEW(arena, SortKey, labels->count);
     for (uint32_t i = 0; keys && i < labels->count; i++) {
@@ -53,7 +58,7 @@ static SortKey *sort_labels(const lrtrain_table *table, Arena *arena) {
 
 /* Labels that were read as numbers may hide two spellings of one, such as 3.1 and 3.10. */
 static bool check_spellings(const lrtrain_table *table, lrtrain_error *error) {
-    const Column *target = &table->schema->target;
+    const Column *target = target_of(table);
     const Levels *levels = &target->levels;
     for (uint32_t code = FIRST_CODE; !target->is_category && code < code_count(levels); code++)
         for (uint32_t other = FIRST_CODE; other < code; other++)
@@ -84,13 +89,13 @@ static bool find_positive(const lrtrain_table *table, const SortKey *labels, con
     }
     return *index != NOT_FOUND ||
            BAD_USAGE(error, "--positive: %s has no label \"%s\"; the nearest is \"%s\"",
-                     lr_excerpt(text_of(table->schema->target.name)).text, lr_excerpt(wanted).text,
+                     lr_excerpt(text_of(target_of(table)->name)).text, lr_excerpt(wanted).text,
                      lr_excerpt(text_of(suggestion.best)).text);
 }
 
 bool lr_response_from_table(Response *response, const lrtrain_table *table, bool wants_classes,
                             const char *positive, Arena *arena, lrtrain_error *error) {
-    const Column *target = &table->schema->target;
+    const Column *target = target_of(table);
     const Excerpt name = lr_excerpt(text_of(target->name));
     const size_t count = table->labels.count;
     *response = (Response){.outputs = 1};
@@ -138,7 +143,7 @@ bool lr_response_covers(const Response *response, const lrtrain_table *table,
     if (response->kind == RESPONSE_NUMBER || response->is_one_vs_rest)
         return true;
 
-    const Column *target = &table->schema->target;
+    const Column *target = target_of(table);
     for (size_t i = 0; i < table->labels.count; i++) {
         const double value = table->labels.values[i];
         if (target->is_category && value == CODE_UNSEEN)

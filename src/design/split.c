@@ -34,6 +34,10 @@ static double count_of(const Dealer *dealer, const void *record) {
 }
 
 static bool count_classes(Dealer *dealer) {
+    if (dealer->all->table->group_count) {
+        *dealer->class_totals = dealer->total = (double)dealer->all->table->group_count;
+        return true;
+    }
     Cursor cursor = {.table = dealer->all->table, .error = &dealer->context->error};
     for (const void *record; (record = lr_next_record(&cursor));) {
         const double count = count_of(dealer, record);
@@ -81,9 +85,14 @@ static uint16_t name_part(size_t part) {
 
 static bool deal_rows(Dealer *dealer, Rows *rows, Arena *arena) {
     uint16_t *parts = NEW(arena, uint16_t, rows->table->rows);
+    uint16_t *of_groups = NEW(arena, uint16_t, rows->table->group_count);
+    for (size_t group = 0; of_groups && group < rows->table->group_count; group++)
+        of_groups[group] = name_part(draw(dealer, 0));
     Cursor cursor = {.table = rows->table, .error = &dealer->context->error};
-    for (const void *record; parts && (record = lr_next_record(&cursor));)
-        parts[cursor.next - 1] = name_part(draw(dealer, class_of(dealer, record)));
+    for (const void *record; parts && of_groups && (record = lr_next_record(&cursor));)
+        parts[cursor.next - 1] = rows->table->group_count
+                                     ? of_groups[group_of(record, &rows->table->layout)]
+                                     : name_part(draw(dealer, class_of(dealer, record)));
     rows->parts = parts;
     return lr_cursor_close(&cursor) && arena_ok(arena, cursor.error);
 }
@@ -144,6 +153,7 @@ static bool deal_counts(Dealer *dealer, bool joins_folds, lrtrain_table **table,
 static bool deal(Dealer *dealer, Split *split) {
     const lrtrain_settings *settings = dealer->settings;
     lrtrain_error *error = &dealer->context->error;
+    const char *unit = dealer->all->table->info.cluster ? "cluster" : "row";
     if (!count_classes(dealer))
         return false;
     if (dealer->total > GREATEST_TOTAL)
@@ -153,11 +163,11 @@ static bool deal(Dealer *dealer, Split *split) {
                         dealer->all->table->info.name);
     const double held = fill_urns(dealer);
     if (settings->holdout > 0 && held == 0)
-        return BAD_USAGE(error, "--holdout takes none of the %.0f rows; raise the fraction",
-                         dealer->total);
+        return BAD_USAGE(error, "--holdout takes none of the %.0f %ss; raise the fraction",
+                         dealer->total, unit);
     if ((double)settings->folds > dealer->total - held)
-        return BAD_USAGE(error, "--cv %zu needs a row for each fold, and there are %.0f",
-                         settings->folds, dealer->total - held);
+        return BAD_USAGE(error, "--cv %zu needs a %s for each fold, and there are %.0f",
+                         settings->folds, unit, dealer->total - held);
     if (dealer->has_counts)
         return (held == 0 ||
                 deal_counts(dealer, true, &split->tables[0], &split->training, &split->arena)) &&
@@ -178,8 +188,8 @@ bool lr_split(Split *split, const Rows *all, const lrtrain_settings *settings,
     Dealer dealer = {all,
                      settings,
                      context,
-                     all->table->info.weighting == LRTRAIN_COUNTS,
-                     .classes = larger(all->response->class_count, 1),
+                     all->table->info.weighting == LRTRAIN_COUNTS && !all->table->group_count,
+                     .classes = all->table->group_count ? 1 : larger(all->response->class_count, 1),
                      .parts = 1 + larger(settings->folds, 1)};
     dealer.class_totals = NEW(arena, double, dealer.classes);
     dealer.left = NEW(arena, double, dealer.classes);

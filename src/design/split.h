@@ -1,4 +1,5 @@
-/* Deals rows into a held-out fraction and folds, at random but evenly within each class. */
+/* Deals rows into a held-out fraction and folds, at random but evenly within each class. A table
+ * with groups has those dealt whole, whatever their classes. */
 #ifndef DESIGN_SPLIT_H
 #define DESIGN_SPLIT_H
 

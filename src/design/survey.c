@@ -1,6 +1,7 @@
 #include "design/survey.h"
 
 #include "base/decimal.h"
+#include "design/formula.h"
 
 /* A variance taken about a shift loses digits as the shift's distance from the mean takes up more
  * of the squares. Past this share the sums are taken again. */
@@ -17,6 +18,7 @@ enum { SUMMED_RUNS = 4, MOST_ATTEMPTS = 3 };
 
 typedef struct {
     const Schema *schema;
+    const Expansion *expansion;
     size_t *first_code; /* for each feature, where its weights start */
     double *shift;
     const Reply *reply;
@@ -33,8 +35,9 @@ static double *counts_in(const Reply *reply) {
     return reply->sums + SUMMED_RUNS * reply->shape.ranges;
 }
 
-static void survey_block(const Request *request, const Block *block, const Reply *reply,
+static void survey_block(const Request *request, const Block *as_read, const Reply *reply,
                          double *scratch) {
+    const Block expanded = lr_expand(as_read, request->expansion), *block = &expanded;
     const Schema *schema = request->schema;
     const Moments moments = moments_in(reply, request->vector);
     const Records records = records_of(block);
@@ -76,14 +79,19 @@ static bool recentre(const Survey *survey) {
 /* Sums are taken about the first row, which is seldom far from the mean. */
 static bool take_sums(Survey *survey, Executor *executor, const Rows *rows, ReplyShape shape) {
     const size_t numbers = survey->schema->numbers;
-    if (!lr_table_numbers(rows->table, 0, survey->shift, numbers, &executor->context->error))
+    if (!survey->expansion &&
+        !lr_table_numbers(rows->table, 0, survey->shift, numbers, &executor->context->error))
         return false;
     for (size_t slot = 0; slot < shape.ranges; slot++)
         survey->shift[slot] = slot >= numbers              ? (double)NAN
                               : isnan(survey->shift[slot]) ? 0
                                                            : survey->shift[slot];
-    const Request request = {survey_block, shape, survey->schema, .vector = survey->shift,
-                             .indices = survey->first_code};
+    const Request request = {survey_block,
+                             shape,
+                             survey->schema,
+                             .vector = survey->shift,
+                             .indices = survey->first_code,
+                             .expansion = survey->expansion};
     int attempts = 0;
     do
         survey->reply = lr_pass(executor, rows, &request);
@@ -138,8 +146,12 @@ static void sort_levels(Feature *feature, const double *weights, Arena *arena) {
                 (SortKey){level_of(levels, code)->name, level_of(levels, code)->number, code};
     if (feature->level_count)
         lr_sort_keys(keys, feature->level_count, false);
-    for (size_t level = 0; level < feature->level_count; level++)
-        feature->levels[level] = keys[level].code;
+    for (size_t level = 0; level < feature->level_count; level++) {
+        const bool is_baseline = keys[level].code == feature->column->baseline;
+        if (is_baseline)
+            memmove(feature->levels + 1, feature->levels, level * sizeof *feature->levels);
+        feature->levels[is_baseline ? 0 : level] = keys[level].code;
+    }
     lr_arena_free(&scratch);
 }
 
@@ -227,7 +239,7 @@ bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standa
     lrtrain_error *error = &executor->context->error;
     Arena scratch = {0};
     const size_t width = round_up(schema->numbers, VECTOR_WIDTH);
-    Survey survey = {schema, NEW(&scratch, size_t, schema->feature_count),
+    Survey survey = {schema, design->expansion, NEW(&scratch, size_t, schema->feature_count),
                      NEW(&scratch, double, width), NULL};
     ReplyShape shape = {.sums = SUMMED_RUNS * width + 1 + schema->codes, .ranges = width};
     for (size_t f = 0; survey.first_code && f < schema->feature_count; f++) {
@@ -255,21 +267,25 @@ static void weigh_classes(const Request *request, const Block *block, const Repl
         reply->sums[(int)block->y[i]] += block->weight[i];
 }
 
+const double *lr_class_totals(Executor *executor, const Rows *rows) {
+    const Reply *reply = lr_pass(
+        executor, rows, &(Request){weigh_classes, .shape.sums = rows->response->class_count});
+    return reply ? reply->sums : NULL;
+}
+
 const double *lr_balancing_weights(Executor *executor, const Rows *rows, Arena *arena) {
     const size_t classes = rows->response->class_count;
     double *weights = NEW(arena, double, classes);
-    const Reply *reply =
-        arena_ok(arena, &executor->context->error)
-            ? lr_pass(executor, rows, &(Request){weigh_classes, .shape.sums = classes})
-            : NULL;
-    if (!reply)
+    const double *totals =
+        arena_ok(arena, &executor->context->error) ? lr_class_totals(executor, rows) : NULL;
+    if (!totals)
         return NULL;
     double total = 0, present = 0;
     for (size_t c = 0; c < classes; c++) {
-        total += reply->sums[c];
-        present += reply->sums[c] > 0;
+        total += totals[c];
+        present += totals[c] > 0;
     }
     for (size_t c = 0; c < classes; c++)
-        weights[c] = reply->sums[c] > 0 ? total / (present * reply->sums[c]) : 0;
+        weights[c] = totals[c] > 0 ? total / (present * totals[c]) : 0;
     return weights;
 }

@@ -6,6 +6,11 @@
 
 /* aliases.c: for each term that is a combination of earlier ones, says of which. */
 bool lr_find_aliases(const Objective *objective, const char **aliases, Arena *arena);
+/* levels.c: likewise, for the terms beside categories that can be absorbed. */
+bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, Arena *arena);
+/* For each level of those categories that has only one of two classes, sets a score that stands for
+ * its infinite optimum, and counts it. */
+bool lr_find_sure_levels(const Objective *objective, double *scores, size_t *count);
 
 /* magnitudes.c: fails if a few values so dwarf the rest of a column that, once it is centred, the
  * rest are all the same to a double. That can pass for separation. */

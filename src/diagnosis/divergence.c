@@ -9,7 +9,7 @@ bool lr_has_diverged(const Problem *problem, const Solution *solution, bool *has
     const Objective *objective = &problem->objective;
     const lrtrain_epoch *curve = curve_of(solution);
     const size_t epochs = epochs_done(solution);
-    const double cost = solution->at.cost,
+    const double cost = curve[epochs].cost,
                  slip = ROUNDING * sqrt(target_mean_square(objective->design));
     const double rounding = ROUNDING * cost + slip * (sqrt(cost) + slip);
     /* On a quadratic cost, a plain batch step raises it only if the rate is past the stable limit.

@@ -2,6 +2,7 @@
 #include "diagnosis/separation.h"
 
 #include "base/decimal.h"
+#include "design/formula.h"
 
 /* A value below this share of its column's largest keeps few digits once the column is centred. The
  * column is a suspect if it has over this many such values for each other one, zeros aside. */
@@ -14,9 +15,10 @@ static double largest_of(const Feature *feature) {
 }
 
 /* A suspect's sum is positive. */
-static void count_dwarfed(const Request *request, const Block *block, const Reply *reply,
+static void count_dwarfed(const Request *request, const Block *as_read, const Reply *reply,
                           double *scratch) {
     const Design *design = request->design;
+    const Block expanded = lr_expand(as_read, design->expansion), *block = &expanded;
     (void)scratch;
     for (size_t f = 0; f < design->schema->feature_count; f++) {
         const Feature *feature = &design->features[f];

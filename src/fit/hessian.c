@@ -88,6 +88,11 @@ static void add_scatter(const Request *request, const Block *block, const Reply 
                         double *scratch) {
     const size_t outputs = request->design->response->outputs;
     double *gram = lr_add_gradient(request, block, reply);
+    /* A count of w is w rows, each with 1/w of the slope. */
+    for (size_t k = 0; *(const lrtrain_weighting *)request->other == LRTRAIN_COUNTS && k < outputs;
+         k++)
+        for (size_t i = 0; i < block->count; i++)
+            block->slope[k * block->stride + i] /= sqrt(block->weight[i]);
     if (outputs == 1)
         add_products(block, block->slope, block->slope, 1, 1, gram, scratch);
     for (size_t k = 0; k < outputs; k++) {
@@ -119,14 +124,15 @@ static double block_cell(const Design *design, const double *grams, size_t k, si
     return sum;
 }
 
-static bool assemble(Hessian *hessian, const Objective *objective, Point *point, Visit *visit) {
+bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Visit *visit,
+                   const void *other) {
     const Design *design = objective->design;
-    const double *grams =
-        lr_evaluate_more(objective, point,
-                         (Request){visit, .shape.sums = gram_count(design) * gram_size(design),
-                                   .scratch_size = gram_scratch_size(design),
-                                   .row_cost = (size_t)hessian_row_cost(design),
-                                   .wants_tall_blocks = design->width > NARROW_ROW});
+    const double *grams = lr_evaluate_more(
+        objective, point,
+        (Request){visit, .other = other, .shape.sums = gram_count(design) * gram_size(design),
+                  .scratch_size = gram_scratch_size(design),
+                  .row_cost = (size_t)hessian_row_cost(design),
+                  .wants_tall_blocks = design->width > NARROW_ROW});
     const size_t *index = hessian->index, size = design->parameters;
     for (size_t i = 0; grams && i < hessian->matrix.count; i++) {
         double *row = row_of(&hessian->matrix, i);
@@ -146,11 +152,13 @@ static bool assemble(Hessian *hessian, const Objective *objective, Point *point,
 
 bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
     const bool is_squared = objective->design->response->outputs > 1 && !objective->loss->is_convex;
-    return assemble(hessian, objective, point, is_squared ? add_squared_curvature : add_curvature);
+    return lr_hessian_by(hessian, objective, point,
+                         is_squared ? add_squared_curvature : add_curvature, NULL);
 }
 
 bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point) {
-    return assemble(hessian, objective, point, add_scatter);
+    return lr_hessian_by(hessian, objective, point, add_scatter,
+                         &objective->rows.table->info.weighting);
 }
 
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule) {

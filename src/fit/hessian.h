@@ -23,6 +23,9 @@ void lr_hessian_close(Hessian *hessian);
 bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point);
 /* Likewise, but finds Σ g gᵀ / m in its place, where g is a row's weighted gradient. */
 bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
+/* Likewise, from the Gram matrices that the visit adds after lr_add_gradient. */
+bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Visit *visit,
+                   const void *other);
 
 /* By Cholesky's method. */
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule);

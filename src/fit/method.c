@@ -29,6 +29,8 @@ static const Method methods[] = {
 };
 static const Method accelerated = {"accelerated descent", lr_accelerate, .descends = true,
                                    .iterates = true, .holds_hessian = true, PENALTIES};
+static const Method firth = {"Firth's bias-reduced fit", lr_firth, .is_exact = true,
+                             .iterates = true, .holds_hessian = true};
 /* clang-format on */
 
 const Method *lr_method(lrtrain_mode mode) {
@@ -36,7 +38,9 @@ const Method *lr_method(lrtrain_mode mode) {
 }
 
 const Method *lr_method_of(const lrtrain_settings *settings) {
-    return settings->optimizer == LRTRAIN_ACCELERATED ? &accelerated : lr_method(settings->mode);
+    return settings->firth == LRTRAIN_FIRTH_ALWAYS      ? &firth
+           : settings->optimizer == LRTRAIN_ACCELERATED ? &accelerated
+                                                        : lr_method(settings->mode);
 }
 
 bool lr_can_accelerate(const Problem *problem) {

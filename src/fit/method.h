@@ -22,7 +22,7 @@ typedef struct {
 
 /* LRTRAIN_MODE_AUTO has a row too, which stands for whichever exact method is the fastest. */
 const Method *lr_method(lrtrain_mode mode);
-/* The mode's, unless the optimizer is a method of its own. */
+/* The mode's, unless the optimizer or `firth` is a method of its own. */
 const Method *lr_method_of(const lrtrain_settings *settings);
 /* Whether accelerated descent, which solves with H at every step, would be quick enough. */
 bool lr_can_accelerate(const Problem *problem);

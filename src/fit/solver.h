@@ -67,7 +67,7 @@ typedef struct {
 } Solution;
 
 typedef Ending Solver(const Problem *problem, Solution *solution);
-Solver lr_descend, lr_accelerate, lr_hebb, lr_newton, lr_lbfgs, lr_solve_directly;
+Solver lr_descend, lr_accelerate, lr_hebb, lr_newton, lr_firth, lr_lbfgs, lr_solve_directly;
 
 /* Puts θ at the start. Close it even after a failure. */
 bool lr_solution_open(Solution *solution, const Problem *problem);

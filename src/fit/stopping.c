@@ -92,10 +92,13 @@ bool lr_stops_early(const Problem *problem, Solution *solution) {
 
 bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
     const Design *design = problem->objective.design;
-    const double tolerance =
-        problem->settings.tol >= 0
-            ? problem->settings.tol
-            : FALL_PER_COEFFICIENT * (double)smaller(theta_size(design), MAX_DENSE_COEFFICIENTS);
+    /* Beside large categories, the few terms that are tested must each have those digits. */
+    const size_t coefficients = hessian_fits(design)      ? theta_size(design)
+                                : problem->settings.stats ? 1
+                                                          : MAX_DENSE_COEFFICIENTS;
+    const double tolerance = problem->settings.tol >= 0
+                                 ? problem->settings.tol
+                                 : FALL_PER_COEFFICIENT * (double)coefficients;
     return fall <= tolerance * at->cost + EXACT_FLOOR * target_mean_square(design) &&
            !is_on_plateau(&problem->objective, at);
 }

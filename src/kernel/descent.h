@@ -39,7 +39,7 @@ INLINE double score_row(const double *x, const double *theta, size_t width) {
 
 /* Stochastic descent: for each row, θ ← θ - α (d loss / dz) x. For cross-entropy and least squares
  * that is θ ← θ - α (h - y) x. */
-static void step_by_rows(const Descent *descent, double share, Formula formula,
+static void step_by_rows(const Descent *descent, double share, LossFormula formula,
                          const DesignRows *rows, const Scores *scores) {
     const Descent d = *descent;
     const DesignRows r = *rows;

@@ -138,7 +138,7 @@ typedef struct {
     /* A step on the gradient share × sum. Clears the sum. */
     void (*take_step)(const Descent *descent, double share, double *sum);
     /* A step for each row in turn, on share × weight × its gradient. For one output. */
-    void (*step_by_rows)(const Descent *descent, double share, Formula formula,
+    void (*step_by_rows)(const Descent *descent, double share, LossFormula formula,
                          const DesignRows *rows, const Scores *scores);
 } Kernels;
 

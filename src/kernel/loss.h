@@ -6,7 +6,12 @@
 #include "lrtrain.h"
 
 /* For one score z, and for a score for each of three or more classes. */
-typedef enum { LOSS_CROSS_ENTROPY, LOSS_SIGMOID_MSE, LOSS_SQUARED_ERROR, LOSS_PERCEPTRON } Formula;
+typedef enum {
+    LOSS_CROSS_ENTROPY,
+    LOSS_SIGMOID_MSE,
+    LOSS_SQUARED_ERROR,
+    LOSS_PERCEPTRON
+} LossFormula;
 typedef enum {
     NO_CLASS_FORMULA,
     SOFTMAX_CROSS_ENTROPY,
@@ -21,7 +26,7 @@ typedef struct Loss {
     lrtrain_model_kind model;
     lrtrain_loss name; /* as --loss has it; a model's first row is its default */
     Link link;
-    Formula formula;
+    LossFormula formula;
     ClassFormula class_formula;
     double curvature_bound; /* on d² loss / dz², for one score; a rate is chosen by it */
     bool is_convex;

@@ -56,7 +56,7 @@ INLINE Outcome perceptron(Vec z, Vec y) {
     return (Outcome){h, error, magnitude(error), error, splat(0), splat(0)};
 }
 
-INLINE Outcome outcome_of(Formula formula, Vec z, Vec y) {
+INLINE Outcome outcome_of(LossFormula formula, Vec z, Vec y) {
     switch (formula) {
     case LOSS_CROSS_ENTROPY:
         return cross_entropy(z, y);
@@ -86,7 +86,7 @@ INLINE void add_totals(LossSums *sums, LaneSums lanes) {
     sums->wrong += total(lanes.wrong);
 }
 
-INLINE void apply_to_one_output(Formula formula, Scores scores, LossSums *sums) {
+INLINE void apply_to_one_output(LossFormula formula, Scores scores, LossSums *sums) {
     LaneSums lanes = {.weight = splat(0)};
     for (size_t i = 0; i < scores.count; i += LANES) {
         const Mask live = first_lanes(scores.count - i);

@@ -1,8 +1,8 @@
 /* Scores a model on the labelled rows of a file. */
+#include "design/dataset.h"
 #include "model/model.h"
 #include "model/sample.h"
 #include "model/scorecard.h"
-#include "table/reading.h"
 
 typedef struct {
     lrtrain_evaluation shown;

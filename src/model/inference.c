@@ -1,6 +1,8 @@
 #include "model/inference.h"
 
+#include "design/survey.h"
 #include "model/distributions.h"
+#include "model/variance.h"
 
 /* Descent looks for neither collinear columns nor the very optimum. Its Hessian must have no
  * smaller pivot than this, and it must end within this square of a standard error from the optimum.
@@ -9,17 +11,8 @@
 #define MOST_SQUARED_ERRORS 0.01
 #define SIGNIFICANCE 0.05
 #define TWO_PI 6.283185307179586
-
-typedef struct {
-    const Fit *fit;
-    Objective objective; /* with the first class held, as the reference */
-    Point at;
-    const Hessian *hessian; /* the solution's, or `own` */
-    Hessian own, scatter;
-    bool is_robust;
-    double degrees, variance;
-    Arena arena;
-} Inference;
+/* A joint test takes the cube of its coefficients in time. */
+enum { MOST_TESTED = 1000 };
 
 static const char *find_objection(const Fit *fit) {
     const Objective *objective = &fit->problem.objective;
@@ -28,135 +21,195 @@ static const char *find_objection(const Fit *fit) {
         return "a perceptron has no likelihood";
     if (!objective->loss->is_likelihood || !(method->is_exact || method->descends))
         return "this is not the maximum-likelihood fit";
-    if (fit->solution.status == LRTRAIN_SEPARATED)
-        return "the classes are separated, so the fit has a penalty";
     if (is_penalised(objective))
-        return "a penalty biases the coefficients";
-    if (fit->solution.status != LRTRAIN_CONVERGED)
+        return fit->solution.status == LRTRAIN_SEPARATED
+                   ? "the classes are separated, so the fit has a penalty"
+                   : "a penalty biases the coefficients";
+    if (!fit->is_optimal)
         return "the fit has not converged";
     if (lr_filled_cells(objective->design))
         return "filled cells would pass for evidence; --missing drop leaves their rows out";
     if (fit->problem.settings.balance)
         return "--balance changes the weight of evidence";
-    return hessian_fits(objective->design)
+    return hessian_fits(objective->design) || (method->is_exact && lr_can_absorb(objective->design))
                ? NULL
                : "there are too many coefficients to hold their covariance";
 }
 
-static bool find_hessians(Inference *inference) {
-    Objective *objective = &inference->objective;
-    const Design *design = objective->design;
-    const Solution *solution = &inference->fit->solution;
-    double *free = new_vector(objective, &inference->arena);
-    inference->at = new_point(objective, &inference->arena);
-    if (!arena_ok(&inference->arena, error_of(objective)))
-        return false;
-    copy_point(objective, &inference->at, &solution->at);
-    copy_vector(objective, free, objective->free);
-    if (design->response->outputs > 1)
-        memset(free, 0, design->parameters * sizeof *free);
-    objective->free = free;
-    inference->hessian = solution->hessian.index ? &solution->hessian : &inference->own;
-    return (solution->hessian.index ||
-            (lr_hessian_open(&inference->own, objective) &&
-             lr_hessian_at(&inference->own, objective, &inference->at) &&
-             lr_hessian_factor_well(&inference->own, objective, inference->at.theta))) &&
-           (!inference->is_robust ||
-            (lr_hessian_open(&inference->scatter, objective) &&
-             lr_scatter_at(&inference->scatter, objective, &inference->at)));
-}
-
-static const char *doubt_descent(const Inference *inference) {
-    const Objective *objective = &inference->objective;
-    double *step = inference->at.theta; /* no longer needed */
-    if (inference->hessian->least_pivot < LEAST_PIVOT)
+static const char *find_doubt(const Fit *fit, const Variance *variance) {
+    const Objective *objective = &variance->objective;
+    const bool descends = lr_method(fit->problem.settings.mode)->descends;
+    if (variance->scatter.groups == 1)
+        return "there is only one cluster";
+    if (objective->design->observations <= variance->rank ||
+        !(variance->factor >= 0 && isfinite(variance->factor)))
+        return "there are no more rows than terms";
+    if (variance->absorbs &&
+        !(variance->absorption.is_settled && variance->hessian->least_pivot >= LEAST_PIVOT))
+        return "some terms can hardly be told from the levels of the large categories";
+    if (!descends)
+        return NULL;
+    if (variance->hessian->least_pivot < LEAST_PIVOT)
         return "some columns are collinear, which only an exact mode resolves";
-    lr_hessian_solve(inference->hessian, objective, inference->at.gradient, step);
-    return objective->design->observations * dot_product(objective, inference->at.gradient, step) /
-                       inference->variance >
+    double *step = variance->at.theta; /* a copy, which is no longer needed */
+    lr_hessian_solve(variance->hessian, objective, variance->at.gradient, step);
+    return objective->design->observations * dot_product(objective, variance->at.gradient, step) /
+                       variance->noise >
                    MOST_SQUARED_ERRORS
                ? "descent has stopped short of the optimum; an exact mode reaches it"
                : NULL;
 }
 
-/* uᵀAu, from A's upper triangle. */
-static double quadratic_form(const Matrix *a, const double *u, const Kernels *kernels) {
-    double sum = 0;
-    for (size_t i = 0; i < a->count; i++)
-        sum += u[i] * (row_of(a, i)[i] * u[i] +
-                       2 * kernels->dot(row_of(a, i) + i + 1, u + i + 1, a->count - i - 1));
-    return sum;
-}
-
-/* A term in the file's units is cᵀθ. With H = RᵀR, its variance is σ² cᵀH⁻¹c / m = σ² ‖R⁻ᵀc‖² / m
- * or, with the scatter S of the rows' gradients, the sandwich cᵀH⁻¹SH⁻¹c / m × n / (n - k). */
-static double standard_error(const Inference *inference, size_t row) {
-    const Hessian *hessian = inference->hessian;
-    const Design *design = inference->objective.design;
-    const Kernels *kernels = inference->objective.executor->kernels;
-    const Term *const *terms = hessian->terms;
-    const size_t size = hessian->matrix.count;
-    double *c = hessian->work;
-    memset(c, 0, size * sizeof *c);
-    c[row] = 1;
-    for (size_t i = row + 1;
-         terms[row]->kind == TERM_BIAS && i < size && terms[i]->kind != TERM_BIAS; i++)
-        c[i] = -terms[i]->center / terms[i]->scale;
-    lr_solve_transposed(&hessian->matrix, c, kernels);
-    double variance = inference->variance * kernels->dot(c, c, size);
-    if (inference->is_robust) {
-        lr_solve_upper(&hessian->matrix, c, kernels);
-        variance = fmax(quadratic_form(&inference->scatter.matrix, c, kernels), 0) *
-                   design->observations / (design->observations - (double)size);
-    }
-    return sqrt(variance / design->weight) / terms[row]->scale;
-}
-
-static const char *test_terms(Inference *inference, lrtrain_term *terms, lrtrain_metrics *metrics) {
-    const Design *design = inference->objective.design;
-    const LossSums *sums = &inference->fit->solution.at.sums;
-    const bool has_sigma = inference->objective.loss->link == LINK_IDENTITY;
-    const double m = design->observations, count = (double)inference->hessian->matrix.count;
-    inference->degrees = has_sigma ? m - count : (double)INFINITY;
-    inference->variance =
-        has_sigma ? sums->squared_error * (m / design->weight) / inference->degrees : 1;
-    const char *objection = m <= count ? "there are no more rows than terms"
-                            : lr_method(inference->fit->problem.settings.mode)->descends
-                                ? doubt_descent(inference)
-                                : NULL;
-    if (objection)
-        return objection;
-    const double critical = lr_critical_value(SIGNIFICANCE, inference->degrees);
-    for (size_t row = 0; row < inference->hessian->matrix.count; row++) {
-        lrtrain_term *term = &terms[inference->hessian->index[row]];
-        term->std_error = standard_error(inference, row);
+static void test_terms(const Variance *variance, lrtrain_term *terms) {
+    const double critical = lr_critical_value(SIGNIFICANCE, variance->degrees);
+    for (size_t row = 0; row < variance->hessian->matrix.count; row++) {
+        lrtrain_term *term = &terms[variance->hessian->index[row]];
+        term->std_error = lr_standard_error(variance, row);
         term->statistic = term->value / term->std_error;
-        term->p_value = lr_two_sided_p(term->statistic, inference->degrees);
+        term->p_value = lr_two_sided_p(term->statistic, variance->degrees);
         term->ci_low = term->value - critical * term->std_error;
         term->ci_high = term->value + critical * term->std_error;
     }
-    metrics->sigma = has_sigma ? sqrt(inference->variance) : (double)NAN;
-    if (inference->is_robust)
-        return NULL; /* sampling weights give no likelihood */
-    metrics->log_likelihood =
-        has_sigma ? -m / 2 * (log(TWO_PI * sums->squared_error / m) + 1) : -sums->loss;
-    metrics->aic = 2 * (count + has_sigma) - 2 * metrics->log_likelihood;
-    return NULL;
 }
 
-bool lr_infer(const Fit *fit, lrtrain_term *terms, lrtrain_metrics *metrics,
-              const char **objection) {
-    *objection = find_objection(fit);
-    if (*objection)
+/* Wald's θᵀV⁻¹θ for these rows of the Hessian, or NaN where V has no inverse, as with few clusters.
+ */
+static double wald_statistic(const Fit *fit, const Variance *variance, const size_t *rows,
+                             size_t count, Arena *arena) {
+    const Kernels *kernels = variance->objective.executor->kernels;
+    if (count > MOST_TESTED || (variance->scatter.groups && count >= variance->scatter.groups))
+        return NAN;
+    Arena scratch = {0};
+    double *theta = NEW(&scratch, double, count),
+           *room = NEW(&scratch, double, cholesky_scratch_size(count)), statistic = NAN;
+    const Matrix covariance = lr_covariance_of(variance, rows, count, &scratch);
+    if (!scratch.failed &&
+        lr_cholesky(&covariance, RAISE_NOISE_PIVOTS, room, kernels) >= LEAST_PIVOT) {
+        for (size_t i = 0; i < count; i++)
+            theta[i] = fit->solution.at.theta[variance->hessian->index[rows[i]]];
+        lr_solve_transposed(&covariance, theta, kernels);
+        statistic = kernels->dot(theta, theta, count);
+    }
+    arena->failed |= scratch.failed;
+    lr_arena_free(&scratch);
+    return statistic;
+}
+
+/* The rows of the Hessian in this group or, if it is NULL, in any but the bias's. */
+static size_t list_rows(const Hessian *hessian, const char *group, size_t *rows) {
+    size_t count = 0;
+    for (size_t row = 0; row < hessian->matrix.count; row++)
+        if (hessian->terms[row]->feature && (!group || lr_term_group(hessian->terms[row]) == group))
+            rows[count++] = row;
+    return count;
+}
+
+static void test_groups(const Fit *fit, const Variance *variance, Statistics *statistics,
+                        size_t *rows, Arena *arena) {
+    const Design *design = variance->objective.design;
+    const bool is_linear = isfinite(variance->degrees);
+    statistics->tests = NEW(arena, lrtrain_test, design->schema->feature_count);
+    const char *group = NULL;
+    for (size_t t = design->has_bias; !arena->failed && t < design->term_count; t++) {
+        if (lr_term_group(&design->terms[t]) == group)
+            continue;
+        group = lr_term_group(&design->terms[t]);
+        const size_t count = list_rows(variance->hessian, group, rows);
+        const double wald = count > 1 ? wald_statistic(fit, variance, rows, count, arena)
+                                      : (double)NAN,
+                     df = (double)count;
+        if (!isnan(wald))
+            statistics->tests[statistics->test_count++] =
+                (lrtrain_test){lr_arena_string(arena, group), count, is_linear ? wald / df : wald,
+                               lr_f_tail(wald / df, count, variance->degrees)};
+    }
+}
+
+static void sum_up_linear(const Fit *fit, const Variance *variance, lrtrain_metrics *metrics,
+                          size_t *rows, Arena *arena) {
+    const Design *design = variance->objective.design;
+    const double m = design->observations, slopes = variance->rank - design->has_bias,
+                 residual = m - variance->rank;
+    const double squares = fit->solution.at.sums.squared_error,
+                 shift = design->has_bias ? 0 : design->target_mean;
+    /* 1 - R², which for a number can be had without cancellation. */
+    const double left = design->response->class_count
+                            ? 1 - metrics->r2
+                            : squares / design->weight / (design->target_variance + shift * shift);
+    metrics->sigma = sqrt(variance->noise);
+    metrics->adjusted_r2 = 1 - left * (m - design->has_bias) / residual;
+    metrics->log_likelihood = -m / 2 * (log(TWO_PI * squares / m) + 1);
+    metrics->aic = 2 * (variance->rank + 1) - 2 * metrics->log_likelihood;
+    if (slopes > 0 && !variance->is_robust)
+        metrics->f_statistic = (1 - left) / left * residual / slopes;
+    else if (slopes > 0 && !variance->absorbs)
+        metrics->f_statistic =
+            wald_statistic(fit, variance, rows, list_rows(variance->hessian, NULL, rows), arena) /
+            slopes;
+}
+
+/* The null model has only a bias, or without one, nothing. */
+static bool sum_up_logistic(const Fit *fit, const Variance *variance, lrtrain_metrics *metrics) {
+    const Design *design = variance->objective.design;
+    const size_t classes = design->response->class_count;
+    const double *totals = lr_class_totals(variance->objective.executor, &variance->objective.rows);
+    metrics->log_likelihood = -fit->solution.at.sums.loss;
+    metrics->deviance = -2 * metrics->log_likelihood;
+    metrics->aic = 2 * variance->rank + metrics->deviance;
+    metrics->null_deviance = 0;
+    for (size_t c = 0; totals && c < classes; c++)
+        metrics->null_deviance +=
+            totals[c] > 0 ? 2 * totals[c] *
+                                log(design->has_bias ? design->weight / totals[c] : (double)classes)
+                          : 0;
+    return totals != NULL;
+}
+
+static void keep_covariance(const Variance *variance, Covariance *kept, size_t *rows,
+                            Arena *arena) {
+    const Design *design = variance->objective.design;
+    const size_t *index = variance->hessian->index, size = design->parameters;
+    if (design->term_count > MOST_SAVED_TERMS || design->response->outputs > 1 || variance->absorbs)
+        return;
+    for (size_t row = 0; row < variance->hessian->matrix.count; row++)
+        rows[row] = row;
+    *kept = (Covariance){NEW(arena, double, size *size), variance->degrees, sqrt(variance->noise)};
+    const Matrix covariance =
+        lr_covariance_of(variance, rows, variance->hessian->matrix.count, arena);
+    for (size_t i = 0; i < covariance.count; i++)
+        for (size_t j = i; j < covariance.count; j++)
+            kept->cells[index[i] * size + index[j]] = kept->cells[index[j] * size + index[i]] =
+                row_of(&covariance, i)[j];
+}
+
+static bool describe(const Fit *fit, const Variance *variance, Statistics *statistics,
+                     Arena *arena) {
+    const Objective *objective = &variance->objective;
+    lrtrain_metrics *metrics = statistics->metrics;
+    size_t *rows = NEW(arena, size_t, variance->hessian->matrix.count);
+    if (!arena_ok(arena, error_of(objective)))
+        return false;
+    test_terms(variance, statistics->terms);
+    test_groups(fit, variance, statistics, rows, arena);
+    keep_covariance(variance, &statistics->covariance, rows, arena);
+    if (objective->loss->link == LINK_IDENTITY)
+        sum_up_linear(fit, variance, metrics, rows, arena);
+    else if (!sum_up_logistic(fit, variance, metrics))
+        return false;
+    if (objective->rows.table->info.weighting ==
+        LRTRAIN_SAMPLING_WEIGHTS) /* they give no likelihood */
+        metrics->log_likelihood = metrics->aic = metrics->deviance = metrics->null_deviance = NAN;
+    return arena_ok(arena, error_of(objective));
+}
+
+bool lr_infer(const Fit *fit, Statistics *statistics, Arena *arena) {
+    statistics->objection = find_objection(fit);
+    if (statistics->objection)
         return true;
-    Inference inference = {fit, fit->problem.objective,
-                           .is_robust = fit->problem.objective.rows.table->info.weighting ==
-                                        LRTRAIN_SAMPLING_WEIGHTS};
-    const bool done = find_hessians(&inference);
-    if (done)
-        *objection = test_terms(&inference, terms, metrics);
-    lr_hessian_close(&inference.own);
-    lr_hessian_close(&inference.scatter);
-    lr_arena_free(&inference.arena);
+    Variance variance;
+    const bool done =
+        lr_variance_open(&variance, fit) && ((statistics->objection = find_doubt(fit, &variance)) ||
+                                             describe(fit, &variance, statistics, arena));
+    lr_variance_close(&variance);
     return done;
 }

@@ -1,12 +1,19 @@
-/* Standard errors, tests, intervals and likelihood, as R's lm and glm define them. */
+/* Standard errors, tests, intervals and likelihood, as R's lm, glm and sandwich define them. */
 #ifndef MODEL_INFERENCE_H
 #define MODEL_INFERENCE_H
 
-#include "fit/fit.h"
+#include "model/model.h"
 
-/* `terms` is laid out as θ is. Either fills in the statistics or says why they would not be valid.
- */
-bool lr_infer(const Fit *fit, lrtrain_term *terms, lrtrain_metrics *metrics,
-              const char **objection);
+typedef struct {
+    lrtrain_term *terms;      /* laid out as θ is, with their values set */
+    lrtrain_metrics *metrics; /* with R² set */
+    lrtrain_test *tests;
+    size_t test_count;
+    Covariance covariance;
+    const char *objection; /* why the statistics would not be valid, or NULL */
+} Statistics;
+
+/* Start with `terms` and `metrics` set. */
+bool lr_infer(const Fit *fit, Statistics *statistics, Arena *arena);
 
 #endif

@@ -1,33 +1,9 @@
 /* Reads a model file, trusting none of it. */
-#include "model/model.h"
+#include "model/loader.h"
 
 #include "base/decimal.h"
-#include "base/json_read.h"
 #include "csv/cell.h"
 #include "csv/source.h"
-
-typedef struct {
-    lrtrain_model *model;
-    const char *name;
-    lrtrain_error *error;
-    double version;
-} Loader;
-
-static bool damaged(const Loader *loader, const char *part) {
-    return BAD_DATA(loader->error, "%s: the model is damaged: \"%s\" is missing or wrong",
-                    loader->name, part);
-}
-
-static bool get(const Loader *loader, const Json *object, const char *key, JsonType type,
-                const Json **member) {
-    *member = lr_json_member(object, key, type);
-    return *member || damaged(loader, key);
-}
-
-static bool get_number(const Loader *loader, const Json *object, const char *key, double *number) {
-    const Json *member;
-    return get(loader, object, key, JSON_NUMBER, &member) && (*number = member->number, true);
-}
 
 static bool get_flag(const Loader *loader, const Json *object, const char *key, bool *flag) {
     const Json *member;
@@ -40,22 +16,12 @@ static bool flag_or(const Json *object, const char *key, bool otherwise) {
 }
 
 /* Format 1 did not record it. */
-static bool get_unit(const Loader *loader, const Json *object, unsigned char *unit) {
+bool lr_load_unit(const Loader *loader, const Json *object, unsigned char *unit) {
     const Json *sign = lr_json_member(object, "unit", JSON_STRING);
     *unit = loader->version == 1 ? UNIT_UNKNOWN : 0;
     while (sign && *unit < CELL_UNITS && strcmp(sign->string, lr_unit_signs[*unit]) != 0)
         ++*unit;
     return *unit != CELL_UNITS || damaged(loader, "unit");
-}
-
-static bool keep_string(const Loader *loader, const Json *string, const char **copy) {
-    *copy = lr_arena_string(&loader->model->arena, string->string);
-    return *copy || out_of_memory(loader->error);
-}
-
-static bool get_name(const Loader *loader, const Json *object, const char **name) {
-    const Json *member;
-    return get(loader, object, "name", JSON_STRING, &member) && keep_string(loader, member, name);
 }
 
 static bool get_strings(const Loader *loader, const Json *object, const char *key,
@@ -72,17 +38,20 @@ static bool get_strings(const Loader *loader, const Json *object, const char *ke
     return ok;
 }
 
+/* Only 7.0 and 7,0 need one. */
+double lr_level_value(const char *name) {
+    const Cell cell = lr_classify(text_of(name));
+    return cell.kind == CELL_COMMA ? cell.with_comma : cell.with_point;
+}
+
 /* Fails if the level is there already. */
 static bool add_level(const Loader *loader, Levels *levels, const char *name, const char *key,
                       uint32_t *code) {
     const size_t expected = code_count(levels);
-    const Cell cell = lr_classify(text_of(name));
-    /* Format 1 wrote each number in JSON's way. Of the others, only 7.0 and 7,0 need a value. */
-    *code = lr_level_add(levels, text_of(name),
-                         loader->version == 1      ? lr_parse_double(text_of(name))
-                         : cell.kind == CELL_COMMA ? cell.with_comma
-                                                   : cell.with_point,
-                         1);
+    /* Format 1 wrote each number in JSON's way. */
+    *code = lr_level_add(
+        levels, text_of(name),
+        loader->version == 1 ? lr_parse_double(text_of(name)) : lr_level_value(name), 1);
     return *code == CODE_UNSEEN ? out_of_memory(loader->error)
                                 : *code == expected || damaged(loader, key);
 }
@@ -126,7 +95,7 @@ static bool read_target(const Loader *loader, const Json *root) {
             return damaged(loader, "classes");
     }
     column->is_zero_or_one = count == 2 && values[0] * values[1] == 0 && values[0] + values[1] == 1;
-    return get_unit(loader, target, &column->unit) &&
+    return lr_load_unit(loader, target, &column->unit) &&
            (!count || lr_response_index(response, values, &model->arena, loader->error));
 }
 
@@ -180,9 +149,8 @@ static bool read_category(const Loader *loader, const Json *object, const Json *
     return ok;
 }
 
-static bool read_feature(const Loader *loader, const Json *object) {
-    Schema *schema = &loader->model->schema;
-    Feature *feature = &loader->model->design.features[schema->feature_count];
+static bool read_feature(const Loader *loader, const Json *object, bool is_input, Schema *schema,
+                         Feature *feature) {
     Column *column = &schema->features[schema->feature_count++];
     const Json *levels = lr_json_member(object, "levels", JSON_ARRAY);
     feature->column = column;
@@ -191,14 +159,34 @@ static bool read_feature(const Loader *loader, const Json *object) {
     if (!get_name(loader, object, &column->name))
         return false;
     column->is_zero_or_one = flag_or(object, "binary", false);
+    column->is_on_left = is_input && flag_or(object, "left", false);
     if (levels ? !read_category(loader, object, levels, column, feature)
                : !(get_number(loader, object, "fill", &feature->spread.mean) &&
-                   get_unit(loader, object, &column->unit)))
+                   lr_load_unit(loader, object, &column->unit)))
         return false;
-    return (levels && !feature->is_indicator) ||
+    if (is_input && levels)
+        lr_index_levels(feature, &loader->model->arena);
+    return is_input || (levels && !feature->is_indicator) ||
            (get_number(loader, object, "center", &feature->center) &&
             get_number(loader, object, "scale", &feature->scale) &&
             (feature->scale > 1e-300 || damaged(loader, "scale")));
+}
+
+bool lr_load_features(const Loader *loader, const Json *list, bool are_inputs, Schema *schema,
+                      Design *design) {
+    Arena *arena = &loader->model->arena;
+    if (list->count > MAX_COLUMNS)
+        return BAD_DATA(loader->error, "%s: the model passes the limit of %d columns", loader->name,
+                        MAX_COLUMNS);
+    schema->numbers = 1;
+    schema->features = NEW(arena, Column, list->count);
+    design->schema = schema;
+    design->features = NEW(arena, Feature, list->count);
+    bool ok = arena_ok(arena, loader->error);
+    for (const Json *item = list->first; ok && item; item = item->next)
+        ok = read_feature(loader, item, are_inputs, schema,
+                          &design->features[schema->feature_count]);
+    return ok;
 }
 
 static bool read_design(const Loader *loader, const Json *root) {
@@ -214,16 +202,14 @@ static bool read_design(const Loader *loader, const Json *root) {
     if (decimal->string[strspn(decimal->string, ".,")])
         return damaged(loader, "decimal");
     model->schema.decimal = *decimal->string;
-    if (features->count > MAX_COLUMNS)
-        return BAD_DATA(loader->error, "%s: the model passes the limit of %d columns", loader->name,
-                        MAX_COLUMNS);
     model->schema.na.items = na;
-    model->schema.numbers = 1;
-    model->schema.features = NEW(&model->arena, Column, features->count);
-    model->design.features = NEW(&model->arena, Feature, features->count);
-    bool ok = arena_ok(&model->arena, loader->error);
-    for (const Json *feature = features->first; ok && feature; feature = feature->next)
-        ok = read_feature(loader, feature);
+    model->schema.has_proportions =
+        flag_or(lr_json_member(root, "target", JSON_OBJECT), "proportions", false) &&
+        !model->schema.target.is_category;
+    const Json *formula = lr_json_member(root, "formula", JSON_OBJECT);
+    const bool ok = formula
+                        ? lr_load_formula(loader, formula, features)
+                        : lr_load_features(loader, features, false, &model->schema, &model->design);
     return ok && lr_design_lay_out(&model->design, &model->arena, loader->error);
 }
 
@@ -275,6 +261,41 @@ static bool read_theta(const Loader *loader, const Json *root, Arena *scratch) {
     return true;
 }
 
+/* Rows of a lower triangle, in the order of the terms. */
+static bool read_covariance(const Loader *loader, const Json *root) {
+    lrtrain_model *model = loader->model;
+    const Design *design = &model->design;
+    Covariance *covariance = &model->covariance;
+    const Json *object = lr_json_member(root, "covariance", JSON_OBJECT), *rows;
+    if (!object)
+        return true;
+    if (!get(loader, object, "rows", JSON_ARRAY, &rows))
+        return false;
+    covariance->degrees = INFINITY;
+    if (model->loss->link == LINK_IDENTITY &&
+        !(get_number(loader, object, "degrees", &covariance->degrees) &&
+          get_number(loader, object, "sigma", &covariance->sigma)))
+        return false;
+    if (rows->count != design->term_count || rows->count > MOST_SAVED_TERMS ||
+        model->response.outputs > 1 || !(covariance->degrees > 0))
+        return damaged(loader, "covariance");
+    double *cells = covariance->cells =
+        NEW(&model->arena, double, design->parameters * design->parameters);
+    const Term *term = design->terms;
+    for (const Json *row = rows->first; cells && row; row = row->next, term++) {
+        if (row->type != JSON_ARRAY || row->count != (size_t)(term - design->terms) + 1)
+            return damaged(loader, "covariance");
+        const Term *other = design->terms;
+        for (const Json *cell = row->first; cell; cell = cell->next, other++) {
+            if (cell->type != JSON_NUMBER)
+                return damaged(loader, "covariance");
+            cells[term->parameter * design->parameters + other->parameter] =
+                cells[other->parameter * design->parameters + term->parameter] = cell->number;
+        }
+    }
+    return arena_ok(&model->arena, loader->error);
+}
+
 static bool read_model(Loader *loader, Arena *scratch) {
     const Buffer *text = &loader->model->text;
     const Json *root =
@@ -296,7 +317,7 @@ static bool read_model(Loader *loader, Arena *scratch) {
                         loader->name, lr_numeral(version).text, MODEL_VERSION);
     return ((version >= 1 && version == floor(version)) || damaged(loader, "version")) &&
            read_target(loader, root) && read_kind(loader, root) && read_design(loader, root) &&
-           read_theta(loader, root, scratch);
+           read_theta(loader, root, scratch) && read_covariance(loader, root);
 }
 
 lrtrain_model *lr_model_parse(Buffer *text, const char *name, lrtrain_error *error) {
@@ -358,6 +379,8 @@ void lrtrain_model_free(lrtrain_model *model) {
     if (!model)
         return;
     lr_schema_free(&model->schema);
+    model->formula.schema.target = (Column){0}; /* its levels were the same */
+    lr_schema_free(&model->formula.schema);
     lr_buffer_free(&model->text);
     lr_arena_free(&model->arena);
 }

@@ -3,23 +3,34 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
+#include "design/formula.h"
 #include "fit/fit.h"
 
 #define MODEL_FORMAT "lrtrain-model"
 enum { MODEL_VERSION = 2 };
+
+/* Of θ on the scale of training, for one output. A file holds that of so many terms at most. */
+typedef struct {
+    double *cells;         /* a row for each parameter, or NULL */
+    double degrees, sigma; /* of freedom, or infinity; and the noise of a linear model, or 0 */
+} Covariance;
+
+enum { MOST_SAVED_TERMS = 500 };
 
 struct lrtrain_model {
     Arena arena;
     Buffer text;
     const Loss *loss;
     double threshold;
-    Schema schema;
+    Schema schema;   /* of the files that it is applied to */
+    Formula formula; /* if that has one */
     Response response;
     Design design;
     double *theta;
+    Covariance covariance;
 };
 
-void lr_model_describe(const Fit *fit, Buffer *text);
+void lr_model_describe(const Fit *fit, const Covariance *covariance, Buffer *text);
 /* Takes the buffer. `name` stands for the text in messages. */
 lrtrain_model *lr_model_parse(Buffer *text, const char *name, lrtrain_error *error);
 

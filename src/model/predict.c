@@ -1,4 +1,5 @@
 /* Predictions for the rows of a file, made as they are parsed, or of arrays. */
+#include "model/distributions.h"
 #include "model/model.h"
 #include "model/scorecard.h"
 #include "table/reading.h"
@@ -14,7 +15,8 @@ struct lrtrain_predictions {
 
 static void allocate_block(Block *block, const lrtrain_model *model, const Layout *layout,
                            const lrtrain_context *context, Arena *arena) {
-    const size_t capacity = smaller(64, 4 + 16 * KIB / layout->size);
+    const size_t capacity =
+        smaller(64, 4 + 16 * KIB / larger(layout->size, model->design.width * sizeof(double)));
     lr_block_allocate(block, capacity, &model->schema, model->response.outputs, lr_kernels(context),
                       arena);
     block->layout = layout;
@@ -30,20 +32,38 @@ static void apply_model(const lrtrain_model *model, const char *records, size_t 
     lr_block_apply(block, model->theta, model->loss, model->threshold, NULL);
 }
 
+/* The first of the block's rows from `*row` that is outside the formula's domain, if there is one.
+ */
+static const Node *find_undefined(const lrtrain_model *model, const Block *block, size_t *row) {
+    size_t count = block->count - *row;
+    const Node *node = model->design.expansion
+                           ? lr_find_undefined(model->design.expansion, block->records + *row,
+                                               &count, block->layout)
+                           : NULL;
+    *row += count;
+    return node;
+}
+
 typedef struct {
     Block block;
     Buffer text, printable;
     uint64_t offset;
-    char apart[64]; /* from the next workspace's cache lines */
+    uint64_t flaw_offset; /* of the first row that has no prediction */
+    Phrase flaw;          /* why not; blank if there is none */
+    char apart[64];       /* from the next workspace's cache lines */
 } Writer;
 
 typedef struct {
     const lrtrain_model *model;
     lrtrain_apply_options options;
     Reading reading;
-    Buffer kept; /* indices of columns */
+    Buffer kept;     /* indices of columns */
+    double critical; /* standard errors to each end of an interval */
     Writer *writers;
     Store *text;
+    uint64_t
+        flaw_offset; /* as in a Writer. It waits until the cells are known to be read rightly. */
+    Phrase flaw;
 } Predictor;
 
 static void put_cell(const Predictor *predictor, Writer *writer, Text text, const char *after) {
@@ -78,7 +98,21 @@ static void put_header(Predictor *predictor, Writer *writer) {
         lr_buffer_put(&writer->text, ",");
         put_cell(predictor, writer, text_of(name ? name : ""), "");
     }
-    lr_buffer_put(&writer->text, "\n");
+    lr_buffer_put(&writer->text, predictor->options.interval > 0 ? ",lower,upper\n" : "\n");
+}
+
+/* z ± t √(xᵀVx + σ²), and then through the sigmoid for a probability. */
+static void put_interval(const Predictor *predictor, Writer *writer, size_t row) {
+    const lrtrain_model *model = predictor->model;
+    const double sigma = model->covariance.sigma,
+                 variance = lr_row_quadratic_form(&writer->block, row, model->covariance.cells) +
+                            sigma * sigma;
+    for (int side = -1; side <= 1; side += 2) {
+        const double z =
+            writer->block.z[row] + side * predictor->critical * sqrt(fmax(variance, 0));
+        lr_buffer_add(&writer->text, ",", 1);
+        lr_buffer_number(&writer->text, model->loss->link == LINK_LOGISTIC ? 1 / (1 + exp(-z)) : z);
+    }
 }
 
 static void put_row(const Predictor *predictor, Writer *writer, const Chunk *chunk, size_t row,
@@ -104,6 +138,8 @@ static void put_row(const Predictor *predictor, Writer *writer, const Chunk *chu
         lr_buffer_add(&writer->text, ",", 1);
         lr_buffer_number(&writer->text, block->h[k * block->stride + in_block]);
     }
+    if (predictor->options.interval > 0)
+        put_interval(predictor, writer, in_block);
     lr_buffer_add(&writer->text, "\n", 1);
 }
 
@@ -114,7 +150,7 @@ static bool begin_predictions(void *state, const Reading *reading, unsigned work
     for (Writer *writer = predictor->writers; writer < predictor->writers + workspaces; writer++)
         allocate_block(&writer->block, predictor->model, &reading->layout, reading->context, arena);
     Buffer *header = &predictor->writers->text;
-    header->size = 0;
+    header->size = predictor->flaw.size = 0;
     put_header(predictor, predictor->writers);
     lr_store_close(predictor->text);
     return arena_ok(arena, error) && buffer_ok(header, error) &&
@@ -126,10 +162,18 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
                           lrtrain_error *error) {
     const Predictor *predictor = state;
     Writer *writer = &predictor->writers[workspace];
-    writer->text.size = 0;
+    writer->text.size = writer->flaw.size = 0;
     for (size_t first = 0; first < batch->rows; first += writer->block.count) {
         apply_model(predictor->model, batch->records + first * writer->block.layout->size,
                     batch->rows - first, &writer->block);
+        size_t row = 0;
+        const Node *undefined =
+            writer->flaw.size ? NULL : find_undefined(predictor->model, &writer->block, &row);
+        if (undefined) {
+            writer->flaw =
+                lr_describe_undefined(undefined, writer->block.records[row], writer->block.layout);
+            writer->flaw_offset = offset_of_row(batch, first + row);
+        }
         for (size_t i = 0; i < writer->block.count; i++)
             put_row(predictor, writer, batch->chunk, first + i, i);
     }
@@ -137,8 +181,12 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
 }
 
 static bool place_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
-    const Predictor *predictor = state;
+    Predictor *predictor = state;
     (void)batch;
+    if (!predictor->flaw.size) {
+        predictor->flaw = predictor->writers[workspace].flaw;
+        predictor->flaw_offset = predictor->writers[workspace].flaw_offset;
+    }
     predictor->writers[workspace].offset = predictor->text->size;
     return lr_store_extend(predictor->text, predictor->writers[workspace].text.size, error);
 }
@@ -157,6 +205,14 @@ static bool predict_file(Predictor *predictor, const char *path) {
     if (predictor->options.read.missing == LRTRAIN_MISSING_DROP)
         return BAD_USAGE(
             error, "--missing drop does not go with predict, which writes a row for every row");
+    const Covariance *covariance = &predictor->model->covariance;
+    const double level = predictor->options.interval;
+    if (level != 0 && !(level > 0 && level < 1 && covariance->cells))
+        return BAD_USAGE(error,
+                         "--interval needs a level between 0 and 1, and a model that was saved "
+                         "with standard errors from --stats, of one output and up to %d terms",
+                         MOST_SAVED_TERMS);
+    predictor->critical = level > 0 ? lr_critical_value(1 - level, covariance->degrees) : 0;
     if (!lr_reading_open(reading, path, &predictor->options.read) ||
         !lr_find_fields(reading, "--keep", predictor->options.keep, &predictor->kept))
         return false;
@@ -165,9 +221,14 @@ static bool predict_file(Predictor *predictor, const char *path) {
     predictor->writers = NEW(&reading->arena, Writer, workspaces);
     if (!predictor->writers)
         return out_of_memory(error);
-    const bool done = lr_reading_run(reading, &(Sink){predictor, begin_predictions, predict_batch,
-                                                      place_batch, store_batch}) &&
-                      lr_check_cells(reading, error) && lr_note_decisions(reading);
+    const bool done =
+        lr_reading_run(reading, &(Sink){predictor, begin_predictions, predict_batch, place_batch,
+                                        store_batch}) &&
+        lr_check_cells(reading, error) &&
+        (!predictor->flaw.size || BAD_DATA(error, "%s, line %zu: %s", reading->source.name,
+                                           lr_source_line(&reading->source, predictor->flaw_offset),
+                                           predictor->flaw.text)) &&
+        lr_note_decisions(reading);
     for (unsigned i = 0; i < workspaces; i++) {
         lr_buffer_free(&predictor->writers[i].text);
         lr_buffer_free(&predictor->writers[i].printable);
@@ -223,6 +284,8 @@ void lrtrain_predictions_free(lrtrain_predictions *predictions) {
 static bool match_arrays(const Schema *schema, const lrtrain_arrays *arrays, size_t *columns,
                          lrtrain_error *error) {
     for (size_t f = 0, j = 0; f < schema->feature_count; f++) {
+        if (schema->features[f].is_on_left)
+            continue;
         size_t tries = 0;
         for (; tries < arrays->columns; tries++, j = (j + 1) % arrays->columns) {
             char numbered[32];
@@ -261,6 +324,9 @@ bool lrtrain_predict_arrays(lrtrain_context *context, const lrtrain_model *model
         for (size_t i = 0; i < count; i++)
             for (size_t k = 0; k < outputs; k++)
                 h[(first + i) * outputs + k] = block.h[k * block.stride + i];
+        for (size_t i = 0; find_undefined(model, &block, &i); i++)
+            for (size_t k = 0; k < outputs; k++)
+                h[(first + i) * outputs + k] = NAN;
     }
     lr_arena_free(&arena);
     return is_ready;

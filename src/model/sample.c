@@ -1,13 +1,28 @@
 #include "model/sample.h"
 
+#include "design/formula.h"
 #include "model/scorecard.h"
+
+enum { KEPT = COUNT_OF((lrtrain_row){0}.x) };
 
 static const Term *first_feature_term(const Design *design) {
     return design->terms + design->has_bias;
 }
 
-static size_t terms_kept(const Design *design) {
-    return smaller(design->term_count - design->has_bias, COUNT_OF((lrtrain_row){0}.x));
+/* Under a formula, they are the table's own columns. */
+static size_t count_inputs(const Design *design, const Column *columns[KEPT]) {
+    if (!design->expansion)
+        return design->term_count - design->has_bias;
+    const Schema *schema = design->expansion->inputs.schema;
+    size_t count = 0;
+    for (const Column *column = schema->features; column < schema->features + schema->feature_count;
+         column++) {
+        if (column->is_category)
+            return SIZE_MAX;
+        if (!column->is_on_left && count++ < KEPT)
+            columns[count - 1] = column;
+    }
+    return count;
 }
 
 static void keep_rows(const Request *request, const Block *block, const Reply *reply,
@@ -15,6 +30,8 @@ static void keep_rows(const Request *request, const Block *block, const Reply *r
     const Design *design = request->design;
     const size_t outputs = design->response->outputs, stride = *request->indices;
     lrtrain_row *rows = (lrtrain_row *)request->row_results + block->first_row / stride;
+    const Column *columns[KEPT] = {0};
+    const size_t inputs = count_inputs(design, columns);
     (void)reply;
     lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
     for (size_t i = 0; i < block->count; i++) {
@@ -23,9 +40,11 @@ static void keep_rows(const Request *request, const Block *block, const Reply *r
         rows[i] = (lrtrain_row){
             .y = block->y[i], block->z[at], block->h[at], block->weight[i], predicted};
         lr_row_copy(block, i, scratch);
-        for (size_t t = 0; t < terms_kept(design); t++) {
+        for (size_t t = 0; inputs <= KEPT && t < inputs; t++) {
             const Term *term = first_feature_term(design) + t;
-            rows[i].x[t] = scratch[term->parameter] * term->scale + term->center;
+            rows[i].x[t] = columns[t]
+                               ? number_of(block->records[i], columns[t]->slot, block->layout)
+                               : scratch[term->parameter] * term->scale + term->center;
         }
     }
 }
@@ -39,9 +58,12 @@ bool lr_sample_rows(const Objective *objective, const double *theta, size_t most
     chosen.stride = divide_up(score->rows, most);
     const size_t room = divide_up(chosen.table->rows, chosen.stride);
     lrtrain_row *rows = NEW(arena, lrtrain_row, room);
-    for (size_t t = 0; t < terms_kept(design); t++)
-        score->sample.names[t] =
-            lr_arena_string(arena, lr_term_name(first_feature_term(design) + t, arena));
+    const Column *columns[KEPT] = {0};
+    const size_t inputs = score->sample.inputs = count_inputs(design, columns);
+    for (size_t t = 0; inputs <= KEPT && t < inputs; t++)
+        score->sample.names[t] = lr_arena_string(
+            arena,
+            columns[t] ? columns[t]->name : lr_term_name(first_feature_term(design) + t, arena));
     const Request request = {keep_rows,
                              .design = design,
                              .loss = objective->loss,

@@ -92,6 +92,7 @@ bool lr_scorecard_total(Scorecard *card, const Objective *objective, lrtrain_sco
     metrics->rmse = metrics->mae = metrics->r2 = metrics->mean_residual = NAN;
     metrics->accuracy = metrics->precision = metrics->recall = metrics->f1 = metrics->auc = NAN;
     metrics->log_likelihood = metrics->aic = metrics->sigma = NAN;
+    metrics->deviance = metrics->null_deviance = metrics->adjusted_r2 = metrics->f_statistic = NAN;
     if (design->response->class_count)
         metrics->accuracy = (sums->weight - sums->wrong) / sums->weight;
     if (design->response->outputs == 1)

@@ -2,6 +2,7 @@
 #ifndef MODEL_SCORECARD_H
 #define MODEL_SCORECARD_H
 
+#include "design/ranked.h"
 #include "fit/objective.h"
 
 /* Only doubles, so that two add up as arrays. */
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     Totals totals;
     double *confusion; /* [actual * classes + predicted] */
-    Buffer ranked;     /* of Ranked */
+    Buffer ranked;     /* of Ranked, whose weight is negative for the negative class */
     bool is_too_long_to_rank;
     Arena arena;
 } Scorecard;
@@ -25,17 +26,6 @@ bool lr_scorecard_add(Scorecard *card, const Objective *objective, const double 
 Scorecard lr_scorecard_of(const Design *design, const Point *point);
 bool lr_scorecard_total(Scorecard *card, const Objective *objective, lrtrain_score *score);
 void lr_scorecard_free(Scorecard *card);
-
-/* A row's score, and its weight, which is negative for the negative class. */
-typedef struct {
-    double z, weight;
-} Ranked;
-
-/* auc.c: into rising order of z, using as much room again. */
-void lr_sort_ranked(Ranked *rows, Ranked *room, size_t count);
-/* The chance that a positive row outranks a negative one, ties counting half. Reorders the
- * rows, using as much room again. */
-double lr_area_under_curve(Ranked *rows, Ranked *room, size_t count);
 
 /* The index of the class that a block's row is given. */
 static inline size_t predicted_class(const Block *block, size_t row, size_t outputs,

@@ -19,12 +19,13 @@ static void add_tick(Axis *axis, double value) {
         fabs(value) >= 1e6 && lr_parse_double(text_of(lr_rounded_numeral(value, 4).text)) == value;
     axis->ticks[axis->tick_count] = value;
     axis->labels[axis->tick_count++] =
-        lr_rounded_numeral(value, is_round_and_long || axis->scale != LINEAR ? 4 : 8);
+        lr_rounded_numeral(value, is_round_and_long || axis->scale != LINEAR ? 4 : 13);
 }
 
 /* Steps are 1, 2 or 5 times a power of ten. With `widen`, the axis ends on ticks. */
 static Axis linear_axis(double low, double high, int wanted, double least_step, bool widen) {
-    const double least_span = fmax(1e-5 * fmax(fabs(low), fabs(high)), least_step);
+    const double least_span =
+        fmax((widen ? 1e-5 : 1e-11) * fmax(fabs(low), fabs(high)), least_step);
     if (high - low < least_span || high - low < 1e-290)
         high = low + (least_span > 1e-290 ? least_span : 1);
     const double rough = fmax((high - low) / wanted, least_step),

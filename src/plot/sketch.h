@@ -30,6 +30,12 @@ static inline Series guide_between(Range x, Range y, Arena *arena) {
     return guide.series;
 }
 
+static inline double along(Range range, double share) {
+    return range.low + share * (range.high - range.low);
+}
+
+/* contour.c: where the heights, over the panel's ranges, pass through 0. */
+Series outline_of(const Relief *relief, const Panel *panel, Style style, Arena *arena);
 /* axis.c: of the finite values; low is above high if there are none. */
 Range range_of(const double *values, size_t count);
 /* Sets the panel's ranges to hold its series, with a margin. That of y is this share of its range.

@@ -87,16 +87,21 @@ static void put_ticks(Buffer *out, const Panel *panel, const Axes *axes, Box box
                  names.items ? names.items[i] : axes->y.labels[i].text,
                  (label_room + 1) * LETTER_WIDTH / WIDE_LETTER);
     }
+    double free_from = 0; /* labels that would overprint are left out */
     for (size_t i = 0; i < axes->x.tick_count; i++) {
         const double x = box.left + position_on(&axes->x, axes->x.ticks[i]) * box.width;
         lr_buffer_format(out, "<path stroke=\"#555\" d=\"M%.1f %.1fv4\"/>\n", x, bottom);
+        const double half = WIDE_LETTER * (double)(axes->x.labels[i].size + 1) / 2;
+        if (x - half < free_from)
+            continue;
         put_text(out, x, bottom + 19, "text-anchor=\"middle\"", axes->x.labels[i].text, box.width);
+        free_from = x + half;
     }
 }
 
 static size_t longest_label(const Panel *panel, const Axis *axis) {
     size_t longest = 0;
-    for (size_t i = 0; i < panel->row_names.count; i++)
+    for (size_t i = 0; panel->row_names.items && i < panel->row_names.count; i++)
         longest = larger(longest, display_width(text_of(panel->row_names.items[i])));
     for (size_t i = 0; !panel->row_names.count && i < axis->tick_count; i++)
         longest = larger(longest, axis->labels[i].size);
@@ -186,9 +191,10 @@ static double put_legend(Buffer *out, const Figure *figure, Box box) {
 }
 
 void draw_svg(const Figure *figure, FigureLayout layout, Buffer *out) {
-    const size_t count = figure->panel_count, columns = layout == LAYOUT_NARROW ? 1
-                                                        : count == 4            ? 2
-                                                                                : smaller(count, 3);
+    const size_t count = figure->panel_count, columns = layout == LAYOUT_NARROW    ? 1
+                                                        : count == 2 || count == 4 ? 2
+                                                        : count > 2                ? 3
+                                                                                   : 1;
     const double width = layout == LAYOUT_NARROW                          ? 380
                          : columns == 3                                   ? 1060
                          : figure->panels->relief.heights && columns == 1 ? 560

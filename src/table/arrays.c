@@ -13,6 +13,7 @@ static bool describe_columns(lrtrain_table *table, const lrtrain_arrays *arrays,
                      .slot = j + 1};
     if (!arena_ok(&table->arena, error))
         return false;
+    table->info.name = "the arrays";
     table->own_schema = (Schema){.target.name = "y",
                                  .features = features,
                                  .feature_count = arrays->columns,
@@ -63,7 +64,7 @@ static bool copy_rows(lrtrain_table *table, const lrtrain_arrays *arrays, lrtrai
     return ok && lr_store_settle(&table->store, error);
 }
 
-lrtrain_table *lrtrain_table_from_arrays(lrtrain_context *context, const lrtrain_arrays *arrays) {
+lrtrain_table *lr_table_of_arrays(lrtrain_context *context, const lrtrain_arrays *arrays) {
     lrtrain_error *error = &context->error;
     if (!arrays->rows || !arrays->y || (arrays->columns && !arrays->x) ||
         arrays->columns > MAX_COLUMNS) {
@@ -71,7 +72,7 @@ lrtrain_table *lrtrain_table_from_arrays(lrtrain_context *context, const lrtrain
                      "the arrays need x, y, a row or more, and at most %d columns", MAX_COLUMNS);
         return NULL;
     }
-    lrtrain_table *table = lr_table_new("the arrays", error);
+    lrtrain_table *table = lr_table_new(error);
     const Layout layout = layout_of(arrays->columns + 1, 0, arrays->weights);
     if (table && describe_columns(table, arrays, error) &&
         lr_table_reset(table, context, layout, arrays->rows, arrays->rows, error) &&

@@ -239,10 +239,13 @@ static bool is_complete(const Reading *reading, const double *record) {
 static void drop_rows(const Reading *reading, Parser *parser) {
     const size_t size = reading->layout.size;
     Batch *batch = &parser->batch;
+    uint32_t *origins = (uint32_t *)(void *)parser->scratch.data;
+    batch->origins = origins;
     size_t kept = 0;
     for (size_t row = 0; row < batch->rows; row++) {
         const double *record = record_at(batch->records, row, &reading->layout);
         const size_t kept_before = kept;
+        origins[kept] = (uint32_t)row;
         if (isnan(*record))
             parser->dropped.without_target++;
         else if (reading->layout.weight_slot && record[reading->layout.weight_slot] == 0)
@@ -258,8 +261,8 @@ static void drop_rows(const Reading *reading, Parser *parser) {
 bool lr_digest(const Reading *reading, Parser *parser, const Chunk *chunk) {
     const size_t width = reading->dialect.width, size = chunk->rows * reading->layout.size;
 
-    parser->batch =
-        (Batch){chunk, lr_buffer_room(&parser->records, size + STORE_SLACK), chunk->rows};
+    parser->batch = (Batch){chunk, lr_buffer_room(&parser->records, size + STORE_SLACK),
+                            chunk->rows, width, NULL};
     parser->dropped = (Dropped){0};
     if (!parser->batch.records || !lr_buffer_room(&parser->scratch, chunk->rows * sizeof(double)))
         return false;

@@ -20,7 +20,8 @@ static bool begin_table(void *state, const Reading *reading, unsigned workspaces
                         lrtrain_error *error) {
     Loader *loader = state;
     (void)reading, (void)workspaces, (void)error;
-    loader->has_begun = loader->has_misfit = false;
+    loader->has_begun = false;
+    loader->has_misfit = false;
     return true;
 }
 
@@ -87,7 +88,8 @@ static Column take_column(Field *field, Arena *arena) {
                            .is_category = field->plan.storage == STORE_CODE,
                            .slot = field->plan.slot,
                            .levels = field->levels,
-                           .unit = lr_unit_of(&field->tally)};
+                           .unit = lr_unit_of(&field->tally),
+                           .is_on_left = field->is_on_left};
     field->levels = (Levels){0};
     return column;
 }
@@ -126,7 +128,7 @@ static void describe(const Reading *reading, lrtrain_table *table) {
     info->decimal = '.';
     info->header = reading->dialect.has_header;
     info->skipped_lines = reading->dialect.skipped_lines;
-    info->columns = columns;
+    info->columns = table->columns = columns;
     info->skipped_rows = reading->dialect.skipped_rows + reading->dialect.omitted_count +
                          reading->skipped.repeated_headers.count;
     info->dropped_rows =
@@ -140,7 +142,8 @@ static void describe(const Reading *reading, lrtrain_table *table) {
         columns[info->column_count++] = (lrtrain_column){
             lr_arena_string(&table->arena, field->name),
             plan->method ? types[field->is_code ? TYPE_TEXT : field->type] : "unread",
-            roles[plan->role],
+            field->is_cluster_only ? "cluster"
+                                   : roles[field->is_on_left ? ROLE_TARGET : plan->role],
             field->left_out,
             plan->method ? lr_missing_cells(field).count : 0,
             plan->storage == STORE_CODE ? field->levels.keys.count : 0};
@@ -165,10 +168,13 @@ static bool count_filled_cells(const Reading *reading, lrtrain_table *table) {
                    (field->tally.unseen.count || lr_missing_cells(field).count);
     Cursor cursor = {.table = table, .error = &reading->context->error};
     for (const void *record; has_any && (record = lr_next_record(&cursor));) {
-        for (size_t slot = 1; slot < reading->numbers; slot++)
-            table->info.filled_cells += isnan(number_of(record, slot, &table->layout)) ? 1 : 0;
-        for (size_t slot = 0; slot < reading->codes; slot++)
-            table->info.filled_cells += codes_of(record, &table->layout)[slot] < FIRST_CODE;
+        for (const Column *column = reading->known->features;
+             column < reading->known->features + reading->known->feature_count; column++)
+            table->info.filled_cells +=
+                column->is_on_left ? 0
+                : column->is_category
+                    ? codes_of(record, &table->layout)[column->slot] < FIRST_CODE
+                    : (size_t)(isnan(number_of(record, column->slot, &table->layout)) != 0);
     }
     return lr_cursor_close(&cursor);
 }
@@ -182,51 +188,44 @@ static bool inspect(Reading *reading, lrtrain_table *table) {
     return true;
 }
 
-static lrtrain_table *load(Reading *reading, const char *path,
-                           const lrtrain_read_options *options) {
+bool lr_load(Reading *reading, const char *path, const lrtrain_read_options *options,
+             lrtrain_table *table) {
     lrtrain_error *error = &reading->context->error;
-    lrtrain_table *table =
-        lr_reading_open(reading, path, options) ? lr_table_new(reading->source.name, error) : NULL;
-    bool loaded =
-        table && (reading->purpose == FOR_INSPECTION ? inspect : fill_table)(reading, table) &&
-        (!reading->known || count_filled_cells(reading, table)) && lr_note_decisions(reading);
-    if (loaded) {
-        describe(reading, table);
-        if (reading->known)
-            table->schema = reading->known;
-        else
-            take_schema(reading, table);
-        loaded = arena_ok(&table->arena, error);
-    }
-    lr_reading_close(reading);
-    if (loaded)
-        return table;
-    lrtrain_table_free(table);
-    return NULL;
+    if (!lr_reading_open(reading, path, options))
+        return false;
+    table->info.name = lr_arena_string(&table->arena, reading->source.name);
+    if (!arena_ok(&table->arena, error) ||
+        !(reading->purpose == FOR_INSPECTION ? inspect : fill_table)(reading, table) ||
+        (reading->known && !count_filled_cells(reading, table)) || !lr_note_decisions(reading))
+        return false;
+    describe(reading, table);
+    if (reading->known)
+        table->schema = reading->known;
+    else
+        take_schema(reading, table);
+    return arena_ok(&table->arena, error);
 }
 
-lrtrain_table *lrtrain_read(lrtrain_context *context, const char *path,
-                            const lrtrain_read_options *options) {
-    return load(&(Reading){.context = context, .purpose = FOR_TRAINING}, path, options);
+typedef struct {
+    size_t rows_before; /* that are still to come */
+    uint64_t offset;
+} RowSearch;
+
+static bool look_for_row(void *state, unsigned workspace, const Batch *batch,
+                         lrtrain_error *error) {
+    RowSearch *search = state;
+    (void)workspace, (void)error;
+    if (search->rows_before < batch->rows)
+        search->offset = offset_of_row(batch, search->rows_before);
+    search->rows_before -= batch->rows; /* and once past the row, it wraps round */
+    return true;
 }
 
-lrtrain_table *lrtrain_inspect(lrtrain_context *context, const char *path,
-                               const lrtrain_read_options *options) {
-    return load(&(Reading){.context = context, .purpose = FOR_INSPECTION}, path, options);
-}
-
-lrtrain_table *lr_read_with_schema(lrtrain_context *context, const char *path,
-                                   const lrtrain_read_options *options, const Schema *schema) {
-    return load(&(Reading){.context = context, .purpose = FOR_SCORING, .known = schema}, path,
-                options);
-}
-
-lrtrain_table *lrtrain_read_like(lrtrain_context *context, const char *path,
-                                 const lrtrain_read_options *options,
-                                 const lrtrain_table *training) {
-    return load(&(Reading){.context = context,
-                           .purpose = FOR_SCORING,
-                           .known = training->schema,
-                           .training = training},
-                path, options);
+/* Records do not know their lines, and it is seldom asked, so the file is parsed again. */
+bool lr_line_of_row(Reading *reading, size_t row, size_t *line) {
+    RowSearch search = {row, 0};
+    if (!lr_parse(reading, reading->dialect.end, &(Sink){&search, .accept = look_for_row}))
+        return false;
+    *line = lr_source_line(&reading->source, search.offset);
+    return true;
 }

@@ -144,9 +144,15 @@ static bool assign_role(Reading *reading, const char *option, const char *name, 
     return true;
 }
 
+static void put_in_order(Reading *reading, Field *field) {
+    if (!field->is_ordered)
+        reading->order[reading->ordered++] = (size_t)(field - reading->fields);
+    field->is_ordered = true;
+}
+
 typedef enum { LIST_DROP, LIST_FEATURES, LIST_CATEGORICAL } ListKind;
 
-static bool assign_list(Reading *reading, ListKind kind, lrtrain_list list, size_t *ordered) {
+static bool assign_list(Reading *reading, ListKind kind, lrtrain_list list) {
     static const char *const options[] = {"--drop", "--features", "--categorical"};
     Buffer found = {0};
     bool ok = lr_find_fields(reading, options[kind], list, &found);
@@ -162,7 +168,8 @@ static bool assign_list(Reading *reading, ListKind kind, lrtrain_list list, size
             field->is_dropped = true;
         } else if (!field->asked) {
             field->asked = ROLE_FEATURE;
-            reading->order[(*ordered)++] = indices[i];
+            put_in_order(reading, field);
+            reading->lists_features = true;
         }
     }
     lr_buffer_free(&found);
@@ -190,7 +197,8 @@ static bool match_column(Reading *reading, const Column *column, Role role) {
 static bool match_schema(Reading *reading) {
     const Schema *schema = reading->known;
     for (size_t i = 0; i < schema->feature_count; i++)
-        if (!match_column(reading, &schema->features[i], ROLE_FEATURE))
+        if (!(schema->features[i].is_on_left && reading->purpose == FOR_PREDICTION) &&
+            !match_column(reading, &schema->features[i], ROLE_FEATURE))
             return false;
     if (reading->purpose == FOR_PREDICTION)
         return true;
@@ -201,22 +209,98 @@ static bool match_schema(Reading *reading) {
     for (size_t i = 0; i < reading->dialect.width; i++)
         if (reading->fields[i].asked == ROLE_TARGET)
             reading->fields[i].known = &schema->target;
-    return assign_role(reading, "--weights", reading->options.weights, ROLE_WEIGHTS);
+    return true;
+}
+
+static Field *field_of(Reading *reading, const Node *node) {
+    return &reading->fields[find_by_name(reading, text_of(node->name))];
+}
+
+static bool find_formula_names(Reading *reading, Arena *lasting) {
+    for (Node *node = reading->syntax->names; node; node = node->next_name) {
+        const Text name = text_of(node->name);
+        if (find_by_name(reading, name) == NOT_FOUND)
+            return lr_formula_fault(reading->syntax, node->at, &reading->context->error,
+                                    "%s has no column \"%s\"; the nearest of its %zu is \"%s\"",
+                                    reading->source.name, lr_excerpt(name).text,
+                                    reading->dialect.width,
+                                    lr_excerpt(text_of(nearest_name(reading, name).best)).text);
+        if (!(node->name = lr_arena_string(lasting, field_of(reading, node)->name)))
+            return out_of_memory(&reading->context->error);
+    }
+    return true;
+}
+
+/* A left side that must be worked out is read as one of its columns, and the rest as features. */
+static bool assign_formula(Reading *reading) {
+    const Syntax *syntax = reading->syntax;
+    lrtrain_error *error = &reading->context->error;
+    const lrtrain_read_options *options = &reading->options;
+    if (options->target || options->features.count || options->drop.count)
+        return BAD_USAGE(error, "--formula takes the place of --target, --features and --drop");
+    if (!find_formula_names(reading, syntax->arena))
+        return false;
+    for (const Node *node = syntax->names; node; node = node->next_name) {
+        Field *field = field_of(reading, node);
+        field->is_categorical |= node->is_factor;
+        if (!node->is_on_left && !node->is_removed)
+            field->asked = ROLE_FEATURE;
+    }
+    bool has_target = false;
+    for (const Node *node = syntax->names; node; node = node->next_name) {
+        Field *field = field_of(reading, node);
+        if (node->is_on_left && !field->asked) {
+            field->is_on_left = has_target;
+            field->asked = has_target ? ROLE_FEATURE : ROLE_TARGET;
+            has_target = true;
+        }
+        field->is_dropped |= !field->asked && node->is_alone && !syntax->crosses_dot;
+    }
+    reading->lists_features = !syntax->has_dot;
+    return has_target ||
+           lr_formula_fault(syntax, syntax->left->at, error,
+                            "the left side needs a column that is not on the right too");
+}
+
+/* Weights may be among a formula's columns, as the trials are in I(k/n). */
+static bool assign_weights(Reading *reading) {
+    const char *name = reading->options.weights;
+    const size_t index = name ? find_by_name_or_number(reading, text_of(name)) : NOT_FOUND;
+    if (index == NOT_FOUND || !(reading->syntax || (reading->known && reading->known->formula)) ||
+        reading->fields[index].asked != ROLE_FEATURE)
+        return assign_role(reading, "--weights", name, ROLE_WEIGHTS);
+    reading->weights = &reading->fields[index];
+    return true;
+}
+
+static bool assign_cluster(Reading *reading) {
+    const char *name = reading->options.cluster;
+    const size_t index = name ? find_by_name_or_number(reading, text_of(name)) : NOT_FOUND;
+    if (index == NOT_FOUND)
+        return !name || no_such_column(reading, "--cluster", text_of(name));
+    Field *field = &reading->fields[index];
+    if (field->asked > ROLE_FEATURE)
+        return contradiction(reading, field, "--cluster");
+    field->is_cluster_only = !field->asked;
+    field->asked = ROLE_FEATURE;
+    field->is_dropped = false;
+    reading->cluster = field;
+    return true;
 }
 
 bool lr_assign_fields(Reading *reading) {
     const lrtrain_read_options *options = &reading->options;
-    size_t ordered = 0;
     const bool assigned =
-        reading->known ? match_schema(reading)
-                       : assign_role(reading, "--target", options->target, ROLE_TARGET) &&
-                             assign_role(reading, "--weights", options->weights, ROLE_WEIGHTS) &&
-                             assign_list(reading, LIST_DROP, options->drop, &ordered) &&
-                             assign_list(reading, LIST_FEATURES, options->features, &ordered) &&
-                             assign_list(reading, LIST_CATEGORICAL, options->categorical, &ordered);
-    reading->lists_features = ordered > 0;
+        reading->known
+            ? match_schema(reading) &&
+                  (reading->purpose == FOR_PREDICTION || assign_weights(reading))
+            : (reading->syntax ? assign_formula(reading)
+                               : assign_role(reading, "--target", options->target, ROLE_TARGET)) &&
+                  assign_weights(reading) && assign_list(reading, LIST_DROP, options->drop) &&
+                  assign_list(reading, LIST_FEATURES, options->features) &&
+                  assign_list(reading, LIST_CATEGORICAL, options->categorical) &&
+                  assign_cluster(reading);
     for (size_t i = 0; assigned && i < reading->dialect.width; i++)
-        if (!reading->lists_features || reading->fields[i].asked != ROLE_FEATURE)
-            reading->order[ordered++] = i;
+        put_in_order(reading, &reading->fields[i]);
     return arena_ok(&reading->arena, &reading->context->error) && assigned;
 }

@@ -183,15 +183,22 @@ static bool has_odd_spellings(const Field *field) {
     return (field->seen.widths & 1) || field->seen.has_leading_zero;
 }
 
+/* Rather than one of several columns that make up the target, or a proportion. */
+static bool may_be_labels(const Reading *reading, const Field *field) {
+    return (!reading->syntax || plain_target(reading->syntax)) &&
+           !(reading->options.proportions && field->has_many_numbers);
+}
+
 static Storage choose_storage(const Reading *reading, const Field *field, Role role) {
     if (!role)
         return STORE_NOTHING;
     if (field->known)
         return field->known->is_category ? STORE_CODE : STORE_NUMBER;
     /* Labels that are plain numbers are read faster as such. */
-    const bool has_labels = role == ROLE_TARGET &&
-                            (field->is_categorical || reading->options.classes) &&
-                            has_odd_spellings(field);
+    const bool has_labels =
+        role == ROLE_TARGET &&
+        (field->is_categorical || (reading->options.classes && may_be_labels(reading, field))) &&
+        has_odd_spellings(field);
     const bool is_category =
         !holds_numbers(field) || field->is_code || has_labels ||
         (field->is_categorical && (role == ROLE_FEATURE || field->tally.spelling_count));
@@ -202,11 +209,11 @@ static CellMethod choose_method(const Field *field, Plan plan, bool is_watched) 
     if (!plan.role && !field->left_out && !is_watched)
         return READ_NOT;
     const size_t distinct = distinct_count(&field->distinct);
-    const bool may_be_labels =
+    const bool keeps_spellings =
         plan.role == ROLE_TARGET && !field->known && has_odd_spellings(field) &&
         (distinct <= FEW_VALUES || field->seen.has_leading_zero) && distinct <= MAX_CLASSES;
     const bool needs_texts = (field->is_named_like_id && !is_requested(field)) || field->is_code ||
-                             may_be_labels || field->tally.units ||
+                             keeps_spellings || field->tally.units ||
                              (field->known && field->known->unit == UNIT_PERCENT);
     return field->type == TYPE_NUMERIC && plan.storage != STORE_CODE && !needs_texts
                ? READ_DIRECTLY
@@ -263,7 +270,7 @@ bool lr_make_plan(Reading *reading, bool is_first) {
             numeric_kinds |= field->seen.kinds;
     }
     const size_t target = find_target(reading);
-    const bool target_may_move = !reading->known && !reading->options.target;
+    const bool target_may_move = !reading->known && !reading->options.target && !reading->syntax;
     bool holds = !is_first;
     for (size_t i = 0; i < reading->dialect.width; i++) {
         Field *field = &reading->fields[i];

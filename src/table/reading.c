@@ -57,6 +57,8 @@ static HeadingHints hint_at_heading(Reading *reading) {
     if (!hints.known_name && options->target &&
         !(lr_classify(text_of(options->target)).with_point < 1000))
         hints.known_name = options->target;
+    if (reading->syntax && reading->syntax->names && !position_in(reading->syntax->names->name))
+        hints.known_name = reading->syntax->names->name;
     return hints;
 }
 

@@ -9,6 +9,7 @@
 #include "csv/cell.h"
 #include "csv/footer.h"
 #include "csv/scan.h"
+#include "formula/syntax.h"
 #include "table/distinct.h"
 #include "table/table.h"
 
@@ -91,7 +92,8 @@ typedef struct {
 
     /* What the user, or the schema that is being matched, asks of it. */
     Role asked;
-    bool is_dropped, is_categorical;
+    bool is_dropped, is_categorical, is_ordered;
+    bool is_on_left, is_cluster_only; /* read as a feature, though it is none */
     const Column *known;
 
     /* What has been seen. */
@@ -117,7 +119,15 @@ typedef struct {
     const Chunk *chunk;
     char *records;
     size_t rows;
+    size_t width;            /* of the chunk's rows */
+    const uint32_t *origins; /* for each record, its row in the chunk; NULL if they are the same */
 } Batch;
+
+/* Where in the source a record's row starts. */
+static inline uint64_t offset_of_row(const Batch *batch, size_t row) {
+    return batch->chunk->offset +
+           batch->chunk->cells[(batch->origins ? batch->origins[row] : row) * batch->width].start;
+}
 
 typedef bool BatchStep(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error);
 
@@ -146,6 +156,8 @@ struct Reading {
     Purpose purpose;
     const Schema *known;           /* for scoring and prediction */
     const lrtrain_table *training; /* whose schema that is, unless it is a model's */
+    const Syntax
+        *syntax; /* of the options' formula, or NULL; its names get the columns' spelling */
     Arena arena;
     Source source;
     Dialect dialect;
@@ -157,7 +169,10 @@ struct Reading {
     Dictionary names;        /* of the fields, by index */
     Dictionary folded_names; /* in lower case; an entry's count is its field's index */
     size_t *order;           /* the fields that --features lists, and then the rest */
+    size_t ordered;
     bool lists_features;
+    const Field *cluster; /* or NULL */
+    const Field *weights; /* if they are read as a formula's column; else NULL */
     size_t numbers, codes;
     Layout layout;
 
@@ -205,8 +220,9 @@ Phrase lr_cite(const Reading *reading, const Field *field, Sighting sighting);
 /* notes.c: tells what was decided for the user. */
 bool lr_note_decisions(const Reading *reading);
 
-/* load.c: reads rows for scoring into a table that borrows the schema. */
-lrtrain_table *lr_read_with_schema(lrtrain_context *context, const char *path,
-                                   const lrtrain_read_options *options, const Schema *schema);
+/* load.c: opens the reading, and fills an empty table. That borrows the schema if it is known. */
+bool lr_load(Reading *reading, const char *path, const lrtrain_read_options *options,
+             lrtrain_table *table);
+bool lr_line_of_row(Reading *reading, size_t row, size_t *line);
 
 #endif

@@ -6,16 +6,29 @@ void lr_schema_free(Schema *schema) {
         lr_levels_free(&schema->features[i].levels);
 }
 
-lrtrain_table *lr_table_new(const char *name, lrtrain_error *error) {
-    lrtrain_table *table = NEW_OWNER(lrtrain_table, error);
-    if (!table)
-        return NULL;
-    table->schema = &table->own_schema;
-    table->info.name = lr_arena_string(&table->arena, name);
-    if (arena_ok(&table->arena, error))
-        return table;
-    lrtrain_table_free(table);
+const Column *lr_find_column(const Schema *schema, const char *name) {
+    for (size_t f = 0; f < schema->feature_count; f++)
+        if (strcmp(schema->features[f].name, name) == 0)
+            return &schema->features[f];
     return NULL;
+}
+
+lrtrain_table *lr_table_new(lrtrain_error *error) {
+    lrtrain_table *table = NEW_OWNER(lrtrain_table, error);
+    if (table)
+        table->schema = &table->own_schema;
+    return table;
+}
+
+Column lr_remove_column(lrtrain_table *table, size_t feature, const char *role) {
+    Schema *schema = &table->own_schema;
+    const Column column = schema->features[feature];
+    memmove(schema->features + feature, schema->features + feature + 1,
+            (--schema->feature_count - feature) * sizeof column);
+    for (size_t i = 0; i < table->info.column_count; i++)
+        if (strcmp(table->columns[i].name, column.name) == 0)
+            table->columns[i].role = role;
+    return column;
 }
 
 bool lr_table_reset(lrtrain_table *table, const lrtrain_context *context, Layout layout,

@@ -7,13 +7,16 @@
 #include "kernel/kernel.h"
 #include "table/levels.h"
 
-typedef struct {
+typedef struct Column {
     const char *name;
     bool is_category;
     size_t slot;         /* among a record's numbers or, for a category, its codes */
     Levels levels;       /* for a target of numbers, their spellings, if any is unusual */
     unsigned char unit;  /* as in a Cell, or UNIT_UNKNOWN */
     bool is_zero_or_one; /* known only of a model's columns */
+    uint32_t baseline;   /* the code of the level that was asked for, or 0 */
+    bool is_on_left;     /* of a formula, and only there */
+    const char *group;   /* the crossing in a formula that made it, or NULL */
 } Column;
 
 enum { UNIT_UNKNOWN = 0xff };
@@ -25,10 +28,14 @@ typedef struct {
     size_t feature_count;
     size_t numbers, codes; /* slots in a record */
     lrtrain_list na;
-    char decimal; /* the mark of the training file, or 0 if it had none */
+    char decimal;                  /* the mark of the training file, or 0 if it had none */
+    bool has_proportions;          /* as its target */
+    const struct Formula *formula; /* or NULL */
 } Schema;
 
 void lr_schema_free(Schema *schema);
+/* Among the features, or NULL. */
+const Column *lr_find_column(const Schema *schema, const char *name);
 
 /* A record is the schema's numbers, a weight if the table has them, and then 32-bit codes. Numbers
  * are doubles, with NaN for a missing one, unless they are packed. */
@@ -69,6 +76,12 @@ static inline const uint32_t *codes_of(const void *record, const Layout *layout)
     return (const uint32_t *)(const void *)((const char *)record + layout->code_offset);
 }
 
+/* In a table that has groups, a record ends with the number of its own, from 0. */
+static inline uint32_t group_of(const void *record, const Layout *layout) {
+    return *(const uint32_t *)(const void *)((const char *)record + layout->size -
+                                             sizeof(uint32_t));
+}
+
 /* The distinct values of the target, until there are too many for classes. */
 typedef struct {
     double values[MAX_CLASSES + 1];
@@ -86,16 +99,23 @@ struct lrtrain_table {
     Arena arena;
     const Schema *schema; /* `own_schema`, or that of the table or model that it was read like */
     Schema own_schema;
+    lrtrain_column *columns; /* those of `info` */
     Layout layout;
     Store store;
     size_t rows;
     Labels labels;
     bool target_is_categorical; /* a numeric target that was declared to be classes */
     const char *unseen_label;   /* where a text label first came that the schema lacks, or NULL */
+    size_t group_count;         /* of rows that belong together, such as clusters; or 0 */
+    bool has_fractions;         /* among its counts, which proportions can give */
     lrtrain_table_info info;
 };
 
-lrtrain_table *lr_table_new(const char *name, lrtrain_error *error);
+lrtrain_table *lr_table_new(lrtrain_error *error);
+/* arrays.c: without their formula. */
+lrtrain_table *lr_table_of_arrays(lrtrain_context *context, const lrtrain_arrays *arrays);
+/* Takes a feature out of the table's own schema, and lists it with this role. Its slot stays. */
+Column lr_remove_column(lrtrain_table *table, size_t feature, const char *role);
 /* An empty table with room for so many rows, which borrows all else from the original. */
 lrtrain_table *lr_table_like(const lrtrain_table *original, size_t rows, lrtrain_context *context);
 /* Empties the table and makes room for what the memory allows of `likely_rows` to `most_rows`. */

@@ -1,6 +1,7 @@
 #include "train/driver.h"
 
 #include "diagnosis/diagnosis.h"
+#include "fit/absorption.h"
 
 static const Method *method_of(const Driver *driver) {
     return lr_method_of(&driver->fit.problem.settings);
@@ -25,7 +26,8 @@ static bool pose_problem(Driver *driver) {
         const Term *term = &design->terms[t];
         const bool is_held = holds_first && (!is_penalised(objective) || term->kind == TERM_BIAS);
         for (size_t j = term->parameter; j < theta_size(design); j += design->parameters) {
-            free[j] = !driver->fit.aliases[t] && !(is_held && j == term->parameter);
+            free[j] = !driver->fit.aliases[t] && !(is_held && j == term->parameter) &&
+                      !(driver->sure_scores && driver->sure_scores[j] != 0);
             /* Exact methods standardise even when asked not to, and the penalty undoes that. */
             penalised[j] = term->kind == TERM_BIAS   ? 0
                            : problem->settings.scale ? 1
@@ -37,7 +39,7 @@ static bool pose_problem(Driver *driver) {
     }
     objective->free = free;
     objective->penalised = penalised;
-    problem->start = start;
+    problem->start = driver->sure_scores ? driver->sure_scores : start;
     return true;
 }
 
@@ -51,7 +53,12 @@ static Ending solve(Driver *driver) {
          !method->choose_rate(problem, &problem->settings.lr)))
         return ENDED_IN_ERROR;
 
-    const bool watches_separation = method->is_exact && may_be_separated(objective);
+    /* With no Hessian there is no pivot to give a warning. */
+    if (method->is_exact && !problem->has_full_rank && lr_can_absorb(objective->design))
+        return ENDED_ON_WEAK_PIVOT;
+    const bool watches_separation = method->is_exact && may_be_separated(objective) &&
+                                    !driver->is_separated &&
+                                    problem->settings.firth != LRTRAIN_FIRTH_ALWAYS;
     problem->monitor = watches_separation ? &driver->monitor.monitor
                        : method->descends ? &driver->optimum_monitor.monitor
                                           : NULL;
@@ -68,7 +75,9 @@ static Ending solve(Driver *driver) {
 
 static bool leave_out_aliases(Driver *driver) {
     driver->fit.problem.has_full_rank = true;
-    return lr_find_aliases(&driver->fit.problem.objective, driver->fit.aliases, &driver->arena);
+    const Objective *objective = &driver->fit.problem.objective;
+    return (hessian_fits(objective->design) ? lr_find_aliases : lr_find_absorbed_aliases)(
+        objective, driver->fit.aliases, &driver->arena);
 }
 
 bool lr_driver_explain(Driver *driver, Phrase *cause) {
@@ -76,26 +85,56 @@ bool lr_driver_explain(Driver *driver, Phrase *cause) {
                                  cause);
 }
 
-/* λ₂ = 1/m, on every term, unless a penalty of 0 was asked for. */
+static bool only_large_categories_separate(const Driver *driver) {
+    const Design *design = driver->fit.problem.objective.design;
+    for (size_t f = 0; driver->separators.count && f < design->schema->feature_count; f++)
+        if (driver->separators.names[f] && !is_absorbed(&design->features[f]))
+            return false;
+    return driver->separators.count && design->has_bias && lr_can_absorb(design);
+}
+
+/* λ₂ = 1/m, on every term. */
 static bool add_ridge(Driver *driver) {
     Problem *problem = &driver->fit.problem;
     const Design *design = problem->objective.design;
-    driver->is_separated = true;
-    driver->separated = *problem;
-    Phrase cause = {0};
-    if (!lr_check_magnitudes(problem))
-        return false;
-    if (problem->settings.l2 == 0)
-        return lr_driver_explain(driver, &cause) &&
-               NO_FIT(error_of(&problem->objective),
-                      "%s, so no finite optimum exists; give --l2 a positive value, or leave it "
-                      "out for 1/m",
-                      cause.text);
     problem->objective.l2 = problem->settings.l2 = 1 / design->observations;
     problem->settings.mode = driver->first_mode;
     problem->has_full_rank = true;
     memset((void *)driver->fit.aliases, 0, design->term_count * sizeof *driver->fit.aliases);
     return true;
+}
+
+/* A ridge would leave no standard errors, so where those are wanted it is the last resort. A
+ * penalty of 0 that was asked for allows no remedy. */
+static bool remedy_separation(Driver *driver) {
+    Problem *problem = &driver->fit.problem;
+    const Objective *objective = &problem->objective;
+    lrtrain_settings *settings = &problem->settings;
+    driver->is_separated = true;
+    driver->separated = *problem;
+    Phrase cause = {0};
+    if (!lr_check_magnitudes(problem))
+        return false;
+    if (settings->l2 == 0)
+        return lr_driver_explain(driver, &cause) &&
+               NO_FIT(error_of(objective),
+                      "%s, so no finite optimum exists; give --l2 a positive value, or leave it "
+                      "out for 1/m",
+                      cause.text);
+    if (!settings->stats || settings->firth == LRTRAIN_FIRTH_NEVER ||
+        !objective->loss->is_likelihood || objective->design->response->outputs > 1 ||
+        (double)objective->design->term_count >= objective->design->observations)
+        return add_ridge(driver);
+    if (hessian_fits(objective->design)) {
+        settings->firth = LRTRAIN_FIRTH_ALWAYS;
+        settings->mode = LRTRAIN_NEWTON;
+        return true;
+    }
+    if (!only_large_categories_separate(driver))
+        return add_ridge(driver);
+    driver->sure_scores = new_vector(objective, &driver->arena);
+    return arena_ok(&driver->arena, error_of(objective)) &&
+           lr_find_sure_levels(objective, driver->sure_scores, &driver->sure_levels);
 }
 
 /* Remedies all but separation, which changes the problem. */
@@ -118,6 +157,7 @@ static bool judge_exact_fit(Driver *driver) {
     const Problem *problem = &driver->fit.problem;
     const lrtrain_settings *settings = &problem->settings;
     Solution *solution = &driver->fit.solution;
+    driver->fit.is_optimal = solution->status == LRTRAIN_CONVERGED;
     if (driver->is_separated)
         solution->status = LRTRAIN_SEPARATED;
     if (solution->status == LRTRAIN_MAX_EPOCHS)
@@ -134,7 +174,13 @@ static bool judge_descent(Driver *driver) {
     const Objective *objective = &driver->fit.problem.objective;
     Solution *solution = &driver->fit.solution;
     bool has_diverged;
-    if (solution->status == LRTRAIN_STOPPED_EARLY)
+    if (!lr_has_diverged(&driver->fit.problem, solution, &has_diverged))
+        return false;
+    if (has_diverged) {
+        solution->status = LRTRAIN_DIVERGED;
+        solution->at.cost = curve_of(solution)[epochs_done(solution)].cost;
+    }
+    if (has_diverged || solution->status == LRTRAIN_STOPPED_EARLY)
         return true;
     if (may_be_separated(objective) && isfinite(solution->at.cost) &&
         !(lr_separates_wholly(objective, &solution->at, &driver->is_separated) &&
@@ -142,10 +188,8 @@ static bool judge_descent(Driver *driver) {
            lr_find_separators(objective, &driver->separators))))
         return false;
     driver->is_separated |= driver->separators.count > 0 || driver->optimum.is_separated;
-    if (!lr_has_diverged(&driver->fit.problem, solution, &has_diverged))
-        return false;
-    if (has_diverged || driver->is_separated)
-        solution->status = has_diverged ? LRTRAIN_DIVERGED : LRTRAIN_MAX_EPOCHS;
+    if (driver->is_separated)
+        solution->status = LRTRAIN_MAX_EPOCHS;
     return true;
 }
 
@@ -169,12 +213,24 @@ static void normalise_softmax(const Objective *objective, const Solution *soluti
     }
 }
 
+/* A baseline has no term, so any score at which it was held goes to the bias. */
+static void release_baselines(const Design *design, double *theta) {
+    for (size_t c = 0; c < design->category_count; c++) {
+        const Feature *feature = design->categories[c];
+        const double score = feature->has_baseline ? theta[feature->parameter] : 0;
+        theta[0] += score;
+        for (size_t level = 0; level < feature->level_count; level++)
+            theta[feature->parameter + level] -= score;
+    }
+}
+
 static void finish(Fit *fit) {
     const Objective *objective = &fit->problem.objective;
     const Design *design = objective->design;
     Solution *solution = &fit->solution;
     if (!isfinite(solution->at.cost))
         solution->status = LRTRAIN_DIVERGED;
+    fit->is_optimal |= solution->status == LRTRAIN_CONVERGED;
     for (size_t j = 0; !solution->has_raw && j < theta_size(design); j += design->parameters)
         lr_theta_to_file_units(design, solution->at.theta + j, solution->raw + j);
     if (objective->loss->link == LINK_LOGISTIC && design->response->outputs > 1)
@@ -207,13 +263,15 @@ static bool open_driver(Driver *driver, const Problem *asked) {
 
 bool lr_drive(Driver *driver, const Problem *asked) {
     Ending ending = open_driver(driver, asked) ? solve_with_remedies(driver) : ENDED_IN_ERROR;
-    if (ending == ENDED_SEPARATED && add_ridge(driver))
+    if (ending == ENDED_SEPARATED && remedy_separation(driver))
         ending = solve_with_remedies(driver);
     const Method *method = method_of(driver);
     if (ending != ENDED || (method->is_exact && !judge_exact_fit(driver)) ||
         (method->descends && !judge_descent(driver)) ||
         !lr_trace_epoch(&driver->fit.problem, &driver->fit.solution, true))
         return false;
+    if (driver->sure_scores)
+        release_baselines(asked->objective.design, driver->fit.solution.at.theta);
     finish(&driver->fit);
     return true;
 }

@@ -29,6 +29,8 @@ typedef struct {
     Problem separated;
     Separators separators;
     SeparationMonitor monitor;
+    double *sure_scores; /* at which levels of one class are held; or NULL */
+    size_t sure_levels;
 
     Optimum optimum;
     OptimumMonitor optimum_monitor;

@@ -2,6 +2,7 @@
 #include "train/study.h"
 
 #include "base/decimal.h"
+#include "fit/absorption.h"
 
 static bool is_few_whole_numbers(const lrtrain_table *table) {
     enum { FEW = 12 };
@@ -17,12 +18,15 @@ void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, cons
     const lrtrain_table *table = study->split.training.table;
     const Excerpt target = lr_excerpt(text_of(design->schema->target.name));
     Phrase filled = {0}, constant = {0};
-    for (const Feature *feature = design->features;
-         feature < design->features + design->schema->feature_count; feature++) {
+    const Design *inputs = lr_input_design(design);
+    for (size_t f = 0; f < design->schema->feature_count; f++)
+        if (design->features[f].is_constant)
+            lr_phrase_list(&constant, "%s",
+                           lr_excerpt(text_of(design->schema->features[f].name)).text);
+    for (const Feature *feature = inputs->features;
+         feature < inputs->features + inputs->schema->feature_count; feature++) {
         const Excerpt name = lr_excerpt(text_of(feature->column->name));
-        if (feature->is_constant)
-            lr_phrase_list(&constant, "%s", name.text);
-        else if (feature->missing)
+        if (feature->missing && !feature->is_constant)
             lr_phrase_list(&filled, "%zu in %s (%s)", feature->missing, name.text,
                            !feature->column->is_category ? "the mean"
                            : feature->levels[feature->fallback] == CODE_MISSING
@@ -33,7 +37,7 @@ void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, cons
         lr_note(context, "filled missing cells: %s", filled.text);
     if (constant.size)
         lr_note(context, "left out as constant: %s", constant.text);
-    if (design->term_count == 1 && design->has_bias)
+    if (design->term_count == 1 && design->has_bias && !design->expansion)
         lr_note(context, "no feature is left, so the model is only a bias");
     if (!asked->model && study->settings.model == LRTRAIN_LINEAR && is_few_whole_numbers(table))
         lr_note(context, "%s has only %zu whole values; if they are classes, pass -m logistic",
@@ -79,7 +83,7 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
         {asked->batch_size > 0 && !lr_method(used->mode)->takes_batch_size, "--batch-size"},
         {asked->schedule && !used->schedule, "--schedule"},
         {asked->optimizer && !used->optimizer, "--optimizer"},
-        {asked->momentum >= 0 && used->momentum < 0, "--momentum"},
+        {asked->momentum >= 0 && !used->optimizer, "--momentum"},
         {asked->patience && !used->patience, "--patience"},
         {asked->tol >= 0 && used->tol < 0, "--tol"},
         {!asked->shuffle && !has_order, "--no-shuffle"},
@@ -95,6 +99,9 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (options[i].is_unused)
             lr_phrase_list(&unused, "%s", options[i].option);
+    if (asked->momentum >= 0 && used->optimizer && used->momentum < 0)
+        lr_note(context, "--optimizer %s does not use --momentum",
+                lrtrain_optimizer_names[used->optimizer]);
     if (unused.size)
         lr_note(context, "a %s model in %s%s mode does not use %s",
                 lrtrain_model_names[used->model],
@@ -110,12 +117,36 @@ static bool remark_on_separation(const lrtrain_context *context, Driver *driver)
     if (lr_method(problem->settings.mode)->descends)
         lr_note(context, "the classes are separated, so theta grows with every epoch and never "
                          "converges; --l2 gives it an optimum");
-    else if (lr_driver_explain(driver, &cause))
+    else if (driver->sure_scores)
+        lr_note(context,
+                "%zu levels have only one class, so their theta is infinite; they are held at sure "
+                "scores, and their rows say nothing of the other terms",
+                driver->sure_levels);
+    else if (!lr_driver_explain(driver, &cause))
+        return false;
+    else if (problem->settings.firth == LRTRAIN_FIRTH_ALWAYS)
+        lr_note(context, "%s, so no finite optimum exists; this is Firth's bias-reduced fit",
+                cause.text);
+    else
         lr_note(context, "%s, so no finite optimum exists; fitted with --l2 1/m = %s", cause.text,
                 lr_rounded_numeral(problem->objective.l2, 3).text);
-    else
-        return false;
     return true;
+}
+
+static void remark_on_descent(const lrtrain_context *context, const Fit *fit, bool is_separated) {
+    const lrtrain_settings *settings = &fit->problem.settings;
+    const Objective *objective = &fit->problem.objective;
+    const Solution *solution = &fit->solution;
+    if (solution->status == LRTRAIN_STOPPED_EARLY && !solution->best_epoch)
+        lr_note(context,
+                "no epoch did better on the held-out rows than the start, so nothing was learnt");
+    if (settings->init_model && (settings->folds || settings->holdout > 0))
+        lr_note(context, "if the model of --init has seen the rows that are now kept out, their "
+                         "scores are too kind");
+    if (solution->status == LRTRAIN_MAX_EPOCHS && settings->optimizer == LRTRAIN_ACCELERATED &&
+        settings->epochs < 0 && !objective->loss->is_convex && !is_separated)
+        lr_note(context, "descent found no minimum of MSE: it is on a plateau, or theta grows "
+                         "without end; another start or --l2 may give one");
 }
 
 bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver *driver) {
@@ -127,7 +158,8 @@ bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver 
     if (!remark_on_separation(context, driver))
         return false;
     remark_on_unused(context, asked, fit);
-    if (asked->mode && asked->mode != fit->problem.settings.mode)
+    if (asked->mode && asked->mode != fit->problem.settings.mode &&
+        fit->problem.settings.firth != LRTRAIN_FIRTH_ALWAYS)
         lr_note(context, "%s could not vouch for the optimum, so %s did the fit",
                 lr_method(asked->mode)->title, method->title);
     if (is_plain_exact && design->term_count > design->rows)
@@ -141,13 +173,16 @@ bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver 
                 "%s mode stopped short of an optimum: columns may be nearly collinear or classes "
                 "nearly separated, which --l2 cures",
                 lrtrain_mode_names[fit->problem.settings.mode]);
-    if (is_plain_exact && !hessian_fits(design))
+    if (is_plain_exact && !hessian_fits(design) && !lr_can_absorb(design))
         lr_note(context,
-                "with over %d coefficients, collinear columns%s are not looked for; --l2 makes the "
+                "with over %d coefficients, collinear columns are not looked for; --l2 makes the "
                 "fit unique",
-                MAX_DENSE_COEFFICIENTS,
-                may_be_separated(&fit->problem.objective)
-                    ? " and partial separation by several columns"
-                    : "");
+                MAX_DENSE_COEFFICIENTS);
+    if (is_plain_exact && !hessian_fits(design) && may_be_separated(&fit->problem.objective))
+        lr_note(
+            context,
+            "with over %d coefficients, partial separation by several columns is not looked for",
+            MAX_DENSE_COEFFICIENTS);
+    remark_on_descent(context, fit, driver->is_separated);
     return true;
 }

@@ -69,6 +69,10 @@ static bool check_loss(const lrtrain_settings *s, const Loss *loss, size_t class
                          "sets one class against the rest",
                          lrtrain_model_names[s->model], lrtrain_loss_names[s->loss],
                          loss->link == LINK_IDENTITY ? "numbers or of " : "");
+    if (s->firth == LRTRAIN_FIRTH_ALWAYS &&
+        !(classes == 2 && loss->link == LINK_LOGISTIC && loss->is_likelihood))
+        return BAD_USAGE(error,
+                         "--firth is for a logistic model of two classes, with cross-entropy");
     return !s->balance || classes ||
            BAD_USAGE(error, "--balance needs classes, and this target is a number");
 }
@@ -82,6 +86,9 @@ static bool check_method(const lrtrain_settings *s, const Loss *loss, lrtrain_er
         return BAD_USAGE(error, "a perceptron has no optimum for --optimizer accelerated to reach");
     if (!is_smooth(loss) && (s->l2 > 0 || s->l1 > 0))
         return BAD_USAGE(error, "--l2 and --l1 do not apply to a perceptron");
+    if (s->firth == LRTRAIN_FIRTH_ALWAYS && (s->mode != LRTRAIN_NEWTON || s->l2 > 0 || s->l1 > 0))
+        return BAD_USAGE(error,
+                         "--firth has a penalty and a method of its own, so it goes with no other");
     if (method->needs_quadratic && !loss->is_quadratic)
         return BAD_USAGE(error,
                          "--mode %s is for least squares, and this is a %s model with --loss %s",
@@ -120,6 +127,8 @@ bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
         return BAD_USAGE(&context->error, "%s", fault ? fault : "the table holds no rows");
     const bool has_labels =
         table->schema->target.is_category || table->target_is_categorical || settings->positive;
+    if (table->schema->formula && !table->schema->formula->has_bias)
+        settings->bias = false;
     if (!settings->model)
         settings->model =
             has_labels || table->labels.count == 2 ? LRTRAIN_LOGISTIC : LRTRAIN_LINEAR;
@@ -127,6 +136,10 @@ bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
     settings->loss = loss ? loss->name : settings->loss;
     if (!check_loss(settings, loss, lr_class_count(table, settings), &context->error))
         return false;
+    settings->stats |=
+        settings->robust || settings->firth == LRTRAIN_FIRTH_ALWAYS || table->info.cluster;
+    if (!settings->mode && settings->firth == LRTRAIN_FIRTH_ALWAYS)
+        settings->mode = LRTRAIN_NEWTON;
     if (!settings->mode && !is_smooth(loss))
         settings->mode = LRTRAIN_STOCHASTIC;
     if (!settings->mode && (asks_for_descent(settings) || !loss->is_convex))
@@ -173,6 +186,7 @@ lrtrain_settings lr_exact_settings(const lrtrain_settings *settings) {
     exact.l2 = exact.l1 = exact.lr = exact.tol = exact.momentum = LRTRAIN_UNSET;
     exact.epochs = LRTRAIN_UNSET;
     exact.patience = 0;
+    exact.firth = LRTRAIN_FIRTH_NEVER;
     exact.trace = LRTRAIN_NO_TRACE;
     return exact;
 }

@@ -45,7 +45,7 @@ size_t *lr_match_terms(const Design *design, const char *const *names, size_t co
         size_t tries = 0;
         while (tries < terms && strcmp(own[(last + tries) % terms], names[i]) != 0)
             tries++;
-        last = (last + tries) % terms;
+        last = tries < terms ? (last + tries) % terms : last;
         parameters[i] = tries < terms ? design->terms[last].parameter : NO_TERM;
     }
     return parameters;
@@ -72,6 +72,11 @@ static bool take_model(Trial *trial, const lrtrain_model *model, bool is_whole, 
         return BAD_USAGE(&context->error, "--init: that model's classes are not those of %s",
                          lr_excerpt(text_of(design->schema->target.name)).text);
     size_t matched = 0;
+    Phrase unmatched = {0};
+    for (size_t t = 0; t < saved->term_count; t++)
+        if (parameters[t] == NO_TERM)
+            lr_phrase_list(&unmatched, "%s%s", unmatched.size ? "" : "; it also has ",
+                           lr_excerpt(text_of(names[t])).text);
     for (size_t k = 0; k < design->response->outputs; k++) {
         lr_theta_to_file_units(saved, model->theta + k * saved->parameters, values);
         for (size_t t = 0; t < saved->term_count; t++) {
@@ -83,8 +88,8 @@ static bool take_model(Trial *trial, const lrtrain_model *model, bool is_whole, 
     }
     if (is_whole && matched < larger(design->term_count, saved->term_count))
         lr_note(context,
-                "--init: %zu of that model's %zu terms match by name, and %zu here start at 0",
-                matched, saved->term_count, design->term_count - matched);
+                "--init: %zu of that model's %zu terms match by name, and %zu here start at 0%s",
+                matched, saved->term_count, design->term_count - matched, unmatched.text);
     return true;
 }
 

@@ -51,12 +51,17 @@ static void settle_optimizer(Study *study, const Problem *problem) {
 bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
     const lrtrain_settings *settings = &study->settings;
     lrtrain_error *error = &study->context->error;
-    *trial = (Trial){.design = {.schema = rows.table->schema,
+    *trial = (Trial){.design = {.schema = schema_of_terms(rows.table->schema),
                                 .response = &study->response,
                                 .has_bias = settings->bias}};
     if (settings->balance &&
         !(rows.class_weight = lr_balancing_weights(&study->executor, &rows, &trial->arena)))
         return false;
+    const Formula *formula = rows.table->schema->formula;
+    if (formula &&
+        !lr_learn_expansion(&trial->expansion, formula, &study->executor, &rows, &trial->arena))
+        return false;
+    trial->design.expansion = formula ? &trial->expansion : NULL;
     /* Scaling cannot change an exact fit, except to make it accurate. */
     const bool standardise =
         settings->scale || (lr_method(settings->mode)->is_exact && !study->keeps_scale);

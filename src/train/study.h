@@ -2,6 +2,7 @@
 #ifndef TRAIN_STUDY_H
 #define TRAIN_STUDY_H
 
+#include "design/formula.h"
 #include "design/split.h"
 #include "train/driver.h"
 
@@ -23,6 +24,7 @@ void lr_study_close(Study *study);
 
 /* A design learnt from some rows, and a fit on them. */
 typedef struct {
+    Expansion expansion;
     Design design;
     Objective held_out;
     Problem problem;

@@ -123,8 +123,9 @@ static bool measure_grid(const Plane *plane, Surface *surface) {
     enum { COUNT = SURFACE_SIDE * SURFACE_SIDE };
     Objective objective = plane->objective;
     const Design *design = objective.design;
-    objective.rows.stride = smaller(1 + (size_t)(COUNT * pass_cost(design) / GRID_BUDGET),
-                                    larger(design->rows / FEWEST_ROWS, 1));
+    objective.rows.stride = larger(
+        smaller((size_t)ceil(COUNT * pass_cost(design) / GRID_BUDGET), design->rows / FEWEST_ROWS),
+        1);
     surface->rows = design->rows / objective.rows.stride;
     surface->cross_entropy = NEW(plane->arena, double, COUNT);
     surface->mse = NEW(plane->arena, double, COUNT);
@@ -201,6 +202,7 @@ bool lr_surface(lrtrain_context *context, const lrtrain_table *table,
     if (done) {
         Plane plane = {trial.driver.fit.problem.objective, runs, count, .arena = arena};
         plane.objective.l2 = trial.problem.objective.l2;
+        surface->least = trial.driver.fit.solution.at.cost;
         surface->has_optimum = trial.driver.fit.solution.status == LRTRAIN_CONVERGED;
         done = map_plane(&plane, trial.driver.fit.solution.at.theta, surface);
     }

@@ -15,8 +15,8 @@ typedef struct {
     double left, bottom, width; /* of a square */
     /* Row by row from the bottom. The first two have any penalty, and MSE is halved. */
     double *cross_entropy, *mse, *error_rate;
-    Trail *trails; /* one for each run */
-    double optimum[2];
+    Trail *trails;            /* one for each run */
+    double optimum[2], least; /* where the exact fit is, and its cost */
     bool has_optimum, is_penalised;
     size_t rows; /* that were measured, about */
 

@@ -69,7 +69,7 @@ static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *scor
     return done;
 }
 
-static bool list_terms(Result *result, Fit *fit) {
+static bool list_terms(Result *result, Fit *fit, Statistics *statistics) {
     const Design *design = fit->problem.objective.design;
     lrtrain_result *shown = &result->shown;
     lrtrain_error *error = error_of(&fit->problem.objective);
@@ -80,10 +80,13 @@ static bool list_terms(Result *result, Fit *fit) {
         return out_of_memory(error);
     for (size_t j = 0; j < theta_size(design); j++)
         by_parameter[j] =
-            (lrtrain_term){NULL, NULL, fit->solution.raw[j], NAN, NAN, NAN, NAN, NAN, 1};
-    if (fit->problem.settings.stats &&
-        !lr_infer(fit, by_parameter, &shown->training.metrics, &shown->no_stats))
+            (lrtrain_term){NULL, NULL, fit->solution.raw[j], NAN, NAN, NAN, NAN, NAN, 1, NULL};
+    *statistics = (Statistics){by_parameter, .metrics = &shown->training.metrics};
+    if (fit->problem.settings.stats && !lr_infer(fit, statistics, &result->arena))
         return false;
+    shown->no_stats = statistics->objection;
+    shown->tests = statistics->tests;
+    shown->test_count = statistics->test_count;
     for (size_t k = 0; k < design->response->outputs; k++) {
         for (size_t t = 0; t < design->term_count; t++) {
             if (fit->aliases[t])
@@ -94,6 +97,12 @@ static bool list_terms(Result *result, Fit *fit) {
                                          lr_term_name(&design->terms[t], &fit->solution.arena));
             if (design->terms[t].kind == TERM_NUMBER && !design->terms[t].feature->is_zero_or_one)
                 term->unit = design->terms[t].spread.deviation;
+            const bool starts_group =
+                term == terms || !t || fit->aliases[t - 1] ||
+                lr_term_group(&design->terms[t]) != lr_term_group(&design->terms[t - 1]);
+            term->group = starts_group
+                              ? lr_arena_string(&result->arena, lr_term_group(&design->terms[t]))
+                              : term[-1].group;
             term->class_name = design->response->outputs > 1 ? shown->classes[k] : NULL;
         }
     }
@@ -176,7 +185,8 @@ static bool describe_fit(Result *result, Fit *fit) {
     fit->solution.curve = (Buffer){0};
     describe_design(result, design);
     list_left_out(result, fit);
-    if (!arena_ok(&result->arena, error) || !list_terms(result, fit))
+    Statistics statistics;
+    if (!arena_ok(&result->arena, error) || !list_terms(result, fit, &statistics))
         return false;
     list_steps(result, fit);
     if (!arena_ok(&result->arena, error))
@@ -186,7 +196,7 @@ static bool describe_fit(Result *result, Fit *fit) {
         return !lr_method(shown->settings.mode)->descends ||
                lr_descent_rate(&fit->problem, &shown->safe_lr);
     Buffer text = {0};
-    lr_model_describe(fit, &text);
+    lr_model_describe(fit, &statistics.covariance, &text);
     shown->model = result->model = lr_model_parse(&text, "the new model", error);
     return shown->model != NULL;
 }

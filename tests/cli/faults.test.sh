@@ -47,6 +47,10 @@ test_every_allocation_may_fail() {
     each_fault alloc 'out of memory' eval "$ROOT/tests/fixtures/logistic-v1.json" "$customers" -q
     each_fault alloc 'out of memory' inspect "$customers" -q
     each_fault alloc 'out of memory' plot "$ROOT/tests/fixtures/curves-v1.csv" -q
+    each_fault alloc 'out of memory' twins.csv -q -f 'cbind(y, 1) ~ ns(a, 2):c' --cluster b --firth -o o/m.json
+    each_fault alloc 'out of memory' predict "$ROOT/tests/fixtures/formula-v2.json" data/penguins.csv -q --interval 0.9
+    each_fault alloc 'out of memory' compare twins.csv -q -f 'y ~ a * c' --mode sgd --seed 1,2 --epochs 1 \
+        --threads 1 --optimizer adam,accelerated --report o/r.html --trace o/t.csv
     table 600 >t.csv
     each_fault alloc 'out of memory' t.csv -q --json --memory 2K --mode sgd --epochs 1
 }

@@ -82,7 +82,7 @@ test_figures_of_many_rows_stay_small() {
 }
 
 test_a_figure_that_cannot_apply_is_refused() {
-    refuses 2 'one or two features' data/penguins.csv -y sex --figure fit=f.svg
+    refuses 2 'one or two numeric' data/penguins.csv -y sex --figure fit=f.svg
     refuses 2 'all linear' compare data/near.csv -m linear,logistic --figure surface=f.svg
     refuses 2 probabilities data/penguins.csv -y species -m perceptron --figure scores=f.svg
     refuses 2 'nearest to "bowl"' data/near.csv --figure bowl=f.svg

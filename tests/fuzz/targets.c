@@ -108,6 +108,33 @@ static void fuzz_model(Text text) {
     lrtrain_model_free(model);
 }
 
+/* A formula is refused, or makes a model that its own file can give back and that can be applied.
+ */
+static void fuzz_formula(Text text) {
+    lrtrain_context context = small_context(LRTRAIN_KERNELS_FASTEST);
+    Buffer formula = {0};
+    lr_buffer_add(&formula, text.data, text.size);
+    const char *path = save(text_of("a,b,g,odd "
+                                    "name,k,n,y\n1,2,p,1,0,3,2\n2,,q,2,1,3,5\n3,7,r,1,2,4,1\n5,1,p,"
+                                    "2,2,2,7\n8,0,,1,1,5,3\n9,4,q,2,,6,4\n"));
+    lrtrain_table *table =
+        lrtrain_read(&context, path,
+                     &(lrtrain_read_options){.formula = formula.data ? formula.data : "",
+                                             .proportions = text.size % 2});
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.stats = true;
+    lrtrain_result *result = table && lrtrain_table_describe(table)->terms.count < 30
+                                 ? lrtrain_train(&context, table, &settings)
+                                 : NULL;
+    require(result || strncmp(context.error.message, "the new model", 13) != 0,
+            "the model is sound");
+    if (result && result->model)
+        apply(result->model, path);
+    lrtrain_result_free(result);
+    lrtrain_table_free(table);
+    lr_buffer_free(&formula);
+}
+
 static void fuzz_curve(Text text) {
     Session session = {.context = small_context(LRTRAIN_KERNELS_FASTEST)};
     Buffer list = {0}, drawn = {0};
@@ -133,8 +160,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const struct {
         const char *name;
         void (*run)(Text);
-    } targets[] = {
-        {"csv", fuzz_csv}, {"number", fuzz_number}, {"model", fuzz_model}, {"curve", fuzz_curve}};
+    } targets[] = {{"csv", fuzz_csv},
+                   {"number", fuzz_number},
+                   {"model", fuzz_model},
+                   {"curve", fuzz_curve},
+                   {"formula", fuzz_formula}};
     const char *name = getenv("FUZZ_TARGET");
     for (size_t i = 0; name && i < COUNT_OF(targets); i++) {
         if (strcmp(name, targets[i].name) == 0) {

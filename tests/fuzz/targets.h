@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* FUZZ_TARGET names the target: csv, number, model or curve. FUZZ_FILE names a scratch file. */
+/* FUZZ_TARGET names the target: csv, number, model, curve or formula. FUZZ_FILE names a scratch
+ * file. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 #endif

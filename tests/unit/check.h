@@ -55,6 +55,7 @@ void invariance_tests(void);
 void objective_tests(void);
 void descent_tests(void);
 void optimizer_tests(void);
+void formula_tests(void);
 void exact_tests(void);
 void diagnosis_tests(void);
 void safeguard_tests(void);

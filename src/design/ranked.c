@@ -1,6 +1,9 @@
-#include "model/scorecard.h"
+#include "design/ranked.h"
 
 #include "base/bits.h"
+
+#include <math.h>
+#include <string.h>
 
 /* Whole numbers in the same order as the scores. */
 static uint64_t key_of(double z) {

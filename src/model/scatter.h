@@ -1,0 +1,17 @@
+/* The middle of the sandwich: S = 1/m Σ u uᵀ, where u is the gradient of a row, or a cluster's sum.
+ */
+#ifndef MODEL_SCATTER_H
+#define MODEL_SCATTER_H
+
+#include "fit/absorption.h"
+
+typedef struct {
+    Matrix matrix; /* its upper triangle, in the order of the Hessian */
+    size_t groups; /* that have rows, if the table has groups */
+} Scatter;
+
+/* `absorption` may be NULL; if not, `hessian` is its own. */
+bool lr_find_scatter(Scatter *scatter, const Objective *objective, Point *at,
+                     const Hessian *hessian, const Absorption *absorption, Arena *arena);
+
+#endif

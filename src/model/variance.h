@@ -1,0 +1,37 @@
+/* The covariance of a fit's θ, from its Hessian H = RᵀR and, for robust errors, the scatter S:
+ *
+ *   V = σ² H⁻¹ / m    or    V = H⁻¹ S H⁻¹ / m × n / (n - k)
+ *
+ * With G clusters the last factor is G / (G - 1) × (n - 1) / (n - k). */
+#ifndef MODEL_VARIANCE_H
+#define MODEL_VARIANCE_H
+
+#include "fit/fit.h"
+#include "model/scatter.h"
+
+typedef struct {
+    Objective objective; /* with the first class held, as the reference */
+    Point at;
+    const Hessian *hessian; /* factored. Its rows are the terms that have a variance. */
+    Hessian own;
+    Absorption absorption;
+    Scatter scatter;
+    bool is_robust, absorbs;
+    double rank;    /* k */
+    double noise;   /* σ² */
+    double factor;  /* of V, all told */
+    double degrees; /* of freedom; infinite but for a linear model */
+    Arena arena;
+} Variance;
+
+/* Close it even after a failure. */
+bool lr_variance_open(Variance *variance, const Fit *fit);
+void lr_variance_close(Variance *variance);
+
+/* Of the term in this row of the Hessian, in the file's units. */
+double lr_standard_error(const Variance *variance, size_t row);
+/* The upper triangle of V, on the scale of training, for these rows of the Hessian. It is empty if
+ * the arena has failed. */
+Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena);
+
+#endif
