@@ -206,6 +206,8 @@ extern const char *const lrtrain_optimizer_names[];
 extern const char *const lrtrain_status_names[];
 
 #define LRTRAIN_UNSET (-1)
+/* As `l1` or `l2`: by cross-validation, along a path. */
+#define LRTRAIN_CHOSEN (-2)
 
 typedef struct lrtrain_model lrtrain_model;
 
@@ -307,6 +309,13 @@ typedef struct {
 } lrtrain_step;
 
 typedef struct {
+    double l1, l2;
+    size_t nonzero; /* coefficients, biases aside */
+    double cv_cost, cv_se;
+    const double *theta; /* in the order of the result's terms */
+} lrtrain_penalty;
+
+typedef struct {
     const char *column, *reason;
 } lrtrain_left_out;
 
@@ -336,6 +345,9 @@ typedef struct {
     size_t step_count;
     const lrtrain_test *tests;
     size_t test_count;
+    const lrtrain_penalty *path; /* from the largest, if a penalty was chosen */
+    size_t path_count, path_best;
+    size_t path_sparest; /* the first within one standard error of the best */
 } lrtrain_result;
 
 /* Divergence is a status of the result, not a failure of the call. */

@@ -10,11 +10,12 @@ typedef struct {
     size_t features; /* as terms, for each class */
     size_t inputs;   /* those or, under a formula, its numeric columns */
     size_t classes;
-    bool has_bias, has_linear, has_others, has_perceptron;
+    bool has_bias, has_linear, has_others, has_perceptron, has_path;
 } Shape;
 
 static void add_run(Shape *shape, const lrtrain_settings *settings) {
     shape->has_bias = settings->bias;
+    shape->has_path |= chooses_penalty(settings);
     shape->has_linear |= settings->model == LRTRAIN_LINEAR;
     shape->has_others |= settings->model != LRTRAIN_LINEAR;
     shape->has_perceptron |= settings->model == LRTRAIN_PERCEPTRON;
@@ -44,6 +45,7 @@ static Shape shape_of_results(const Runs *runs) {
     for (size_t i = 0; i < runs->count; i++) {
         const lrtrain_result *result = runs->results[i];
         add_run(&shape, &result->settings);
+        shape.has_path |= result->path_count > 0;
         shape.features =
             larger(shape.features, result->term_count / outputs_of(result) - shape.has_bias);
     }
@@ -70,6 +72,8 @@ static const char *find_lack(FigureKind kind, Shape shape) {
                    ? "runs that are all linear, or none"
                : shape.has_perceptron && shape.classes > 2 ? "probabilities or two classes"
                                                            : NULL;
+    case FIGURE_PATH:
+        return shape.has_path ? NULL : "--l1 auto or --l2 auto";
     default:
         return shape.features ? NULL : "a feature";
     }
@@ -117,9 +121,17 @@ static Scored scored_by(const lrtrain_result *result) {
     return (Scored){result->model ? score : NULL, result->settings.model, result->class_count};
 }
 
+/* The best if it has one, or else the first that has. */
+static const lrtrain_result *run_with_path(const Runs *runs) {
+    size_t i = 0;
+    while (!runs->results[i]->path_count)
+        i++;
+    return runs->best && runs->best->path_count ? runs->best : runs->results[i];
+}
+
 static bool describe_figure(Session *session, const Runs *runs, FigureKind kind, Figure *figure) {
-    static const char *const titles[FIGURE_KINDS] = {"The fit to", "The cost surface of",
-                                                     "Scores on", "The terms of"};
+    static const char *const titles[FIGURE_KINDS] = {
+        "The fit to", "The cost surface of", "Scores on", "The terms of", "The penalty path of"};
     Arena *arena = &session->arena;
     Scored *scored = NEW(arena, Scored, runs->groups.count);
     for (size_t g = 0; scored && g < runs->groups.count; g++)
@@ -127,6 +139,8 @@ static bool describe_figure(Session *session, const Runs *runs, FigureKind kind,
     *figure = (Figure){.title = title_of(session, titles[kind], runs->data->name)};
     if (kind == FIGURE_FIT)
         fit_figure(&session->context, runs, figure, arena);
+    else if (kind == FIGURE_PATH)
+        path_figure(run_with_path(runs), figure, arena);
     else if (kind == FIGURE_TERMS)
         terms_figure(runs, figure, arena);
     else if (kind == FIGURE_SCORES && scored)

@@ -5,7 +5,14 @@
 #include "cli/report.h"
 
 /* In the order of figure_names. */
-typedef enum { FIGURE_FIT, FIGURE_SURFACE, FIGURE_SCORES, FIGURE_TERMS, FIGURE_KINDS } FigureKind;
+typedef enum {
+    FIGURE_FIT,
+    FIGURE_SURFACE,
+    FIGURE_SCORES,
+    FIGURE_TERMS,
+    FIGURE_PATH,
+    FIGURE_KINDS
+} FigureKind;
 
 /* gallery.c. Before training: refuses a figure that cannot apply, and has the runs keep what the
  * others need. */
@@ -18,6 +25,7 @@ void draw_evaluation(Session *session, const lrtrain_evaluation *evaluation, con
 /* Each of the rest leaves a failure to find memory in the arena. */
 void fit_figure(lrtrain_context *context, const Runs *runs, Figure *figure, Arena *arena);
 void terms_figure(const Runs *runs, Figure *figure, Arena *arena);
+void path_figure(const lrtrain_result *result, Figure *figure, Arena *arena);
 bool surface_figure(Session *session, const Runs *runs, Figure *figure);
 
 /* One model's rows, for scores_figure.c. */

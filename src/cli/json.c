@@ -105,6 +105,21 @@ static void write_tests(JsonWriter *json, const lrtrain_table_info *data,
     lr_json_close(json, ']');
 }
 
+static void write_path(JsonWriter *json, const lrtrain_result *result) {
+    lr_json_open(json, "path", '[', JSON_SPREAD);
+    for (const lrtrain_penalty *point = result->path; point < result->path + result->path_count;
+         point++) {
+        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_number(json, "l1", point->l1);
+        lr_json_number(json, "l2", point->l2);
+        lr_json_number(json, "nonzero", (double)point->nonzero);
+        lr_json_number(json, "cv_cost", point->cv_cost);
+        lr_json_number(json, "cv_se", point->cv_se);
+        lr_json_close(json, '}');
+    }
+    lr_json_close(json, ']');
+}
+
 static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
     const lrtrain_result *result = runs->results[index];
     const lrtrain_settings *settings = &result->settings;
@@ -138,6 +153,8 @@ static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
     }
     if (result->cv.rows)
         write_metrics_json(json, "cv", &result->cv.metrics);
+    if (result->path_count)
+        write_path(json, result);
     lr_json_open(json, "left_out", '[', JSON_SPREAD);
     for (size_t i = 0; i < result->left_out_count; i++) {
         lr_json_open(json, NULL, '{', JSON_ONE_LINE);

@@ -25,7 +25,7 @@ const Example examples[] = {
 const char *const measure_names[] = {
     "cost",        "cross_entropy",      "mse", "error_rate", "holdout_cross_entropy",
     "holdout_mse", "holdout_error_rate", NULL};
-const char *const figure_names[] = {"fit", "surface", "scores", "terms", NULL};
+const char *const figure_names[] = {"fit", "surface", "scores", "terms", "path", NULL};
 static const char *const missing_names[] = {"mean", "drop", "error", NULL};
 static const char *const manual_names[] = {"man", "bash", "zsh", NULL};
 
@@ -76,8 +76,8 @@ const Option options[OPTION_COUNT] = {
                    .choices = lrtrain_model_names + 1, .commands = FITS, .letter = 'm'},
     [OPT_LOSS] = {"loss", "NAME", "A logistic model's loss (default: cross-entropy)",
                   .choices = lrtrain_loss_names + 1, .commands = FITS},
-    [OPT_L2] = {"l2", "X", "Ridge penalty, on the standardised theta", .commands = FITS},
-    [OPT_L1] = {"l1", "X", "Lasso penalty, which gives exact zeros", .commands = FITS},
+    [OPT_L2] = {"l2", "X", "Ridge penalty on the standardised theta, or auto", .commands = FITS},
+    [OPT_L1] = {"l1", "X", "Lasso penalty, which gives exact zeros, or auto", .commands = FITS},
     [OPT_BALANCE] = {"balance", NULL, "Give every class the same total weight", .commands = FITS},
     [OPT_NO_BIAS] = {"no-bias", NULL, "Fit without theta0", .commands = FITS},
 

@@ -156,6 +156,21 @@ static void put_training_facts(const Page *page, const lrtrain_result *result) {
     put_line(page, "Result", &ending);
 }
 
+static void put_choice_of_penalty(const Page *page, const lrtrain_result *result) {
+    const lrtrain_penalty *best = &result->path[result->path_best],
+                          *sparest = &result->path[result->path_sparest];
+    const bool is_lasso = has_lasso_path(result);
+    Phrase choice = {0};
+    lr_phrase_add(&choice, "the best of %zu by cross-validation", result->path_count);
+    if (is_lasso)
+        lr_phrase_list(&choice, "with %zu term%s", best->nonzero, plural(best->nonzero));
+    lr_phrase_add(&choice, "; the largest within one standard error is %s",
+                  lr_rounded_numeral(is_lasso ? sparest->l1 : sparest->l2, 4).text);
+    if (is_lasso)
+        lr_phrase_list(&choice, "with %zu", sparest->nonzero);
+    put_line(page, "Penalty", &choice);
+}
+
 static void put_kind_of_errors(const Page *page, const lrtrain_table_info *data,
                                const lrtrain_result *result) {
     Phrase kind = {0};
@@ -196,6 +211,8 @@ void write_report(const Page *page, const Runs *runs) {
     const lrtrain_result *result = runs->results[0];
     put_data_facts(page, runs);
     put_training_facts(page, result);
+    if (result->path_count)
+        put_choice_of_penalty(page, result);
     put_kind_of_errors(page, runs->data, result);
     put_scores(page,
                (const lrtrain_score *const[]){&result->training, &result->holdout, &result->cv},

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/decimal.h"
+#include "train/study.h"
 
 const char *loss_name(const lrtrain_settings *settings) {
     return settings->loss ? lrtrain_loss_names[settings->loss] : "mistakes";
@@ -62,7 +63,7 @@ typedef struct {
 } Position;
 
 static double if_used(bool is_used, double value) {
-    return is_used && value >= 0 ? value : (double)NAN;
+    return is_used && value != LRTRAIN_UNSET ? value : (double)NAN;
 }
 
 static Position position_of(const lrtrain_settings *s) {
@@ -111,7 +112,10 @@ static const char *name_run(Session *session, const lrtrain_settings *settings, 
         lr_phrase_add(&name, "%s%s", name.size ? " " : "",
                       axis < AXIS_LR ? words[axis] : options[grid_options[axis]].name);
         if (axis >= AXIS_LR)
-            lr_phrase_add(&name, "=%s", lr_numeral(position.values[axis]).text);
+            lr_phrase_add(&name, "=%s",
+                          position.values[axis] == LRTRAIN_CHOSEN
+                              ? "auto"
+                              : lr_numeral(position.values[axis]).text);
     }
     return lr_arena_format(&session->arena, "%s%s%s", given ? given : "", given ? " " : "",
                            name.text);
@@ -144,13 +148,17 @@ static bool has_nonconvex_run(Session *session, const Runs *runs, const lrtrain_
 
 /* The training rows always favour the least penalty, so other rows must judge a list of them. */
 static void choose_folds(Session *session, Runs *runs, const lrtrain_table *table) {
-    enum { FOLDS = 5 };
+
     const lrtrain_settings *first = runs->settings;
-    const size_t folds = smaller(FOLDS, lrtrain_table_describe(table)->rows);
+    const size_t folds = smaller(USUAL_FOLDS, lrtrain_table_describe(table)->rows);
     bool varies = false;
-    for (size_t i = 1; i < runs->count; i++)
+    bool has_path = false;
+    for (size_t i = 0; i < runs->count; i++) {
         varies |= runs->settings[i].l2 != first->l2 || runs->settings[i].l1 != first->l1;
-    if (!varies || first->folds || first->holdout > 0 || first->test || folds < 2)
+        has_path |= chooses_penalty(&runs->settings[i]);
+    }
+    if (!varies || is_given(&session->arguments, OPT_CV) ||
+        (!has_path && (first->holdout > 0 || first->test)) || folds < 2)
         return;
     for (size_t i = 0; i < runs->count; i++)
         runs->settings[i].folds = folds;

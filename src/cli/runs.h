@@ -52,6 +52,18 @@ static inline bool has_robust_errors(const lrtrain_table_info *data, const lrtra
     return result->settings.robust || data->weighting == LRTRAIN_SAMPLING_WEIGHTS;
 }
 
+static inline bool has_lasso_path(const lrtrain_result *result) {
+    return result->path[0].l1 != result->path[1].l1;
+}
+
+/* With its class, if it has one. Blank if the arena has failed. */
+static inline const char *label_of(const lrtrain_term *term, Arena *arena) {
+    const char *label = term->class_name
+                            ? lr_arena_format(arena, "%s:%s", term->class_name, term->name)
+                            : term->name;
+    return label ? label : "";
+}
+
 static inline bool is_same_term(const lrtrain_term *a, const lrtrain_term *b) {
     return strcmp(a->name, b->name) == 0 &&
            (!a->class_name || !b->class_name || strcmp(a->class_name, b->class_name) == 0);

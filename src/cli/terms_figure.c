@@ -50,9 +50,7 @@ void terms_figure(const Runs *runs, Figure *figure, Arena *arena) {
     if (arena->failed)
         return;
     for (size_t i = 0; i < count; i++)
-        names[i] = chosen[i]->class_name
-                       ? lr_arena_format(arena, "%s: %s", chosen[i]->class_name, chosen[i]->name)
-                       : chosen[i]->name;
+        names[i] = label_of(chosen[i], arena);
     const Range rows = {(double)count - 0.5, -0.5};
     series[0] = guide_between((Range){0, 0}, rows, arena);
     bool has_intervals = false;

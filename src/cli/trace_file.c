@@ -3,13 +3,6 @@
 
 #include "base/decimal.h"
 
-static const char *heading_of(const lrtrain_term *term, Arena *arena) {
-    const char *name = term->class_name
-                           ? lr_arena_format(arena, "%s:%s", term->class_name, term->name)
-                           : term->name;
-    return name ? name : "";
-}
-
 static size_t place_of(const lrtrain_term *term, const lrtrain_term *const *columns, size_t count) {
     size_t place = 0;
     while (place < count && !is_same_term(term, columns[place]))
@@ -57,7 +50,7 @@ void write_trace(const Runs *runs, Buffer *out, Arena *arena) {
                 continue;
             columns[count++] = term;
             lr_buffer_put(out, ",");
-            lr_buffer_cell(out, text_of(heading_of(term, arena)));
+            lr_buffer_cell(out, text_of(label_of(term, arena)));
         }
     }
     lr_buffer_put(out, "\n");

@@ -295,6 +295,10 @@ bool read_grid_value(OptionId option, const char *text, lrtrain_settings *settin
     case OPT_BATCH_SIZE:
         return parse_count(option, text, 1, LARGEST_COUNT, &settings->batch_size, error);
     default:
+        if (option != OPT_LR && is_spelling_of(text, "auto")) {
+            *(option == OPT_L2 ? &settings->l2 : &settings->l1) = LRTRAIN_CHOSEN;
+            return true;
+        }
         return parse_amount(option, text, option != OPT_LR,
                             option == OPT_LR   ? &settings->lr
                             : option == OPT_L2 ? &settings->l2

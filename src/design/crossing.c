@@ -45,7 +45,7 @@ static bool add(const Crosser *crosser, const Node *node, Set *set, Crossing cro
 }
 
 static bool add_atom(Crosser *crosser, const Node *node, Set *set) {
-    const Node *inner = is_factor_call(node) ? node->left : node;
+    const Node *inner = node->left && is_factor_call(node) ? node->left : node;
     if (inner != node && (inner->kind != NODE_NAME || inner->next))
         return lr_formula_fault(crosser->syntax, inner->at, crosser->error, "%s takes one column",
                                 lr_function_names[node->function]);
@@ -122,10 +122,10 @@ static bool is_power_of_number(const Node *node) {
 }
 
 static bool add_power(Crosser *crosser, const Node *node, const Set *base, Set *set) {
-    const double power = node->right->kind == NODE_NUMBER ? node->right->number : 0;
+    const double power = node->right && node->right->kind == NODE_NUMBER ? node->right->number : 0;
     if (power < 1 || power != floor(power))
-        return lr_formula_fault(crosser->syntax, node->right->at, crosser->error,
-                                "a whole number from 1 is needed");
+        return lr_formula_fault(crosser->syntax, node->at, crosser->error,
+                                "the power must be a whole number from 1");
     bool ok = add_all(crosser, node, base, NULL, set);
     for (size_t times = 1, before = 0; ok && (double)times < power && set->count > before; times++)
         ok = add_pairs(crosser, node, set, before = set->count, base, set);

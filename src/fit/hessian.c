@@ -161,6 +161,49 @@ bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point) {
                          &objective->rows.table->info.weighting);
 }
 
+static void add_few(const Request *request, const Block *block, const Reply *reply,
+                    double *scratch) {
+    const Hessian *hessian = request->other;
+    const size_t width = hessian->matrix.stride;
+    const Matrix rows = {scratch, block->count, width, width};
+    double *x = scratch + 2 * (size_t)GRAM_MAX_ROWS * width;
+    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
+    for (size_t i = 0; i < block->count; i++) {
+        const double *whole = row_of(&block->x.dense, i);
+        if (block->x.sparse_count) {
+            lr_row_copy(block, i, x);
+            whole = x;
+        }
+        for (size_t j = 0; j < width; j++)
+            row_of(&rows, i)[j] = j < hessian->matrix.count ? whole[hessian->index[j]] : 0;
+    }
+    block->kernels->add_gram(&rows, block->curvature, 1,
+                             &(Matrix){reply->sums, width, width, width},
+                             scratch + GRAM_MAX_ROWS * width);
+}
+
+bool lr_hessian_of_few(Hessian *hessian, const Objective *objective, const double *theta) {
+    const Design *design = objective->design;
+    const size_t width = hessian->matrix.stride;
+    const Request request = {add_few,
+                             {.sums = width * width},
+                             .design = design,
+                             .loss = objective->loss,
+                             .vector = theta,
+                             .other = hessian,
+                             .scratch_size = 2 * (size_t)GRAM_MAX_ROWS * width + design->parameters,
+                             .row_cost = width * width / 16,
+                             .wants_tall_blocks = width * width > 16 * design->width};
+    const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
+    for (size_t i = 0; reply && i < hessian->matrix.count; i++) {
+        double *row = row_of(&hessian->matrix, i);
+        for (size_t j = i; j < hessian->matrix.count; j++)
+            row[j] = reply->sums[i * width + j] / design->weight;
+        row[i] += ridge_of(objective, hessian->index[i]);
+    }
+    return reply != NULL;
+}
+
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule) {
     hessian->least_pivot =
         lr_cholesky(&hessian->matrix, rule, hessian->scratch, objective->executor->kernels);

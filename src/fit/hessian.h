@@ -27,6 +27,9 @@ bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
 bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Visit *visit,
                    const void *other);
 
+/* Only H, for one output, in time that depends on the free parameters and not on all of them. */
+bool lr_hessian_of_few(Hessian *hessian, const Objective *objective, const double *theta);
+
 /* By Cholesky's method. */
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule);
 /* Finds R again from the rows themselves, with twice the digits. For one output. */

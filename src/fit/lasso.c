@@ -38,8 +38,9 @@ static double sweep_coordinates(const Lasso *lasso) {
     return fall;
 }
 
-/* With the signs fixed the model is smooth. Heads for its minimum, as far as they stay. */
-static void solve_on_support(Lasso *lasso, double *scratch) {
+/* With the signs fixed the model is smooth. Heads for its minimum, as far as they stay, and
+ * returns whether it got there. */
+static bool solve_on_support(Lasso *lasso, double *scratch) {
     size_t count = 0;
     for (size_t j = 0; j < lasso->hessian->count; j++)
         if (lasso->theta[j] != 0 || lasso->penalty[j] == 0)
@@ -66,6 +67,7 @@ static void solve_on_support(Lasso *lasso, double *scratch) {
     for (size_t a = 0; a < count; a++)
         move(lasso, lasso->support[a],
              a == blocker ? 0 : lasso->theta[lasso->support[a]] + length * lasso->step[a]);
+    return blocker == count;
 }
 
 bool lr_lasso_step(const Objective *objective, const Hessian *hessian, const Point *at,
@@ -93,8 +95,9 @@ bool lr_lasso_step(const Objective *objective, const Hessian *hessian, const Poi
     for (size_t sweep = 1;
          has_room && sweep <= MOST_SWEEPS && sweep_coordinates(&lasso) > SOLVED_FALL * at->cost;
          sweep++)
-        if (sweep % sweeps_per_solve == 0)
-            solve_on_support(&lasso, hessian->scratch);
+        /* Each term that blocks the way leaves, before a sweep can bring it back. */
+        while (sweep % sweeps_per_solve == 0 && !solve_on_support(&lasso, hessian->scratch))
+            continue;
     memset(step, 0, theta_size(objective->design) * sizeof(double));
     for (size_t i = 0; has_room && i < size; i++)
         step[hessian->index[i]] = lasso.theta[i] - at->theta[hessian->index[i]];

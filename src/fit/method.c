@@ -31,6 +31,8 @@ static const Method accelerated = {"accelerated descent", lr_accelerate, .descen
                                    .iterates = true, .holds_hessian = true, PENALTIES};
 static const Method firth = {"Firth's bias-reduced fit", lr_firth, .is_exact = true,
                              .iterates = true, .holds_hessian = true};
+static const Method on_working_set = {"Newton's method", lr_newton_on_working_set, .is_exact = true,
+                                      .iterates = true, PENALTIES};
 /* clang-format on */
 
 const Method *lr_method(lrtrain_mode mode) {
@@ -41,6 +43,17 @@ const Method *lr_method_of(const lrtrain_settings *settings) {
     return settings->firth == LRTRAIN_FIRTH_ALWAYS      ? &firth
            : settings->optimizer == LRTRAIN_ACCELERATED ? &accelerated
                                                         : lr_method(settings->mode);
+}
+
+static bool suits_working_set(const Objective *objective) {
+    return objective->l1 > 0 && objective->design->response->outputs == 1 &&
+           objective->loss->is_convex && hessian_cost(objective->design) > CHEAP_HESSIAN;
+}
+
+const Method *lr_method_for(const Problem *problem) {
+    return problem->settings.mode == LRTRAIN_NEWTON && suits_working_set(&problem->objective)
+               ? &on_working_set
+               : lr_method_of(&problem->settings);
 }
 
 bool lr_can_accelerate(const Problem *problem) {
@@ -55,6 +68,8 @@ bool lr_can_accelerate(const Problem *problem) {
 lrtrain_mode lr_fastest_exact_mode(const Objective *objective) {
     const Design *design = objective->design;
     const double cost = hessian_cost(design);
+    if (suits_working_set(objective))
+        return LRTRAIN_NEWTON;
     if (!hessian_fits(design))
         return LRTRAIN_LBFGS;
     if (objective->l1 > 0)

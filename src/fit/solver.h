@@ -11,6 +11,7 @@ typedef enum {
     ENDED,
     ENDED_ON_WEAK_PIVOT, /* a column may be a combination of others */
     ENDED_IN_DOUBT,      /* it takes Newton's method to tell whether an optimum exists */
+    ENDED_TOO_WIDE,      /* for a Hessian of even the terms in use */
     ENDED_SEPARATED
 } Ending;
 
@@ -46,6 +47,8 @@ typedef struct {
     bool has_full_rank;  /* by a penalty or a check, so that a weak pivot is no reason to stop */
     const Objective *holdout; /* or NULL */
     const Monitor *monitor;   /* or NULL */
+    Hessian *kept_hessian; /* from one lasso to the next along a path, and the caller's to close; or
+                              NULL */
 } Problem;
 
 typedef struct {
@@ -67,7 +70,8 @@ typedef struct {
 } Solution;
 
 typedef Ending Solver(const Problem *problem, Solution *solution);
-Solver lr_descend, lr_accelerate, lr_hebb, lr_newton, lr_firth, lr_lbfgs, lr_solve_directly;
+Solver lr_descend, lr_accelerate, lr_hebb, lr_newton, lr_newton_on_working_set, lr_firth, lr_lbfgs,
+    lr_solve_directly;
 
 /* Puts θ at the start. Close it even after a failure. */
 bool lr_solution_open(Solution *solution, const Problem *problem);

@@ -4,7 +4,7 @@
 #include "fit/absorption.h"
 
 static const Method *method_of(const Driver *driver) {
-    return lr_method_of(&driver->fit.problem.settings);
+    return lr_method_for(&driver->fit.problem);
 }
 
 /* Frees every term but the aliased ones. Softmax is the same if one vector is added to every class,
@@ -144,6 +144,8 @@ static Ending solve_with_remedies(Driver *driver) {
         if (ending == ENDED_IN_DOUBT)
             /* From the start, because the evidence of separation is lost once the cost is flat. */
             driver->fit.problem.settings.mode = LRTRAIN_NEWTON;
+        else if (ending == ENDED_TOO_WIDE)
+            driver->fit.problem.settings.mode = LRTRAIN_LBFGS;
         else if (ending != ENDED_ON_WEAK_PIVOT)
             return ending;
         else if (!leave_out_aliases(driver))

@@ -24,6 +24,10 @@ static bool is_unset_or_at_least(double value, double least) {
     return value == LRTRAIN_UNSET || (value >= least && isfinite(value));
 }
 
+static bool is_penalty(double value) {
+    return value > 0 || value == LRTRAIN_CHOSEN;
+}
+
 static bool is_named(unsigned value, const char *const *names) {
     while (value && *names)
         value--, names++;
@@ -35,7 +39,10 @@ static const char *find_range_fault(const lrtrain_settings *s) {
         !is_named(s->mode, lrtrain_mode_names) || !is_named(s->schedule, lrtrain_schedule_names) ||
         !is_named(s->optimizer, lrtrain_optimizer_names))
         return "the model, loss, mode, schedule or optimizer is not one of lrtrain's";
-    if (!is_unset_or_at_least(s->l2, 0) || !is_unset_or_at_least(s->l1, 0) ||
+    if (s->l1 == LRTRAIN_CHOSEN && s->l2 == LRTRAIN_CHOSEN)
+        return "only one of --l1 and --l2 can be auto";
+    if (!(s->l2 == LRTRAIN_CHOSEN || is_unset_or_at_least(s->l2, 0)) ||
+        !(s->l1 == LRTRAIN_CHOSEN || is_unset_or_at_least(s->l1, 0)) ||
         !is_unset_or_at_least(s->tol, 0))
         return "--l2, --l1 and --tol are 0 or more";
     if (!is_unset_or_at_least(s->lr, DBL_MIN) || !is_unset_or_at_least((double)s->batch_size, 1))
@@ -84,18 +91,19 @@ static bool check_method(const lrtrain_settings *s, const Loss *loss, lrtrain_er
         return BAD_USAGE(error, "a perceptron trains by --mode stochastic, minibatch or batch");
     if (!is_smooth(loss) && s->optimizer == LRTRAIN_ACCELERATED)
         return BAD_USAGE(error, "a perceptron has no optimum for --optimizer accelerated to reach");
-    if (!is_smooth(loss) && (s->l2 > 0 || s->l1 > 0))
+    if (!is_smooth(loss) && (is_penalty(s->l2) || is_penalty(s->l1)))
         return BAD_USAGE(error, "--l2 and --l1 do not apply to a perceptron");
-    if (s->firth == LRTRAIN_FIRTH_ALWAYS && (s->mode != LRTRAIN_NEWTON || s->l2 > 0 || s->l1 > 0))
+    if (s->firth == LRTRAIN_FIRTH_ALWAYS &&
+        (s->mode != LRTRAIN_NEWTON || is_penalty(s->l2) || is_penalty(s->l1)))
         return BAD_USAGE(error,
                          "--firth has a penalty and a method of its own, so it goes with no other");
     if (method->needs_quadratic && !loss->is_quadratic)
         return BAD_USAGE(error,
                          "--mode %s is for least squares, and this is a %s model with --loss %s",
                          mode, lrtrain_model_names[s->model], lrtrain_loss_names[s->loss]);
-    if ((s->l2 > 0 && !method->takes_l2) || (s->l1 > 0 && !method->takes_l1))
+    if ((is_penalty(s->l2) && !method->takes_l2) || (is_penalty(s->l1) && !method->takes_l1))
         return BAD_USAGE(error, "--mode %s has no formula for --%s; --mode newton has", mode,
-                         s->l1 > 0 ? "l1" : "l2");
+                         is_penalty(s->l1) ? "l1" : "l2");
     return true;
 }
 
@@ -136,6 +144,8 @@ bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
     settings->loss = loss ? loss->name : settings->loss;
     if (!check_loss(settings, loss, lr_class_count(table, settings), &context->error))
         return false;
+    if (chooses_penalty(settings) && !settings->folds)
+        settings->folds = larger(smaller(USUAL_FOLDS, table->rows), 2);
     settings->stats |=
         settings->robust || settings->firth == LRTRAIN_FIRTH_ALWAYS || table->info.cluster;
     if (!settings->mode && settings->firth == LRTRAIN_FIRTH_ALWAYS)

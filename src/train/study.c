@@ -20,8 +20,8 @@ bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *
          !lr_response_covers(&study->response, settings->test, &context->error)) ||
         !lr_executor_open(&study->executor, context, table, study->response.outputs))
         return false;
-    if (!lr_split(&study->split, &(Rows){.table = table, .response = &study->response}, settings,
-                  context))
+    if (!lr_split(&study->split, &(Rows){.table = table, .response = &study->response},
+                  &study->settings, context))
         return false;
     if (settings->test)
         study->split.held_out = (Rows){.table = settings->test, .response = &study->response};
@@ -91,6 +91,7 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
 
 void lr_trial_close(Trial *trial) {
     lr_driver_close(&trial->driver);
+    lr_hessian_close(&trial->hessian);
     lr_arena_free(&trial->arena);
 }
 

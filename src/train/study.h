@@ -29,6 +29,8 @@ typedef struct {
     Objective held_out;
     Problem problem;
     Driver driver;
+    double *latest;  /* θ, along a path */
+    Hessian hessian; /* likewise */
     Arena arena;
 } Trial;
 
@@ -38,6 +40,16 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole);
 void lr_trial_close(Trial *trial);
 /* For measuring the trial's θ on rows as they are, with no balancing and no penalty. */
 Objective lr_trial_measure(const Trial *trial, Rows rows);
+
+/* Where penalties have to be judged, and --cv does not say. */
+enum { USUAL_FOLDS = 5 };
+
+static inline bool chooses_penalty(const lrtrain_settings *settings) {
+    return settings->l1 == LRTRAIN_CHOSEN || settings->l2 == LRTRAIN_CHOSEN;
+}
+
+/* path.c: where that is so, sets the study's penalty and the result's path. */
+bool lr_choose_penalty(Study *study, lrtrain_result *result, Arena *arena);
 
 /* start.c */
 bool lr_trial_start(Trial *trial, const Design *whole);

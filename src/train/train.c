@@ -203,7 +203,8 @@ static bool describe_fit(Result *result, Fit *fit) {
 
 static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_settings *asked) {
     lrtrain_result *shown = &result->shown;
-    if (!lr_trial_open(trial, study, study->split.training, NULL))
+    if (!lr_choose_penalty(study, shown, &result->arena) ||
+        !lr_trial_open(trial, study, study->split.training, NULL))
         return false;
     lr_remark_on_design(study, asked, &trial->design);
     const Rows held_rows = study->split.held_out;
@@ -220,7 +221,7 @@ static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_
            lr_sample_rows(&training, theta, asked->sample_rows, &shown->training, &result->arena) &&
            lr_sample_rows(&trial->held_out, theta, asked->sample_rows, &shown->holdout,
                           &result->arena) &&
-           (!asked->folds || cross_validate(study, trial, &shown->cv)) &&
+           (!study->settings.folds || cross_validate(study, trial, &shown->cv)) &&
            describe_fit(result, &trial->driver.fit);
 }
 

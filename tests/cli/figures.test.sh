@@ -111,6 +111,18 @@ test_the_report_is_one_page_of_text() {
     has out 'These diverged'
 }
 
+test_a_penalty_path_is_reported_and_drawn() {
+    exits 0 lrtrain data/penguins.csv -y species --l1 auto --figure path=p.svg
+    has out 'within'
+    has p.svg '>Gentoo:'
+    exits 0 lrtrain compare data/exams.csv --l2 0,auto --holdout 0.2 --json
+    has out '"name": "l2=auto"'
+    has out '"best_on": "cv"'
+    has out '{"l1": 0, "l2": 1000, "nonzero": 2, "cv_cost": '
+    refuses 2 'auto' data/exams.csv --figure path=p.svg
+    refuses 2 perceptron data/exams.csv -m perceptron --l1 auto
+}
+
 test_training_goes_on_from_a_saved_model() {
     lrtrain data/exams.csv --lr 0.5 --epochs 5 -q -o m.json
     lrtrain data/exams.csv --lr 0.5 --epochs 7 -q -o m.json --init m.json
@@ -119,6 +131,7 @@ test_training_goes_on_from_a_saved_model() {
     has out '% above the minimum'
     has out 0.372891
     refuses 2 'overwrite an input' data/exams.csv --init m.json --curve m.json
+    refuses 3 diverged data/near.csv -m linear --holdout 0.3 --patience 3 --lr 3
     refuses 2 'held-out rows' data/exams.csv --patience 3
     refuses 2 perceptron data/exams.csv -m perceptron --optimizer accelerated
 }
