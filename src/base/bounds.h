@@ -19,6 +19,7 @@ enum {
     MAX_FORMULA_DEPTH = 100,
     MAX_FORMULA_CROSSING = 8,
     MAX_FORMULA_TERMS = 10000,
+    MAX_FORMULA_LEVEL_TERMS = 2000, /* from crossing categories, which are then dense */
     MAX_MODEL_MIB = 512,
     MAX_JSON_DEPTH = 16,
     MAX_EPOCHS = 10000000,

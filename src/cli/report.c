@@ -44,7 +44,9 @@ void put_data_facts(const Page *page, const Runs *runs) {
     lr_phrase_add(&read, "%.400s: %zu row%s, %zu feature%s%s", data->name, data->rows,
                   plural(data->rows), features, plural(features),
                   data->header ? "" : ", no header");
-    if (result->holdout.rows)
+    /* Counts are shared out, and so their rows are in both. */
+    if (result->holdout.rows &&
+        result->training.rows + (result->settings.test ? 0 : result->holdout.rows) <= data->rows)
         lr_phrase_add(&read, "; %zu to train and %zu to test", result->training.rows,
                       result->holdout.rows);
     put_line(page, "Data", &read);

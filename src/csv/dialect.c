@@ -145,7 +145,7 @@ static bool describe(lrtrain_context *context, const Source *source, const Sampl
                          .skipped_rows = heading.body - heading.has_header,
                          .row_bytes =
                              divide_up((size_t)(sample->rows[sample->count - 1].end - first->start),
-                                       sample->count - heading.first)};
+                                       larger(sample->count - heading.first, 1))};
     if (larger(dialect->width, first->count) > MAX_COLUMNS)
         return BAD_DATA(&context->error, "%s, line %zu: the row passes the limit of %d columns",
                         source->name, dialect->skipped_lines + 1, MAX_COLUMNS);

@@ -69,6 +69,8 @@ static bool remove_unused(const Dataset *self) {
         if (is_used[f] || schema->features[f].is_on_left)
             continue;
         Column column = lr_remove_column(self->table, f, "left out");
+        for (Node *node = self->syntax->names; node; node = node->next_name)
+            node->is_removed |= strcmp(node->name, column.name) == 0;
         lr_levels_free(&column.levels);
     }
     return schema->feature_count < count;
@@ -154,11 +156,12 @@ static bool set_baseline(const Dataset *self, const char *text) {
                          lr_excerpt(text_of(column->name)).text, lr_excerpt(level.typed).text,
                          lr_excerpt(text_of(level.best)).text);
     }
-    return BAD_USAGE(
-        &self->context->error,
-        "--baseline takes COL=LEVEL, of a feature that is a category, and \"%s\" is not that%s%s",
-        lr_excerpt(text_of(text)).text, *column_name.best ? "; the nearest category is " : "",
-        lr_excerpt(text_of(column_name.best)).text);
+    return BAD_USAGE(&self->context->error,
+                     "--baseline takes COL=LEVEL, of a feature that is a category, and \"%s\" is "
+                     "not that%s%s; --categorical makes one of numbers",
+                     lr_excerpt(text_of(text)).text,
+                     *column_name.best ? "; the nearest category is " : "",
+                     lr_excerpt(text_of(column_name.best)).text);
 }
 
 /* Its place in the records stays, even if it is no feature. */

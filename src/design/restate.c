@@ -168,14 +168,16 @@ static void take_rows(lrtrain_table *table, Restatement *self) {
     table->rows = new->rows;
     table->labels = new->labels;
     table->has_fractions |= new->has_fractions;
-    table->group_count = self->cluster                          ? self->clusters.count
-                         : self->splits && table->has_fractions ? new->group_count
-                                                                : 0;
+
     table->info.clusters = self->clusters.count;
     table->info.rows -= new->info.dropped_rows;
     table->info.dropped_rows += new->info.dropped_rows;
     if ((self->splits || self->weights) && !table->info.weighting)
         table->info.weighting = self->has_odd_weights ? LRTRAIN_SAMPLING_WEIGHTS : LRTRAIN_COUNTS;
+    /* Unless they count trials, a row's two classes are one observation. */
+    const bool has_pairs =
+        self->splits && (table->has_fractions || table->info.weighting != LRTRAIN_COUNTS);
+    table->group_count = self->cluster ? self->clusters.count : has_pairs ? new->group_count : 0;
 }
 
 bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weights,

@@ -22,6 +22,7 @@ typedef struct {
     Crossings crossings;
     Parts *parts; /* for each atom */
     Buffer variables, columns, products, found;
+    size_t level_terms;
     bool has_constant; /* from the bias, or from all the levels of a category */
     Arena *arena, scratch;
     lrtrain_error *error;
@@ -172,14 +173,21 @@ static bool add_products(Maker *maker, const Crossing *crossing) {
     const char *group = NULL;
     Parts parts[MAX_FORMULA_CROSSING];
     size_t total = 1;
+    bool has_levels = false;
     for (size_t a = 0; a < crossing->count; a++) {
         parts[a] = maker->parts[crossing->atoms[a]];
         if (parts[a].is_category && drops_baseline(maker, crossing, crossing->atoms[a]) &&
             parts[a].count)
             parts[a].items++, parts[a].count--;
+        has_levels |= parts[a].is_category;
         group = joined(maker->arena, group, maker->crossings.atoms[crossing->atoms[a]].name);
         total = smaller(total * parts[a].count, MAX_FORMULA_TERMS + 1);
     }
+    maker->level_terms += has_levels ? total : 0;
+    if (maker->level_terms > MAX_FORMULA_LEVEL_TERMS)
+        return lr_formula_fault(maker->syntax, place->at, maker->error,
+                                "interactions with categories pass the limit of %d terms",
+                                MAX_FORMULA_LEVEL_TERMS);
     if (maker->formula->schema.feature_count + total > MAX_FORMULA_TERMS)
         return too_many_terms(maker, place);
     for (size_t choice = 0; choice < total; choice++) {

@@ -1,5 +1,5 @@
 /* What may be wrong with a model whose categories are too large for a Hessian. */
-#include "design/profile.h"
+
 #include "diagnosis/diagnosis.h"
 #include "fit/absorption.h"
 
@@ -8,6 +8,8 @@
 #define LEAST_SHARE_LEFT 1e-12
 /* A score this large gives a probability that rounds to 0 or 1. */
 #define SURE_SCORE 50
+/* Scores this large would leave the others too few digits. */
+#define GREATEST_SCORE 1e5
 
 bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, Arena *arena) {
     const Design *design = objective->design;
@@ -42,18 +44,44 @@ bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, 
     return done;
 }
 
+/* The rows of each class at each level, leaving out those that already have a sure score. */
+static void count_classes(const Request *request, const Block *block, const Reply *reply,
+                          double *scratch) {
+    (void)scratch;
+    for (size_t i = 0; i < block->count; i++) {
+        bool is_sure = false;
+        for (const uint32_t *one = ones_of(block, i); one < ones_of(block, i + 1); one++)
+            is_sure |= request->vector[*one] != 0;
+        for (const uint32_t *one = ones_of(block, i); !is_sure && one < ones_of(block, i + 1);
+             one++)
+            reply->sums[2 * (size_t)*one + (block->y[i] > 0.5)]++;
+    }
+}
+
+/* Once some rows are set aside, more levels may have only one class. Each round's scores must then
+ * outweigh all those of later rounds that one row can have. */
 bool lr_find_sure_levels(const Objective *objective, double *scores, size_t *count) {
     const Design *design = objective->design;
-    Profile profile;
-    if (!lr_profile(&profile, objective->executor, &objective->rows, design))
-        return false;
-    for (size_t c = 0; c < design->category_count; c++) {
-        const Feature *feature = design->categories[c];
-        for (size_t level = 0; is_absorbed(feature) && level < feature->level_count; level++) {
-            const int side = lr_profile_has_level(&profile, 1, feature, level) -
-                             lr_profile_has_level(&profile, 0, feature, level);
-            scores[feature->parameter + level] = side * SURE_SCORE;
-            *count += side != 0;
+    const Request request = {count_classes, .shape.sums = 2 * design->parameters, .design = design,
+                             .vector = scores};
+    double others = -1, greatest = 0;
+    for (size_t c = 0; c < design->category_count; c++)
+        others += is_absorbed(design->categories[c]);
+    for (size_t before = SIZE_MAX; *count != before && greatest < GREATEST_SCORE;) {
+        const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
+        if (!reply)
+            return false;
+        before = *count;
+        greatest = others * greatest + SURE_SCORE;
+        for (size_t c = 0; c < design->category_count; c++) {
+            const Feature *feature = design->categories[c];
+            for (size_t j = feature->parameter;
+                 is_absorbed(feature) && j < feature->parameter + feature->level_count; j++) {
+                const int side = (reply->sums[2 * j + 1] > 0) - (reply->sums[2 * j] > 0);
+                scores[j] = scores[j] != 0 ? others * scores[j] + copysign(SURE_SCORE, scores[j])
+                                           : side * SURE_SCORE;
+                *count += side != 0;
+            }
         }
     }
     return true;

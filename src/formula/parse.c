@@ -128,9 +128,12 @@ static Node *parse_call(FormulaParser *parser, size_t at, const char *name) {
          call.function++)
         lr_suggest(&suggestion, lr_function_names[call.function]);
     if (!lr_function_names[call.function]) {
+        Phrase all = {0};
+        for (const char *const *function = lr_function_names; *function; function++)
+            lr_phrase_list(&all, "%s", *function);
         lr_formula_fault(parser->syntax, at, parser->error,
-                         "there is no function \"%s\"; the nearest is %s",
-                         lr_excerpt(suggestion.typed).text, suggestion.best);
+                         "there is no function \"%s\"; the nearest is %s, of %s",
+                         lr_excerpt(suggestion.typed).text, suggestion.best, all.text);
         return NULL;
     }
     do {
@@ -168,6 +171,10 @@ static Node *parse_operand(FormulaParser *parser) {
         return parse_quoted_name(parser);
     if (is_digit(text[*text == '.']))
         return parse_number(parser);
+    if (*text == '"' || *text == '\'')
+        return fault(parser, at,
+                     "a formula holds no quoted text; a name goes in `backticks`, and --positive "
+                     "or --baseline picks a level");
     if (!size)
         return fault(parser, at, "a column, a number or a function is needed");
     parser->at += size;

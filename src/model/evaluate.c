@@ -27,6 +27,7 @@ static bool judge(lrtrain_context *context, const lrtrain_model *model, const lr
         lr_sample_rows(&objective, model->theta, options->sample_rows, &evaluation->shown.score,
                        &evaluation->arena);
     lr_executor_close(&executor);
+    evaluation->shown.score.rows = table->info.rows; /* though a proportion is held as two */
     evaluation->shown.model = model->loss->model;
     evaluation->shown.classes = model->response.names;
     evaluation->shown.class_count = model->response.class_count;

@@ -65,6 +65,10 @@ static void test_terms(const Variance *variance, lrtrain_term *terms) {
     for (size_t row = 0; row < variance->hessian->matrix.count; row++) {
         lrtrain_term *term = &terms[variance->hessian->index[row]];
         term->std_error = lr_standard_error(variance, row);
+        if (isnan(term->std_error))
+            lr_note(variance->objective.executor->context,
+                    "some terms get no standard error: each fits its own rows or clusters exactly, "
+                    "so the sandwich is 0");
         term->statistic = term->value / term->std_error;
         term->p_value = lr_two_sided_p(term->statistic, variance->degrees);
         term->ci_low = term->value - critical * term->std_error;
@@ -74,17 +78,20 @@ static void test_terms(const Variance *variance, lrtrain_term *terms) {
 
 /* Wald's θᵀV⁻¹θ for these rows of the Hessian, or NaN where V has no inverse, as with few clusters.
  */
-static double wald_statistic(const Fit *fit, const Variance *variance, const size_t *rows,
-                             size_t count, Arena *arena) {
+static double wald_statistic(const lrtrain_term *terms, const Fit *fit, const Variance *variance,
+                             const size_t *rows, size_t count, Arena *arena) {
     const Kernels *kernels = variance->objective.executor->kernels;
     if (count > MOST_TESTED || (variance->scatter.groups && count >= variance->scatter.groups))
         return NAN;
+    for (size_t i = 0; i < count; i++)
+        if (isnan(terms[variance->hessian->index[rows[i]]].std_error))
+            return NAN;
     Arena scratch = {0};
     double *theta = NEW(&scratch, double, count),
            *room = NEW(&scratch, double, cholesky_scratch_size(count)), statistic = NAN;
     const Matrix covariance = lr_covariance_of(variance, rows, count, &scratch);
-    if (!scratch.failed &&
-        lr_cholesky(&covariance, RAISE_NOISE_PIVOTS, room, kernels) >= LEAST_PIVOT) {
+    if (!scratch.failed && lr_cholesky(&covariance, RAISE_NOISE_PIVOTS, room, kernels) >=
+                               (variance->scatter.groups ? WEAK_PIVOT : LEAST_PIVOT)) {
         for (size_t i = 0; i < count; i++)
             theta[i] = fit->solution.at.theta[variance->hessian->index[rows[i]]];
         lr_solve_transposed(&covariance, theta, kernels);
@@ -115,7 +122,8 @@ static void test_groups(const Fit *fit, const Variance *variance, Statistics *st
             continue;
         group = lr_term_group(&design->terms[t]);
         const size_t count = list_rows(variance->hessian, group, rows);
-        const double wald = count > 1 ? wald_statistic(fit, variance, rows, count, arena)
+        const double wald = count > 1 ? wald_statistic(statistics->terms, fit, variance, rows,
+                                                       count, arena)
                                       : (double)NAN,
                      df = (double)count;
         if (!isnan(wald))
@@ -125,8 +133,9 @@ static void test_groups(const Fit *fit, const Variance *variance, Statistics *st
     }
 }
 
-static void sum_up_linear(const Fit *fit, const Variance *variance, lrtrain_metrics *metrics,
+static void sum_up_linear(const Fit *fit, const Variance *variance, const Statistics *statistics,
                           size_t *rows, Arena *arena) {
+    lrtrain_metrics *metrics = statistics->metrics;
     const Design *design = variance->objective.design;
     const double m = design->observations, slopes = variance->rank - design->has_bias,
                  residual = m - variance->rank;
@@ -143,9 +152,9 @@ static void sum_up_linear(const Fit *fit, const Variance *variance, lrtrain_metr
     if (slopes > 0 && !variance->is_robust)
         metrics->f_statistic = (1 - left) / left * residual / slopes;
     else if (slopes > 0 && !variance->absorbs)
-        metrics->f_statistic =
-            wald_statistic(fit, variance, rows, list_rows(variance->hessian, NULL, rows), arena) /
-            slopes;
+        metrics->f_statistic = wald_statistic(statistics->terms, fit, variance, rows,
+                                              list_rows(variance->hessian, NULL, rows), arena) /
+                               slopes;
 }
 
 /* The null model has only a bias, or without one, nothing. */
@@ -193,7 +202,7 @@ static bool describe(const Fit *fit, const Variance *variance, Statistics *stati
     test_groups(fit, variance, statistics, rows, arena);
     keep_covariance(variance, &statistics->covariance, rows, arena);
     if (objective->loss->link == LINK_IDENTITY)
-        sum_up_linear(fit, variance, metrics, rows, arena);
+        sum_up_linear(fit, variance, statistics, rows, arena);
     else if (!sum_up_logistic(fit, variance, metrics))
         return false;
     if (objective->rows.table->info.weighting ==

@@ -1,5 +1,8 @@
 #include "model/variance.h"
 
+/* A robust variance below this share of the usual one is the rounding of 0. */
+#define LEAST_ROBUST_SHARE 1e-10
+
 static bool find_hessian(Variance *self, const Solution *solution) {
     const Objective *objective = &self->objective;
     self->hessian = self->absorbs             ? &self->absorption.hessian
@@ -65,15 +68,16 @@ void lr_variance_close(Variance *variance) {
 }
 
 /* The covariance of cᵀθ and dᵀθ is c's left half times d's right half, times the factor. Both
- * halves are R⁻ᵀc or, for the sandwich, H⁻¹c and S H⁻¹c. `left` starts as c. */
-static void find_halves(const Variance *self, double *left, double *right) {
+ * halves are R⁻ᵀc or, for the sandwich, H⁻¹c and S H⁻¹c. `left` starts as c. Returns cᵀH⁻¹c. */
+static double find_halves(const Variance *self, double *left, double *right) {
     const Kernels *kernels = self->objective.executor->kernels;
     const Matrix *factor = &self->hessian->matrix, *scatter = &self->scatter.matrix;
     const size_t size = factor->count;
     lr_solve_transposed(factor, left, kernels);
     memcpy(right, left, size * sizeof *right);
+    const double usual = kernels->dot(left, left, size);
     if (!self->is_robust)
-        return;
+        return usual;
     lr_solve_upper(factor, left, kernels);
     memset(right, 0, size * sizeof *right);
     for (size_t i = 0; i < size; i++) {
@@ -81,6 +85,7 @@ static void find_halves(const Variance *self, double *left, double *right) {
         right[i] += kernels->dot(from_diagonal, left + i, size - i);
         kernels->add_scaled(right + i + 1, left[i], from_diagonal + 1, size - i - 1);
     }
+    return usual;
 }
 
 double lr_standard_error(const Variance *variance, size_t row) {
@@ -93,10 +98,12 @@ double lr_standard_error(const Variance *variance, size_t row) {
     for (size_t i = row + 1;
          terms[row]->kind == TERM_BIAS && i < size && terms[i]->kind != TERM_BIAS; i++)
         c[i] = -terms[i]->center / terms[i]->scale;
-    find_halves(variance, c, right);
-    return sqrt(fmax(variance->objective.executor->kernels->dot(c, right, size), 0) *
-                variance->factor) /
-           terms[row]->scale;
+    const double usual = find_halves(variance, c, right) * variance->noise /
+                         variance->objective.design->weight,
+                 own =
+                     variance->objective.executor->kernels->dot(c, right, size) * variance->factor;
+    return variance->is_robust && own < LEAST_ROBUST_SHARE * usual ? (double)NAN
+                                                                   : sqrt(own) / terms[row]->scale;
 }
 
 Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena) {

@@ -28,7 +28,8 @@ typedef struct {
 bool lr_variance_open(Variance *variance, const Fit *fit);
 void lr_variance_close(Variance *variance);
 
-/* Of the term in this row of the Hessian, in the file's units. */
+/* Of the term in this row of the Hessian, in the file's units. NaN if it is robust and 0, as for a
+ * term that has a cluster to itself. */
 double lr_standard_error(const Variance *variance, size_t row);
 /* The upper triangle of V, on the scale of training, for these rows of the Hessian. It is empty if
  * the arena has failed. */

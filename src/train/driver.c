@@ -252,10 +252,11 @@ static bool open_driver(Driver *driver, const Problem *asked) {
     const Method *method = method_of(driver);
     if (method->holds_hessian && !hessian_fits(design))
         return BAD_USAGE(error_of(objective),
-                         "%s is limited to about %d coefficients, and this model has %zu; "
-                         "use --mode lbfgs",
+                         "%s is limited to about %d coefficients, and this model has %zu; use %s",
                          method->title, MAX_DENSE_COEFFICIENTS,
-                         design->term_count * design->response->outputs);
+                         design->term_count * design->response->outputs,
+                         asked->settings.firth == LRTRAIN_FIRTH_ALWAYS ? "--stats in its place"
+                                                                       : "--mode lbfgs");
     problem->has_full_rank = is_penalised(objective);
     driver->fit.aliases = NEW(&driver->arena, const char *, design->term_count);
     driver->monitor = lr_separation_monitor(problem, &driver->separators, &driver->arena);

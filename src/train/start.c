@@ -86,6 +86,10 @@ static bool take_model(Trial *trial, const lrtrain_model *model, bool is_whole, 
             matched += k == 0;
         }
     }
+    for (size_t v = 0; is_whole && v < model->formula.variable_count; v++)
+        if (model->formula.variables[v].degrees)
+            lr_note(context, "--init: a spline's knots come from these rows, so on other rows than "
+                             "that model's the start is only near it");
     if (is_whole && matched < larger(design->term_count, saved->term_count))
         lr_note(context,
                 "--init: %zu of that model's %zu terms match by name, and %zu here start at 0%s",

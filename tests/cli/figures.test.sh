@@ -114,7 +114,7 @@ test_the_report_is_one_page_of_text() {
 test_a_penalty_path_is_reported_and_drawn() {
     exits 0 lrtrain data/penguins.csv -y species --l1 auto --figure path=p.svg
     has out 'within'
-    has p.svg '>Gentoo:'
+    has p.svg ':bill_length_mm<'
     exits 0 lrtrain compare data/exams.csv --l2 0,auto --holdout 0.2 --json
     has out '"name": "l2=auto"'
     has out '"best_on": "cv"'

@@ -38,6 +38,7 @@ static void terms_are_rs(void) {
     check_terms("y ~ poly(a, b, 2)", "(bias) poly(a, b, 2)1.0 poly(a, b, 2)2.0 poly(a, b, 2)0.1 "
                                      "poly(a, b, 2)1.1 poly(a, b, 2)0.2");
     check_terms("y ~ C(`firm`) - 1", "firm=1 firm=2 firm=3 firm=4 firm=5 firm=6");
+    check_terms("y ~ a * b - b - a:b", "(bias) a");
     check_terms("y ~ 1", "(bias)");
 }
 
@@ -146,6 +147,7 @@ static void a_mistake_is_pointed_at(void) {
         {"y ~ a b", "a -->b\": an operator"},
         {"y ~ (a", "closing bracket"},
         {"y ~ a +", "a +-->\": a column"},
+        {"y ~ I(g == 'p')", "quoted text"},
         {"y ~ `a", "never closed"},
         {"y ~ 2a", "backticks"},
         {"y ~ a * 2", "inside I()"},
@@ -210,6 +212,29 @@ static void robust_and_clustered_errors_are_rs(void) {
     CHECK_NEAR(clustered->tests->p_value, 0.495478833655995, 1e-10);
 }
 
+static void a_sandwich_of_zero_is_no_standard_error(void) {
+    const lrtrain_result *fit =
+        train(read_text(rows, &(lrtrain_read_options){.formula = "y ~ g", .cluster = "g"}), NULL);
+    REQUIRE(fit && !fit->test_count);
+    CHECK(isnan(fit->terms[1].p_value) && isnan(fit->training.metrics.f_statistic));
+    CHECK_HAS(notes.data, "no standard error");
+}
+
+static void a_sampled_proportion_is_one_observation(void) {
+    static const char csv[] = "x,k,n,one\n1,1,9,1\n2,4,8,1\n3,3,7,1\n4,8,9,1\n";
+    const lrtrain_result *sampled = fit_stats(read_text(
+                             csv, &(lrtrain_read_options){.formula = "cbind(k, n - k) ~ x",
+                                                          .weights = "one",
+                                                          .sampling_weights = true})),
+                         *clustered = fit_stats(
+                             read_text(csv, &(lrtrain_read_options){
+                                                .formula = "cbind(k, n - k) ~ x", .cluster = "x"}));
+    REQUIRE(sampled && clustered);
+    /* Only n differs: 4 rows, or 33 trials. */
+    CHECK_NEAR(sampled->terms[1].std_error, clustered->terms[1].std_error * sqrt(3.0 / 2 * 31 / 32),
+               1e-12);
+}
+
 static void robust_errors_count_a_count_as_rows(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.robust = true;
@@ -271,6 +296,8 @@ static void a_large_category_is_absorbed(void) {
     }
     const lrtrain_table *whole = read_formula(panel.data, "y ~ age + who + x"),
                         *within = read_formula(differences.data, "y ~ x - 1");
+    CHECK(!read_formula(panel.data, "y ~ x * who"));
+    CHECK_HAS(context.error.message, "limit of 2000");
     lr_buffer_free(&panel);
     lr_buffer_free(&differences);
     lrtrain_settings settings = lrtrain_default_settings();
@@ -288,13 +315,16 @@ static void a_large_category_is_absorbed(void) {
 /* In pairs with one of each class and x of 0 and 1, θ is twice the log odds that 1 goes with 1. */
 static void levels_of_one_class_cost_no_errors(void) {
     Buffer csv = {0};
-    lr_buffer_put(&csv, "who,x,y\n");
+    /* The last has both classes, until the row of a firm with only one is set aside. */
+    lr_buffer_put(&csv, "who,firm,x,y\nz,alone,0,1\nz,f0,1,0\n");
     for (int p = 0; p < 4500; p++)
-        lr_buffer_format(&csv, "p%d,0,%d\np%d,1,%d\n", p, p % 5 < 2, p, p % 5 != 1 && p % 10 != 2);
-    const lrtrain_result *fit = fit_stats(read_formula(csv.data, "y ~ x + who"));
+        lr_buffer_format(&csv, "p%d,f%d,0,%d\np%d,f%d,1,%d\n", p, p / 30, p % 5 < 2, p, p / 30,
+                         p % 5 != 1 && p % 10 != 2);
+    const lrtrain_result *fit = fit_stats(read_formula(csv.data, "y ~ x + who + firm"));
     lr_buffer_free(&csv);
     REQUIRE(fit && fit->status == LRTRAIN_SEPARATED && !fit->no_stats);
     CHECK_NEAR(theta_of(fit, "x"), 2 * log(2.5), 1e-6);
+    CHECK(fit->epochs < 100);
     CHECK(fit->terms[1].std_error > 0 && fit->training.metrics.accuracy > 0.79);
 }
 
@@ -310,6 +340,8 @@ void formula_tests(void) {
     RUN(a_mistake_is_pointed_at);
     RUN(a_formula_past_a_limit_is_refused);
     RUN(robust_and_clustered_errors_are_rs);
+    RUN(a_sandwich_of_zero_is_no_standard_error);
+    RUN(a_sampled_proportion_is_one_observation);
     RUN(robust_errors_count_a_count_as_rows);
     RUN(a_cluster_stays_whole);
     RUN(firth_adds_a_half);
