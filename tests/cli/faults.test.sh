@@ -74,7 +74,7 @@ test_older_files_stay_if_any_rename_or_sync_fails() {
 test_any_name_for_a_standard_stream_keeps_its_place() {
     ln -s /dev/stdout link
     for name in /dev/stdout /dev/fd/1 /proc/self/fd/1 link; do
-        [ -e $name ] && [ "$ISO$name" != 1link ] || continue
+        if [ ! -e $name ] || [ "$ISO$name" = 1link ]; then continue; fi
         { echo before && lrtrain data/exams.csv -q --summary $name && echo after; } >log
         same "$(cut -c 1-5 log | tr '\n' ' ')" 'befor name, cross after '
     done

@@ -41,9 +41,9 @@ test_answers_match_however_they_are_spelled() {
     for trained in a b c d; do
         lrtrain $trained.csv -q -o m.json
         for scored in a b c d; do
-            lrtrain eval m.json $scored.csv --json >scored
+            lrtrain eval m.json $scored.csv --json >scores
             lrtrain $trained.csv --test $scored.csv -q --summary s.csv
-            near "$(field scored cross_entropy cross_entropy)" "$(field m.json training cost)"
+            near "$(field scores cross_entropy cross_entropy)" "$(field m.json training cost)"
             near "$(cell s.csv holdout_cross_entropy 1)" "$(field m.json training cost)"
         done
     done
