@@ -1,9 +1,13 @@
 #include "diagnosis/separation.h"
 
+#include "design/survey.h"
 #include "fit/margins.h"
 
 /* A fit that takes longer is watched for partial separation. */
 enum { USUAL_EPOCHS = 7 };
+/* With so many classes, and no more parameters for each, a few fits of one class against the rest
+ * cost less than one Hessian of them all. */
+enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256, RARE_CLASSES = 6 };
 
 /* A Newton step that changes no margin by more than this proves overlap, with room for rounding. */
 #define OVERLAP_CHANGE 0.25
@@ -96,29 +100,68 @@ SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *sepa
         {judge}, problem, separators, new_vector(&problem->objective, arena)};
 }
 
-bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated) {
-    const Design *design = problem->objective.design;
+/* By a fit with Newton's method. */
+static bool is_separable(Objective objective, bool *is_separated) {
     Arena arena = {0};
-    Problem part = {problem->objective, problem->settings, .has_full_rank = true};
-    SeparationMonitor monitor = lr_separation_monitor(&part, NULL, &arena);
-    double *free = new_vector(&part.objective, &arena);
-    for (const Term *term = design->terms; free && term < design->terms + design->term_count;
-         term++)
-        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters)
-            free[j] = !term->feature || is_chosen[term->feature - design->features]
-                          ? problem->objective.free[j]
-                          : 0;
-    part.objective.free = free;
+    Problem part = {objective, lrtrain_default_settings(), .has_full_rank = true};
+    const SeparationMonitor monitor = lr_separation_monitor(&part, NULL, &arena);
     part.monitor = &monitor.monitor;
-    part.settings.tol = LRTRAIN_UNSET;
-    part.settings.epochs = LRTRAIN_UNSET;
     Solution solution = {0};
     const Ending ending =
-        arena_ok(&arena, error_of(&part.objective)) && lr_solution_open(&solution, &part)
+        arena_ok(&arena, error_of(&objective)) && lr_solution_open(&solution, &part)
             ? lr_newton(&part, &solution)
             : ENDED_IN_ERROR;
     lr_solution_close(&solution);
     lr_arena_free(&arena);
     *is_separated = ending == ENDED_SEPARATED;
     return ending != ENDED_IN_ERROR;
+}
+
+bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated) {
+    Objective part = problem->objective;
+    const Design *design = part.design;
+    Arena arena = {0};
+    double *free = new_vector(&part, &arena);
+    for (const Term *term = design->terms; free && term < design->terms + design->term_count;
+         term++)
+        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters)
+            free[j] =
+                !term->feature || is_chosen[term->feature - design->features] ? part.free[j] : 0;
+    part.free = free;
+    const bool done = arena_ok(&arena, error_of(&part)) && is_separable(part, is_separated);
+    lr_arena_free(&arena);
+    return done;
+}
+
+/* A direction that parts one class from the rest separates them all, if it is that class's θ. */
+bool lr_find_lone_class(const Objective *objective, const char **name) {
+    const Response *response = objective->design->response;
+    if (response->outputs < MANY_CLASSES || objective->design->parameters > MOST_LONE_PARAMETERS)
+        return true;
+    const double *sums = lr_class_totals(objective->executor, &objective->rows);
+    if (!sums)
+        return false;
+    double totals[MAX_CLASSES];
+    memcpy(totals, sums, response->outputs * sizeof *totals);
+    for (int tries = 0; !*name && tries < RARE_CLASSES; tries++) {
+        const ClassValue *rarest = response->by_value;
+        for (const ClassValue *other = rarest; other < response->by_value + response->outputs;
+             other++)
+            rarest = totals[other->index] < totals[rarest->index] ? other : rarest;
+        const bool has_rows = totals[rarest->index] > 0;
+        totals[rarest->index] = INFINITY;
+        const Response against_rest = {RESPONSE_BINARY, 1, 2, .positive = rarest->value};
+        Design design = *objective->design;
+        Objective binary = *objective;
+        binary.rows.response = design.response = &against_rest;
+        binary.rows.class_weight = NULL;
+        binary.design = &design;
+        binary.loss = lr_loss(LRTRAIN_LOGISTIC, LRTRAIN_CROSS_ENTROPY);
+        binary.free += design.parameters; /* the first class's may be held */
+        bool is_separated = false;
+        if (has_rows && !is_separable(binary, &is_separated))
+            return false;
+        *name = is_separated ? response->names[rarest->index] : NULL;
+    }
+    return true;
 }

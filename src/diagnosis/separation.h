@@ -41,6 +41,8 @@ SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *sepa
 bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_separated);
 /* Whether the chosen features alone separate the classes. It takes a fit by Newton's method. */
 bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated);
+/* Among many classes, names a rare one that is separated from all the others, if it finds one. */
+bool lr_find_lone_class(const Objective *objective, const char **name);
 
 /* ---- explanation.c ---- */
 

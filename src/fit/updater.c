@@ -19,6 +19,7 @@ void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain
                          .beta_power = 1,
                          .squares_beta_power = 1,
                          .gain = new_vector(objective, arena),
+                         .penalised_to = NEW(arena, size_t, size),
                          .l1_due = new_vector(objective, arena),
                          .l1_paid = new_vector(objective, arena)};
     /* The gradient of J has the L2 penalty's in it already, and that of some rows has not. */
@@ -59,22 +60,21 @@ static void adapt(Updater *updater, double share) {
     }
 }
 
-/* θⱼ ← soft_threshold(θⱼ, α λ₁). With a few rows a step, their noise would undo that and leave few
- * zeros, so each parameter pays what it can of all that has come due (Tsuruoka, Tsujii and
- * Ananiadou). */
-static void shrink(Updater *updater) {
+static void shrink(const Updater *updater, size_t j, double steps) {
     const Objective *objective = updater->objective;
     double *theta = updater->descent.theta, *paid = updater->l1_paid;
     const bool keeps_debts = updater->batch_size > 0;
-    for (size_t j = 0; j < updater->descent.size; j++) {
-        updater->l1_due[j] = (keeps_debts ? updater->l1_due[j] : 0) +
-                             updater->descent.rate * updater->gain[j] * objective->l1;
-        const double due = updater->l1_due[j] * objective->penalised[j];
-        const double shrunk =
-            soft_threshold(theta[j], theta[j] > 0 ? due + paid[j] : due - paid[j]);
-        paid[j] += keeps_debts ? shrunk - theta[j] : 0;
-        theta[j] = shrunk;
-    }
+    updater->l1_due[j] = (keeps_debts ? updater->l1_due[j] : 0) +
+                         steps * updater->descent.rate * updater->gain[j] * objective->l1;
+    const double due = updater->l1_due[j] * objective->penalised[j];
+    const double shrunk = soft_threshold(theta[j], theta[j] > 0 ? due + paid[j] : due - paid[j]);
+    paid[j] += keeps_debts ? shrunk - theta[j] : 0;
+    theta[j] = shrunk;
+}
+
+static void shrink_first(const Updater *updater, size_t count) {
+    for (size_t j = 0; updater->objective->l1 > 0 && j < count; j++)
+        shrink(updater, j, 1);
 }
 
 /* g = share × sum */
@@ -85,8 +85,7 @@ static void take_step(Updater *updater, double share) {
         adapt(updater, share);
     updater->objective->executor->kernels->take_step(
         &updater->descent, updater->optimizer == LRTRAIN_PLAIN ? share : 1, updater->sum);
-    if (updater->objective->l1 > 0)
-        shrink(updater);
+    shrink_first(updater, updater->descent.size);
     updater->in_batch = 0;
 }
 
@@ -105,6 +104,47 @@ void lr_updater_flush(Updater *updater) {
         take_step(updater, per_mean_weight(updater) / (double)updater->in_batch);
 }
 
+/* Applies the penalties of the steps since a level's parameter last had them. */
+static void catch_up(const Updater *updater, size_t j, size_t step) {
+    const double steps = (double)(step - updater->penalised_to[j]);
+    updater->penalised_to[j] = step;
+    if (steps > 0 && updater->ridge[j] > 0)
+        updater->descent.theta[j] *= pow(1 - updater->descent.rate * updater->ridge[j], steps);
+    if (steps > 0 && updater->objective->l1 > 0)
+        shrink(updater, j, steps);
+}
+
+/* A row has one level of each category, so the others' penalties can wait until they are next used.
+ */
+static void step_with_lazy_penalties(const Updater *updater, const Block *block) {
+    const Objective *objective = updater->objective;
+    Descent dense = updater->descent;
+    double *before = updater->sum; /* which single rows do not use */
+    dense.size = block->x.dense.width;
+    for (size_t i = 0; i < block->count; i++) {
+        const Block row = lr_block_slice(block, i, 1);
+        const Scores scores = scores_of(&row, objective->threshold);
+        const uint32_t *ones = ones_of(block, i);
+        for (size_t c = 0; c < row.x.sparse_count; c++) {
+            catch_up(updater, ones[c], i);
+            before[c] = dense.theta[ones[c]];
+        }
+        block->kernels->step_by_rows(&dense, per_mean_weight(updater), objective->loss->formula,
+                                     &row.x, &scores);
+        shrink_first(updater, dense.size);
+        for (size_t c = 0; c < row.x.sparse_count; c++) {
+            dense.theta[ones[c]] -= dense.rate * updater->ridge[ones[c]] * before[c];
+            if (objective->l1 > 0)
+                shrink(updater, ones[c], 1);
+            updater->penalised_to[ones[c]] = i + 1;
+        }
+    }
+    for (size_t j = dense.size; j < updater->descent.size; j++) {
+        catch_up(updater, j, block->count);
+        updater->penalised_to[j] = 0;
+    }
+}
+
 Block lr_rows_for_step(const Updater *updater, const Block *block, size_t first) {
     return lr_block_slice(block, first,
                           smaller(block->count - first, updater->batch_size - updater->in_batch));
@@ -113,8 +153,13 @@ Block lr_rows_for_step(const Updater *updater, const Block *block, size_t first)
 void lr_update_by_rows(Updater *updater, const Block *block) {
     const Objective *objective = updater->objective;
     const Scores scores = scores_of(block, objective->threshold);
-    if (updater->batch_size == 1 && scores.outputs == 1 && objective->l1 == 0 &&
-        updater->optimizer == LRTRAIN_PLAIN) {
+    const bool takes_plain_rows =
+        updater->batch_size == 1 && scores.outputs == 1 && updater->optimizer == LRTRAIN_PLAIN;
+    if (takes_plain_rows && (objective->l1 > 0 || (objective->l2 > 0 && block->x.sparse_count))) {
+        step_with_lazy_penalties(updater, block);
+        return;
+    }
+    if (takes_plain_rows) {
         /* The same steps, with no sum to gather and clear for each. */
         block->kernels->step_by_rows(&updater->descent, per_mean_weight(updater),
                                      objective->loss->formula, &block->x, &scores);

@@ -18,6 +18,7 @@ typedef struct {
     double beta_power, squares_beta_power; /* β₁ᵗ and β₂ᵗ */
     double *gain; /* how far each parameter moves for a steady gradient of 1, over α */
     double *l1_due, *l1_paid;
+    size_t *penalised_to; /* the row of the block up to which a level has had its penalties */
 } Updater;
 
 void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain_settings *settings,

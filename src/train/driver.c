@@ -66,7 +66,10 @@ static Ending solve(Driver *driver) {
     if (watches_separation && !method->holds_hessian &&
         !lr_find_separators(objective, &driver->separators))
         return ENDED_IN_ERROR;
-    return watches_separation && driver->separators.count
+    if (watches_separation && !driver->separators.count &&
+        !lr_find_lone_class(objective, &driver->lone_class))
+        return ENDED_IN_ERROR;
+    return watches_separation && (driver->separators.count || driver->lone_class)
                ? ENDED_SEPARATED
                : method->solve(problem, &driver->fit.solution);
 }
@@ -81,8 +84,11 @@ static bool leave_out_aliases(Driver *driver) {
 }
 
 bool lr_driver_explain(Driver *driver, Phrase *cause) {
-    return lr_explain_separation(&driver->separated, &driver->separators, driver->monitor.direction,
-                                 cause);
+    if (driver->lone_class)
+        lr_phrase_add(cause, "the class %s is separated from the others",
+                      lr_excerpt(text_of(driver->lone_class)).text);
+    return driver->lone_class || lr_explain_separation(&driver->separated, &driver->separators,
+                                                       driver->monitor.direction, cause);
 }
 
 static bool only_large_categories_separate(const Driver *driver) {

@@ -28,6 +28,7 @@ typedef struct {
     bool is_separated;
     Problem separated;
     Separators separators;
+    const char *lone_class;
     SeparationMonitor monitor;
     double *sure_scores; /* at which levels of one class are held; or NULL */
     size_t sure_levels;

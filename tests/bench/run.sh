@@ -44,3 +44,13 @@ best 'tall.csv, AVX2 kernels at most' avx2 tall.csv
 best 'tall.csv, portable kernels' portable tall.csv
 run short.csv
 run broad.csv
+run tall.csv --mode batch
+run tall.csv --mode minibatch
+run short.csv --mode sgd
+run tall.csv --mode sgd --epochs 10 --optimizer adam
+run tall.csv --report report.html
+run tall.csv --formula 'y ~ ns(x1, 4) + x2 * x3'
+run text.csv --formula 'y ~ . + (x1 + x2 + x3 + x4 + x5)^2' --robust
+run text.csv --cluster t16
+run tall.csv --firth
+run short.csv --l1 auto

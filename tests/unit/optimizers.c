@@ -50,6 +50,24 @@ static void every_optimizer_finds_the_penalised_optimum(void) {
     }
 }
 
+/* Momentum of 0 is the plain rule, with every penalty applied at every step. */
+static void a_level_that_waits_for_its_penalty_ends_the_same(void) {
+    const lrtrain_table *table = read_people(make_people(300, 2));
+    for (int is_lasso = 0; is_lasso <= 1; is_lasso++) {
+        lrtrain_settings settings = descent(LRTRAIN_STOCHASTIC, LRTRAIN_PLAIN);
+        *(is_lasso ? &settings.l1 : &settings.l2) = 0.01;
+        settings.lr = 0.05;
+        settings.epochs = 3;
+        const lrtrain_result *lazy = train(table, &settings);
+        settings.optimizer = LRTRAIN_MOMENTUM;
+        settings.momentum = 0;
+        const lrtrain_result *eager = train(table, &settings);
+        REQUIRE(lazy && eager);
+        for (size_t t = 0; t < lazy->term_count; t++)
+            CHECK(fabs(lazy->terms[t].value - eager->terms[t].value) < 1e-12);
+    }
+}
+
 enum { HARD_ROWS = 60, HARD_COLUMNS = 3 };
 
 /* The bits of `kind` choose heavy tails, correlated columns, skewed weights and a rare class. */
@@ -164,6 +182,7 @@ static void too_wide_a_model_takes_plain_steps(void) {
 void optimizer_tests(void) {
     RUN(momentum_and_adam_on_paper);
     RUN(every_optimizer_finds_the_penalised_optimum);
+    RUN(a_level_that_waits_for_its_penalty_ends_the_same);
     RUN(converged_is_never_said_falsely);
     RUN(accelerated_mse_ends_where_newton_does);
     RUN(patience_returns_the_best_epoch);

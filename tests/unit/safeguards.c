@@ -173,6 +173,17 @@ static void a_level_separates_among_too_many_for_a_hessian(void) {
     CHECK(fit && fit->status == LRTRAIN_SEPARATED);
 }
 
+/* Only the corner's class lies beyond a line, and no column shows that alone. */
+static void a_rare_class_among_many_is_named(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "a,b,y\n8,8,corner\n7,9,corner\n");
+    for (int i = 0; i < 1100; i++)
+        lr_buffer_format(&csv, "%d,%d,c%d\n", i % 11, 10 - i % 11 - i % 3, i % 20);
+    const lrtrain_result *fit = fit_buffer(&csv, NULL, NULL);
+    CHECK(fit && fit->status == LRTRAIN_SEPARATED);
+    CHECK_HAS(notes.data, "the class corner is separated");
+}
+
 static void descent_on_collinear_columns_has_no_statistics(void) {
     lrtrain_settings settings = linear(LRTRAIN_BATCH);
     settings.optimizer = LRTRAIN_PLAIN;
@@ -267,6 +278,7 @@ void safeguard_tests(void) {
     RUN(a_fit_that_one_huge_cell_stalls_is_refused);
     RUN(rounding_hides_no_separation);
     RUN(a_level_separates_among_too_many_for_a_hessian);
+    RUN(a_rare_class_among_many_is_named);
     RUN(descent_on_collinear_columns_has_no_statistics);
     RUN(an_exact_zero_is_zero);
     RUN(a_large_fit_that_loses_digits_is_refined);
