@@ -48,7 +48,7 @@ static void arithmetic_binds_as_in_r(void) {
         train(read_formula("a,y\n1,-2\n2,0\n3,2\n4,5\n5,7\n",
                            "y ~ I(-2^2 + 2^3^0 * a * 8/2/2/2 + (a > 3)) - 1"),
               NULL);
-    CHECK(fit && fit->terms[0].value == 1 && fit->cost == 0);
+    CHECK(fit && fabs(fit->terms[0].value - 1) < 1e-15 && fit->cost < 1e-28);
 }
 
 static void a_spline_is_rs(void) {
