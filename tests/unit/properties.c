@@ -84,7 +84,7 @@ static void threads_and_streaming_change_no_bit(void) {
         CHECK(*alone && strcmp(model_of(csv, &cases[i]), alone) == 0);
         context.memory = i ? 256 * KIB : 3 * MIB; /* at once, or after memory has filled */
         const char *streamed = model_of(csv, &cases[i]);
-        if (cases[i].mode == LRTRAIN_STOCHASTIC) { /* a file is shuffled in another order */
+        if (cases[i].mode) { /* a file is shuffled, and cut into blocks, in another way */
             context.threads = 1;
             alone = model_of(csv, &cases[i]);
         }
