@@ -116,7 +116,8 @@ Check lr_ledger_enter(Ledger *ledger, const double *row, bool has_label) {
     /* Below a total, the next tier up is the likeliest. */
     for (size_t turn = 0; turn < TIERS && best.match < ADDS_UP; turn++) {
         const size_t tier = (ledger->closed + turn) % TIERS;
-        if (turn && tier && ledger->tiers[tier]->count == ledger->tiers[tier - 1]->count &&
+        if (turn && tier && ledger->width &&
+            ledger->tiers[tier]->count == ledger->tiers[tier - 1]->count &&
             ledger->tiers[tier]->sum == ledger->tiers[tier - 1]->sum)
             continue; /* the same rows again */
         const Check check = check_row(ledger, ledger->tiers[tier], row, has_label);

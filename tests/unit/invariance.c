@@ -54,7 +54,9 @@ static void names_and_the_order_of_rows_change_nothing(void) {
 static void chance_makes_no_total(void) {
     for (int round = 0; round < 600; round++) {
         const size_t rows = 4 + random_below(&generator, 30),
-                     columns = round % 5 == 0 ? 2 : 3 + (round % 5 > 2),
+                     columns = round % 5 == 0  ? 2U
+                               : round % 5 > 2 ? 4U
+                                               : 3U,
                      range = 2 + random_below(&generator, round % 2 ? 8 : 200);
         Buffer csv = {0};
         for (size_t cell = 0; cell < (rows + 1) * columns; cell++) {
