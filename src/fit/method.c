@@ -4,6 +4,8 @@
  * slows L-BFGS far more, so it is left to Newton's method up to the second, or that many terms. */
 #define CHEAP_HESSIAN 2e6
 #define CHEAP_LASSO_HESSIAN 2e8
+/* Below this many passes, a Hessian of only some terms saves less than its further steps cost. */
+#define CHEAP_HESSIAN_PASSES 4
 enum { FEW_LASSO_TERMS = 256 };
 
 /* An accelerated epoch may take about a second, in cycles, or as long as this many passes. */
@@ -47,7 +49,9 @@ const Method *lr_method_of(const lrtrain_settings *settings) {
 
 static bool suits_working_set(const Objective *objective) {
     return objective->l1 > 0 && objective->design->response->outputs == 1 &&
-           objective->loss->is_convex && hessian_cost(objective->design) > CHEAP_HESSIAN;
+           objective->loss->is_convex &&
+           hessian_cost(objective->design) >
+               fmax(CHEAP_HESSIAN, CHEAP_HESSIAN_PASSES * pass_cost(objective->design));
 }
 
 const Method *lr_method_for(const Problem *problem) {

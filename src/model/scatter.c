@@ -19,7 +19,8 @@ typedef struct {
 
 static void add_sums(Gatherer *self) {
     const Matrix *sums = &self->sums;
-    const Matrix gram = {self->scatter->matrix.x, sums->width, sums->width, sums->width};
+    const Matrix gram = {self->scatter->matrix.x, sums->width, sums->width,
+                         self->scatter->matrix.stride};
     for (size_t first = 0; first < self->filled; first += GRAM_MAX_ROWS)
         self->objective->executor->kernels->add_gram(
             &(Matrix){row_of(sums, first), smaller(self->filled - first, GRAM_MAX_ROWS),
@@ -70,7 +71,8 @@ static void take_rows(void *state, const Block *block) {
 
 static bool gather(Gatherer *self, Arena *arena) {
     const Objective *objective = self->objective;
-    const size_t groups = objective->rows.table->group_count, width = self->scatter->matrix.stride,
+    const size_t groups = objective->rows.table->group_count,
+                 width = round_up(self->scatter->matrix.count, VECTOR_WIDTH),
                  count = groups ? smaller(groups, MOST_SUMS / larger(width, 1)) : GRAM_MAX_ROWS;
     self->sums = (Matrix){NEW(arena, double, count *width), count, width, width};
     self->is_seen = NEW(arena, bool, groups);
@@ -86,7 +88,7 @@ static bool gather(Gatherer *self, Arena *arena) {
         add_sums(self);
     }
     lr_feeder_close(&feeder);
-    for (size_t i = 0; ok && i < width * width; i++)
+    for (size_t i = 0; ok && i < self->scatter->matrix.count * self->scatter->matrix.stride; i++)
         self->scatter->matrix.x[i] /= objective->design->weight;
     return ok;
 }

@@ -6,7 +6,7 @@ cd "$1"
 best() {
     label=$1
     shift
-    printf '%-44s' "$label"
+    printf '%-60s' "$label"
     for _ in 1 2 3 4 5; do "$@" 2>&1 >/dev/null; done | sort -n | head -n 1
 }
 lrtrain() { ./stages command -q "$@"; }
@@ -16,7 +16,7 @@ avx2() { LRTRAIN_KERNELS=avx2 ./stages command -q "$@"; }
 piped() { cat tall.csv | lrtrain -; }
 run() { best "$*" lrtrain "$@"; }
 
-printf '%-44s%8s %8s\n' stage seconds MB
+printf '%-60s%8s %8s\n' stage seconds MB
 best 'library: read tall.csv' ./stages read tall.csv
 best 'library: fit tall.csv' ./stages fit tall.csv
 best 'library: fit arrays, 1,000,000 x 28' ./stages arrays 1000000

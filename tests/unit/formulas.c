@@ -247,6 +247,26 @@ static void robust_errors_count_a_count_as_rows(void) {
     CHECK_NEAR(counted->terms[1].std_error, written->terms[1].std_error, 1e-13);
 }
 
+/* At each size, since matrices are padded in several ways. */
+static void clusters_of_one_row_give_robust_errors(void) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.robust = true;
+    for (int levels = 5; levels < 140; levels += 8) {
+        Buffer csv = {0};
+        lr_buffer_put(&csv, "n,g,x,y\n");
+        for (int i = 0; i < 3 * levels; i++)
+            lr_buffer_format(&csv, "%d,g%d,%g,%g\n", i, i % levels, normal(), normal());
+        const lrtrain_result *robust = train(read_formula(csv.data, "y ~ x + g"), &settings),
+                             *clustered = train(
+                                 read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + g",
+                                                                             .cluster = "n"}),
+                                 NULL);
+        lr_buffer_free(&csv);
+        REQUIRE(robust && clustered);
+        CHECK_NEAR(clustered->terms[levels].std_error, robust->terms[levels].std_error, 1e-10);
+    }
+}
+
 static void a_cluster_stays_whole(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.holdout = 0.5;
@@ -343,6 +363,7 @@ void formula_tests(void) {
     RUN(a_sandwich_of_zero_is_no_standard_error);
     RUN(a_sampled_proportion_is_one_observation);
     RUN(robust_errors_count_a_count_as_rows);
+    RUN(clusters_of_one_row_give_robust_errors);
     RUN(a_cluster_stays_whole);
     RUN(firth_adds_a_half);
     RUN(the_tails_of_f_are_rs);
