@@ -54,6 +54,7 @@ fit_in_lrtrain <- function(problem) {
   exact <- lapply(problem$data, function(v) if (is.double(v)) sprintf("%.17g", v) else v)
   write.csv(as.data.frame(exact), file, row.names = FALSE, quote = FALSE)
   json <- system2(lrtrain, c(file, "-y y --weights w --stats --json -q"), stdout = TRUE)
+  json <- grep('"df": ', json, value = TRUE, invert = TRUE) # the joint tests have p-values too
   field <- function(name) {
     lines <- grep(sprintf('"%s": ', name), json, value = TRUE)
     as.numeric(sub(sprintf('.*"%s": ([^,}]*).*', name), "\\1", lines))
