@@ -20,6 +20,9 @@ enum { MOST_EPOCHS = 300 };
 #define SETTLED_CHANGE 0.25
 /* An epoch that gains less than this share of its promise was too long. */
 #define POOR_SHARE 0.25
+/* Rows that are surely classed change next to nothing, and a solve is dear. So changes wait, and
+ * add up, until they are this share of a usual step's. */
+#define LEAST_SHARE_SOLVED 0.5
 
 typedef struct {
     const Problem *problem;
@@ -38,6 +41,8 @@ typedef struct {
     double *correction, *change; /* the second is the batch's Σ g(θ) - g(θ₀) */
     double *first_slopes;        /* a block's, at θ₀ */
     size_t rows_done, in_batch;
+    double pending, all; /* Σ |change in slope|, since the last solve and in the epoch */
+    double pending_share, pending_foreseen; /* of the epoch, and of `foreseen`, likewise */
     Arena arena;
 } Accelerator;
 
@@ -74,26 +79,39 @@ static Ending plan_epoch(Accelerator *self) {
     return ending;
 }
 
-static void take_step(Accelerator *self) {
+static void correct(Accelerator *self) {
     const Objective *objective = self->objective;
     const Point *first = &self->solution->at;
     const size_t size = theta_size(objective->design);
-    const double rows = (double)objective->design->rows, share = (double)self->in_batch / rows,
-                 before = self->length * (double)self->rows_done / rows,
-                 after = self->length * ((double)(self->rows_done += self->in_batch) / rows);
-    double *theta = self->trial.theta, *change = self->change;
+    double *change = self->change;
     for (size_t j = 0; j < size; j++)
-        change[j] =
-            self->moves[j] * (change[j] * (1 / first->sums.weight) +
-                              share * ridge_of(objective, j) * (theta[j] - first->theta[j]));
+        change[j] = self->moves[j] * (change[j] * (1 / first->sums.weight) +
+                                      self->pending_share * ridge_of(objective, j) *
+                                          (self->trial.theta[j] - first->theta[j]));
     lr_hessian_solve(&self->hessian, objective, change, change);
     for (size_t j = 0; j < size; j++) {
-        self->correction[j] -= self->length * (change[j] - share * before * self->foreseen[j]);
-        theta[j] = first->theta[j] + after * self->step[j] + self->correction[j];
+        self->correction[j] -=
+            self->length * (change[j] - self->pending_foreseen * self->foreseen[j]);
         change[j] = 0;
     }
+    self->pending = self->pending_share = self->pending_foreseen = 0;
+}
+
+static void take_step(Accelerator *self) {
+    const Design *design = self->objective->design;
+    const double rows = (double)design->rows, share = (double)self->in_batch / rows,
+                 before = (double)self->rows_done / rows,
+                 after = (double)(self->rows_done += self->in_batch) / rows;
+    self->pending_share += share;
+    self->pending_foreseen += share * before * self->length;
+    if (self->pending * after >= LEAST_SHARE_SOLVED * self->all * share ||
+        self->rows_done == design->rows)
+        correct(self);
+    const double *first = self->solution->at.theta, along = after * self->length;
+    for (size_t j = 0, size = theta_size(design); j < size; j++)
+        self->trial.theta[j] = first[j] + along * self->step[j] + self->correction[j];
     self->in_batch = 0;
-    lr_trace_step(self->problem, self->solution, theta, NULL);
+    lr_trace_step(self->problem, self->solution, self->trial.theta, NULL);
 }
 
 static void take_rows(void *state, const Block *block) {
@@ -107,9 +125,12 @@ static void take_rows(void *state, const Block *block) {
         const Block rows = lr_block_slice(
             block, first, smaller(block->count - first, batch_size - self->in_batch));
         lr_block_apply(&rows, self->trial.theta, objective->loss, objective->threshold, NULL);
+        double size = 0;
         for (size_t k = 0; k < outputs; k++)
             for (size_t i = k * rows.stride; i < k * rows.stride + rows.count; i++)
-                rows.slope[i] -= self->first_slopes[first + i];
+                size += fabs(rows.slope[i] -= self->first_slopes[first + i]);
+        self->pending += size;
+        self->all += size;
         lr_block_add_gradient(&rows, self->change);
         first += rows.count;
         self->in_batch += rows.count;
@@ -127,6 +148,7 @@ static bool try_epoch(Accelerator *self) {
     } else {
         memset(self->correction, 0, theta_size(objective->design) * sizeof(double));
         self->rows_done = 0;
+        self->all = 0;
         if (!lr_feed_epoch(&self->feeder, take_rows, self))
             return false;
         if (self->in_batch)
