@@ -2,6 +2,7 @@
 
 BENCH = $(BUILD)/bench
 PYTHON ?= python3
+RSCRIPT ?= Rscript
 
 # Rows, numeric columns, text columns, classes and style, as generate.c takes them.
 shape_tall      = 1000000 28 0 2 plain
@@ -17,6 +18,12 @@ shape_crlf      = 1000000 28 0 2 crlf
 shape_gaps      = 1000000 28 0 2 gaps
 shape_short     = 100000 28 0 2 plain
 shape_broad     = 100000 280 0 2 plain
+shape_sparse    = 20000 300 0 2 few
+shape_genes     = 500 10000 0 2 few
+shape_hundred   = 5000 20 0 100 sharp
+shape_wages     = 1000000 5 2 0 panel
+shape_jobs      = 1000000 5 2 2 panel
+shape_flat      = 200 4000 0 2 few
 tables = $(patsubst %,$(BENCH)/%.csv,$(1))
 
 $(BENCH)/%.csv: | $(BENCH)/generate
@@ -38,4 +45,5 @@ bench: $(BENCH)/stages $(call tables,tall text classes quoted semicolon crlf gap
 
 bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to install
 bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear small)
-	$(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)
+bench-peers: $(call tables,sparse genes hundred wages jobs flat)
+	RSCRIPT='$(RSCRIPT)' $(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)

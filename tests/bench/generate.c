@@ -3,7 +3,9 @@
  *
  * usage: generate ROWS NUMBERS TEXTS CLASSES STYLE
  * CLASSES is 0 for a numeric target. STYLE is plain (5 decimals), long (17 digits), quoted,
- * semicolon (with decimal commas), crlf or gaps (5% of the numbers missing). */
+ * semicolon (with decimal commas), crlf, gaps (5% of the numbers missing), few (only 20 columns
+ * matter), sharp (effects so large that rare classes are separated) or panel (the two texts are
+ * people, and the firms that they mostly stay in). */
 #include "base/random.h"
 
 #include <math.h>
@@ -12,7 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEVEL_LISTS = 8, MOST_LEVELS = 80 };
+enum { LEVEL_LISTS = 8, MOST_LEVELS = 80, FEW = 20, PEOPLE = 20000, FIRMS = 500 };
+#define MOVERS 0.05
 static const size_t level_counts[LEVEL_LISTS] = {2, 3, 5, 8, 16, 35, 50, MOST_LEVELS};
 
 typedef struct {
@@ -62,6 +65,28 @@ static void put_target(Generator *generator) {
     put_cell(generator, text, true);
 }
 
+static void put_levels(Generator *generator) {
+    char text[64];
+    for (size_t j = 0; j < generator->texts; j++) {
+        const size_t level = (size_t)(pow(random_unit(&generator->random), 1.5) *
+                                      (double)level_counts[j % LEVEL_LISTS]);
+        add_effect(generator, generator->numbers + j * MOST_LEVELS + level, 1);
+        snprintf(text, sizeof text, "%s%zu", (const char *[]){"a", "type_", "region "}[j % 3],
+                 level);
+        put_cell(generator, text, false);
+    }
+}
+
+static void put_person_and_firm(Generator *generator) {
+    Random *random = &generator->random;
+    const size_t person = (size_t)(random_unit(random) * PEOPLE),
+                 firm = random_unit(random) < MOVERS ? (size_t)(random_unit(random) * FIRMS)
+                                                     : person % FIRMS;
+    add_effect(generator, generator->numbers + person, 1);
+    add_effect(generator, generator->numbers + PEOPLE + firm, 1);
+    printf("p%zu,f%zu,", person, firm);
+}
+
 static void put_row(Generator *generator) {
     Random *random = &generator->random;
     char text[64];
@@ -78,14 +103,7 @@ static void put_row(Generator *generator) {
             *text = '\0';
         put_cell(generator, text, false);
     }
-    for (size_t j = 0; j < generator->texts; j++) {
-        const size_t level =
-            (size_t)(pow(random_unit(random), 1.5) * (double)level_counts[j % LEVEL_LISTS]);
-        add_effect(generator, generator->numbers + j * MOST_LEVELS + level, 1);
-        snprintf(text, sizeof text, "%s%zu", (const char *[]){"a", "type_", "region "}[j % 3],
-                 level);
-        put_cell(generator, text, false);
-    }
+    (has_style(generator, "panel") ? put_person_and_firm : put_levels)(generator);
     put_target(generator);
 }
 
@@ -102,7 +120,9 @@ int main(int count, char **words) {
                            .random = {2027}};
     generator.outputs = generator.classes > 2 ? generator.classes : 1;
     const size_t columns = generator.numbers + generator.texts,
-                 effects = (generator.numbers + generator.texts * MOST_LEVELS) * generator.outputs;
+                 levels = has_style(&generator, "panel") ? PEOPLE + FIRMS
+                                                         : generator.texts * MOST_LEVELS,
+                 effects = (generator.numbers + levels) * generator.outputs;
     double *room = calloc(2 * generator.numbers + effects + generator.outputs, sizeof *room);
     if (!room)
         return EXIT_FAILURE;
@@ -114,8 +134,11 @@ int main(int count, char **words) {
         generator.scale[j] = pow(10, 3 * random_unit(&generator.random) - 1);
         generator.offset[j] = generator.scale[j] * normal(&generator.random);
     }
-    for (size_t i = 0; i < effects; i++)
-        generator.effects[i] = 1.5 * normal(&generator.random) / sqrt((double)columns);
+    const bool has_few = has_style(&generator, "few");
+    const double size = (has_style(&generator, "sharp") ? 6 : 1.5);
+    for (size_t i = 0; i < effects; i += has_few ? effects / FEW : 1)
+        generator.effects[i] =
+            size * normal(&generator.random) / sqrt((double)(has_few ? FEW : columns));
     for (size_t j = 0; j <= columns; j++) {
         char name[32];
         snprintf(name, sizeof name, "%c%zu", j < generator.numbers ? 'x' : 't', j + 1);
