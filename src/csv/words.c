@@ -20,7 +20,7 @@ bool lr_is_short_code(Text text) {
 }
 
 SummaryWord lr_summary_word(Text text) {
-    enum { LONGEST_LABEL = 48 };
+    enum { SHORTEST_WORD = 2, LONGEST_LABEL = 48 };
     static const char *const totals[] = {
         "total",         "totals", "subtotal", "sum",    "summe", "gesamt", "gesamtergebnis",
         "zwischensumme", "totale", "totaal",   "totalt", "suma",  "somme",  NULL};
@@ -37,6 +37,8 @@ SummaryWord lr_summary_word(Text text) {
         first.size++;
     while (last.size < text.size && is_letter(last.data[-1]))
         last.data--, last.size++;
+    if (first.size < SHORTEST_WORD && last.size < SHORTEST_WORD) /* such as a code */
+        return NO_SUMMARY;
     if (lr_find_word(text, totals) || lr_compare_folded(text, text_of("grand total")) == 0)
         return SUMMARY_TOTAL;
     if (lr_find_word(first, totals) || lr_find_word(last, totals) || lr_find_word(first, means) ||

@@ -24,21 +24,36 @@ void lr_block_add_rows(const Block *block, const double *factors, double *sum) {
     }
 }
 
-void lr_block_add_gram(const Block *block, const double *weights, double sign, double *gram,
-                       double *scratch) {
+/* The Gram matrix's first columns, as far as those of the first `categories`. */
+static void add_columns(const Block *block, const double *weights, double sign, const Matrix *gram,
+                        size_t categories, double *scratch) {
     const Matrix *dense = &block->x.dense;
-    const size_t size = block->design->parameters, count = block->x.sparse_count;
-    block->kernels->add_gram(dense, weights, sign, &(Matrix){gram, size, size, size}, scratch);
+    const size_t count = block->x.sparse_count;
+    block->kernels->add_gram(dense, weights, sign, gram, scratch);
     for (size_t i = 0; count && i < block->count; i++) {
         const uint32_t *ones = ones_of(block, i);
         const double weight = sign * weights[i];
         for (size_t c = 0; c < count; c++) {
-            double *row = gram + ones[c] * size;
+            double *row = row_of(gram, ones[c]);
             block->kernels->add_scaled(row, weight, row_of(dense, i), dense->width);
-            for (size_t later = c; later < count; later++)
-                row[ones[later]] += weight;
+            for (size_t other = c < categories ? c : 0; other < categories; other++)
+                row[ones[other]] += weight;
         }
     }
+}
+
+void lr_block_add_gram(const Block *block, const double *weights, double sign, double *gram,
+                       double *scratch) {
+    const size_t size = block->design->parameters;
+    add_columns(block, weights, sign, &(Matrix){gram, size, size, size}, block->x.sparse_count,
+                scratch);
+}
+
+void lr_block_add_small_columns(const Block *block, const double *weights, double *gram,
+                                double *scratch) {
+    const size_t size = block->design->small_parameters;
+    add_columns(block, weights, 1, &(Matrix){gram, size, size, size},
+                block->design->small_categories, scratch);
 }
 
 double lr_row_squared_norm(const Block *block, size_t row) {

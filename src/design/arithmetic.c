@@ -34,10 +34,6 @@ bool lr_check_left_side(const Syntax *syntax, lrtrain_error *error) {
            lr_check_arithmetic(syntax, left->left->next, error);
 }
 
-static double identity(double x) {
-    return x;
-}
-
 static double combine(NodeKind kind, double a, double b) {
     switch (kind) {
     case NODE_ADD:
@@ -57,37 +53,31 @@ static double combine(NodeKind kind, double a, double b) {
     return isunordered(a, b) ? (double)NAN : truths[kind - NODE_AT_MOST];
 }
 
-static void read_column(const Column *column, const void *const *records, size_t count,
-                        const Layout *layout, const Design *inputs, double *values) {
-    const double fill =
-        inputs ? inputs->features[column - inputs->schema->features].spread.mean : (double)NAN;
-    for (size_t i = 0; i < count; i++) {
-        const double value = number_of(records[i], column->slot, layout);
-        values[i] = isnan(value) ? fill : value;
-    }
-}
-
-void lr_calculate(const Node *node, const void *const *records, size_t count, const Layout *layout,
-                  const Design *inputs, double *values) {
-    static double (*const functions[])(double) = {log, log2, log10, log1p,
-                                                  exp, sqrt, fabs,  identity};
+void lr_calculate(const Node *node, const Block *run, const Design *inputs, double *values) {
+    const size_t count = run->count;
+    static double (*const functions[])(double) = {log, log2, log10, log1p, exp, sqrt, fabs};
     double others[FORMULA_RUN];
     if (node->kind == NODE_NAME) {
-        read_column(node->column, records, count, layout, inputs, values);
+        read_numbers(run, node->column->slot,
+                     inputs ? inputs->features[node->column - inputs->schema->features].spread.mean
+                            : (double)NAN,
+                     values);
         return;
     }
     for (size_t i = 0; !node->left && i < count; i++)
         values[i] = node->number;
     if (!node->left)
         return;
-    lr_calculate(node->left, records, count, layout, inputs, values);
+    lr_calculate(node->left, run, inputs, values);
     if (node->right)
-        lr_calculate(node->right, records, count, layout, inputs, others);
-    for (size_t i = 0; i < count; i++)
-        values[i] = node->right                 ? combine(node->kind, values[i], others[i])
-                    : node->kind == NODE_CALL   ? functions[node->function](values[i])
-                    : node->kind == NODE_NEGATE ? -values[i]
-                                                : values[i];
+        lr_calculate(node->right, run, inputs, others);
+    const NodeKind kind = node->kind;
+    for (size_t i = 0; node->right && i < count; i++)
+        values[i] = combine(kind, values[i], others[i]);
+    for (size_t i = 0; kind == NODE_CALL && node->function != CALL_I && i < count; i++)
+        values[i] = functions[node->function](values[i]);
+    for (size_t i = 0; kind == NODE_NEGATE && i < count; i++)
+        values[i] = -values[i];
 }
 
 static void list_inputs(Phrase *list, const Node *node, const void *record, const Layout *layout) {

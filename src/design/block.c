@@ -49,11 +49,12 @@ void lr_block_label(Block *block, const Rows *rows) {
         for (size_t i = 0; i < count; i++)
             y[i] = truth[*(const int32_t *)records[i] == positive], weight[i] = 1;
     } else {
+        read_numbers(block, 0, NAN, y);
         for (size_t i = 0; i < count; i++)
-            y[i] = response_of(&response, number_of(records[i], 0, &layout)), weight[i] = 1;
+            y[i] = response_of(&response, y[i]), weight[i] = 1;
     }
-    for (size_t i = 0; layout.weight_slot && i < count; i++)
-        weight[i] = number_of(records[i], layout.weight_slot, &layout);
+    if (layout.weight_slot)
+        read_numbers(block, layout.weight_slot, NAN, weight);
     for (size_t i = 0; rows->class_weight && i < count; i++)
         weight[i] *= rows->class_weight[(int)y[i]];
 }
@@ -105,6 +106,30 @@ void lr_block_encode(Block *block, const Design *design) {
     }
     const Block expanded = lr_expand(block, design->expansion);
     encode(&expanded, design);
+}
+
+static void gather_term(const Block *block, const Term *term, double *x, size_t stride) {
+    const Layout layout = *block->layout;
+    const size_t slot = term->feature ? term->feature->column->slot : 0;
+    const double center = term->center, factor = 1 / term->scale, mean = term->spread.mean;
+    for (size_t i = 0; term->kind == TERM_BIAS && i < block->count; i++)
+        x[i * stride] = 1;
+    if (term->kind == TERM_NUMBER)
+        read_numbers(block, slot, mean, block->z);
+    for (size_t i = 0; term->kind == TERM_NUMBER && i < block->count; i++)
+        x[i * stride] = (block->z[i] - center) * factor;
+    for (size_t i = 0; term->feature && term->kind != TERM_NUMBER && i < block->count; i++) {
+        const uint32_t level = term->feature->level_of[codes_of(block->records[i], &layout)[slot]];
+        x[i * stride] = ((level == term->level) - center) * factor;
+    }
+}
+
+void lr_block_gather(const Block *block, const size_t *terms, size_t count, const Matrix *x) {
+    const Block expanded = lr_expand(block, block->design->expansion);
+    for (size_t i = 0; i < block->count; i++)
+        memset(row_of(x, i) + count, 0, (x->width - count) * sizeof(double));
+    for (size_t j = 0; j < count; j++)
+        gather_term(&expanded, &block->design->terms[terms[j]], x->x + j, x->stride);
 }
 
 Block lr_block_slice(const Block *block, size_t first, size_t count) {

@@ -44,6 +44,8 @@ void lr_block_label(Block *block, const Rows *rows);
 void lr_block_shape(Block *block, const Design *design);
 /* Makes each record's x. */
 void lr_block_encode(Block *block, const Design *design);
+/* In place of that, makes only the columns of these terms, and pads them with 0. */
+void lr_block_gather(const Block *block, const size_t *terms, size_t count, const Matrix *x);
 /* Some of an encoded block's rows, sharing its memory. */
 Block lr_block_slice(const Block *block, size_t first, size_t count);
 
@@ -57,6 +59,9 @@ void lr_block_add_rows(const Block *block, const double *factors, double *sum);
  */
 void lr_block_add_gram(const Block *block, const double *weights, double sign, double *gram,
                        double *scratch);
+/* Likewise, but only the columns before the large categories', in rows of that length. */
+void lr_block_add_small_columns(const Block *block, const double *weights, double *gram,
+                                double *scratch);
 /* ‖x‖², or a little more. */
 double lr_row_squared_norm(const Block *block, size_t row);
 /* xᵀAx, where A is symmetric and has a row for each parameter. */
@@ -75,10 +80,9 @@ void lr_block_add_gradient(const Block *block, double *sum);
 /* Where a Gram matrix has the product of parameters a and b. Dense by dense fills the upper
  * triangle, and so does sparse by sparse. Sparse by dense goes below the diagonal, where it is a
  * run. */
-static inline size_t gram_cell(const Design *design, size_t a, size_t b) {
+static inline size_t gram_cell(const Design *design, size_t stride, size_t a, size_t b) {
     const size_t low = smaller(a, b), high = larger(a, b);
-    return low < design->width && high >= design->width ? high * design->parameters + low
-                                                        : low * design->parameters + high;
+    return low < design->width && high >= design->width ? high * stride + low : low * stride + high;
 }
 
 /* The places in θ of a row's sparse entries. They end where the next row's begin. */
@@ -120,6 +124,15 @@ INLINE void prefetch_record(const void *record, size_t size) {
 
 static inline Records records_of(const Block *block) {
     return (Records){block->records, block->count, block->layout->packing, block->upcoming};
+}
+
+/* One slot of each record, with `fill` where it is missing. A single record needs no kernels. */
+static inline void read_numbers(const Block *block, size_t slot, double fill, double *values) {
+    const Records records = records_of(block);
+    if (block->count != 1)
+        block->kernels->read_slot(&records, slot, fill, values);
+    else if (isnan(*values = number_of(*block->records, slot, block->layout)))
+        *values = fill;
 }
 
 #endif

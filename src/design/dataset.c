@@ -93,9 +93,9 @@ static bool make_formula(Dataset *self) {
 
 static void find_undefined(const Request *request, const Block *block, const Reply *reply,
                            double *scratch) {
-    size_t index = block->count;
+    size_t index = 0;
     (void)scratch;
-    if (lr_find_undefined(request->expansion, block->records, &index, block->layout))
+    if (lr_find_undefined(request->expansion, block, &index))
         widen_range(reply, 0, (double)(block->first_row + index), 0);
 }
 
@@ -110,7 +110,11 @@ static bool check_domains(Dataset *self) {
     Flaw flaw = {.row = (size_t)*reply->least};
     const void *record = lr_table_records(table, flaw.row, 1, &room, &self->context->error);
     const Node *node =
-        record ? lr_find_undefined(whole, &record, &(size_t){1}, &table->layout) : NULL;
+        record
+            ? lr_find_undefined(whole,
+                                &(Block){.count = 1, .records = &record, .layout = &table->layout},
+                                &(size_t){0})
+            : NULL;
     if (node)
         flaw.cause = lr_describe_undefined(node, record, &table->layout);
     lr_buffer_free(&room);

@@ -43,6 +43,19 @@ static void add_dense_term(Design *design, TermKind kind, Feature *feature, size
                feature->scale, feature->spread};
 }
 
+static void place_categories(Design *design, bool large) {
+    for (size_t i = 0; i < design->schema->feature_count; i++) {
+        Feature *feature = &design->features[i];
+        if (!feature->column->is_category || feature->is_constant || feature->is_indicator ||
+            is_large(feature) != large)
+            continue;
+        feature->parameter = design->parameters;
+        design->parameters += feature->level_count;
+        design->categories[design->category_count++] = feature;
+    }
+    design->parameters = round_up(design->parameters, VECTOR_WIDTH);
+}
+
 static void add_terms(Design *design, Feature *feature, Arena *arena) {
     feature->terms = design->terms + design->term_count;
     if (!feature->column->is_category) {
@@ -56,7 +69,6 @@ static void add_terms(Design *design, Feature *feature, Arena *arena) {
         design->indicators[design->indicator_count++] = feature;
         return;
     }
-    feature->parameter = design->parameters;
     for (size_t level = feature->has_baseline; level < feature->level_count; level++)
         design->terms[design->term_count++] =
             (Term){TERM_LEVEL,
@@ -66,8 +78,6 @@ static void add_terms(Design *design, Feature *feature, Arena *arena) {
                    0,
                    1,
                    spread_of_share(feature->shares ? feature->shares[level] : 0)};
-    design->parameters += feature->level_count;
-    design->categories[design->category_count++] = feature;
 }
 
 bool lr_design_lay_out(Design *design, Arena *arena, lrtrain_error *error) {
@@ -89,12 +99,16 @@ bool lr_design_lay_out(Design *design, Arena *arena, lrtrain_error *error) {
     design->categories = NEW(arena, const Feature *, schema->codes);
     if (!arena_ok(arena, error))
         return false;
+    place_categories(design, false);
+    design->small_parameters = design->parameters;
+    design->small_categories = design->category_count;
+    place_categories(design, true);
     if (design->has_bias)
         design->terms[design->term_count++] = (Term){TERM_BIAS, .scale = 1, .spread = {1, 0, 1, 1}};
     for (size_t i = 0; i < schema->feature_count; i++)
         if (!design->features[i].is_constant)
             add_terms(design, &design->features[i], arena);
-    design->parameters = round_up(design->parameters, VECTOR_WIDTH);
+    design->matrix_room = SIZE_MAX;
     design->scaling = new_scaling(design, false, arena);
     return arena_ok(arena, error);
 }

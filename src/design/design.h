@@ -1,8 +1,9 @@
 /* The design matrix X, which is never built: its terms, and how each is made from a record.
  *
  * A row of X has a dense part, and then a sparse part with one parameter for each level of a
- * category. The dense part is padded to whole vectors. Parameters that are no term, such as the
- * padding's or a baseline level's, stay 0, so that the loops over rows need no exceptions. */
+ * category, the large categories last. The dense part is padded to whole vectors. Parameters that
+ * are no term, such as the padding's or a baseline level's, stay 0, so that the loops over rows
+ * need no exceptions. */
 #ifndef DESIGN_DESIGN_H
 #define DESIGN_DESIGN_H
 
@@ -60,6 +61,7 @@ typedef struct {
     /* Of the training rows. */
     size_t rows;
     double weight;
+    bool has_counts;                     /* as its weights */
     double observations;                 /* m: the sum of counts, or else the rows */
     double target_mean, target_variance; /* of a target that is a number */
 
@@ -71,7 +73,14 @@ typedef struct {
     Scaling scaling;   /* of the dense part */
     const Feature **indicators, **categories;
     size_t indicator_count, category_count;
+    size_t small_parameters, small_categories; /* those that come before any large category */
+    size_t matrix_room;                        /* the most doubles that memory allows one matrix */
 } Design;
+
+static inline bool is_large(const Feature *feature) {
+    enum { MOST_SMALL_LEVELS = 100 };
+    return feature->level_count > MOST_SMALL_LEVELS;
+}
 
 /* Sets `level_of`, as laying out does. */
 void lr_index_levels(Feature *feature, Arena *arena);

@@ -19,10 +19,9 @@ static void list_values(const Request *request, const Block *block, const Reply 
     Ranked *rows = (Ranked *)request->row_results + block->first_row;
     (void)reply;
     for (size_t first = 0; first < block->count; first += FORMULA_RUN) {
-        const size_t count = smaller(FORMULA_RUN, block->count - first);
-        lr_calculate(node, block->records + first, count, block->layout, &expansion->inputs,
-                     scratch);
-        for (size_t i = 0; i < count; i++)
+        const Block run = run_from(block, first);
+        lr_calculate(node, &run, &expansion->inputs, scratch);
+        for (size_t i = 0; i < run.count; i++)
             rows[first + i] = (Ranked){scratch[i], block->weight[first + i]};
     }
 }

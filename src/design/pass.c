@@ -47,6 +47,8 @@ typedef struct {
     const Executor *executor;
     const Rows *rows;
     const Request *request;
+    size_t request_count;
+    ReplyShape shape;
     size_t stride, task_rows, block_rows;
 } Pass;
 
@@ -90,8 +92,10 @@ static void visit_window(const Pass *pass, PassWorkspace *own, double *scratch, 
             continue;
         lr_block_label(block, pass->rows);
         if (request->design)
-            lr_block_encode(block, request->design);
-        request->visit(request, block, &own->reply, scratch);
+            (request->wants_records ? lr_block_shape : lr_block_encode)(block, request->design);
+        Reply reply = own->reply;
+        for (size_t i = 0; i < pass->request_count; i++, reply.sums += request->shape.sums)
+            request[i].visit(&request[i], block, &reply, scratch);
     }
 }
 
@@ -100,7 +104,7 @@ static bool do_task(void *state, unsigned workspace, size_t task, lrtrain_error 
     const lrtrain_table *table = pass->rows->table;
     PassWorkspace *own = &pass->executor->workspaces[workspace];
     double *scratch = lr_buffer_numbers(&own->scratch, pass->request->scratch_size);
-    if (!scratch || !lr_reply_start(&own->reply, pass->request->shape, &own->reply_room))
+    if (!scratch || !lr_reply_start(&own->reply, pass->shape, &own->reply_room))
         return out_of_memory(error);
     own->block.layout = &table->layout;
     const size_t end = smaller((task + 1) * pass->task_rows, table->rows);
@@ -122,7 +126,9 @@ static bool merge_task(void *state, unsigned workspace, size_t task, lrtrain_err
     return true;
 }
 
-const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request) {
+const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request *requests,
+                            size_t count) {
+    const Request *request = requests;
     const lrtrain_table *table = rows->table;
     lrtrain_error *error = &executor->context->error;
     const size_t stride = larger(rows->stride, 1), size = reply_size(request->shape),
@@ -139,17 +145,27 @@ const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *reques
     Pass pass = {executor,
                  rows,
                  request,
+                 count,
+                 request->shape,
                  stride,
                  round_up(divide_up(table->rows, tasks), block_rows * stride),
                  block_rows};
+    pass.shape.sums *= count;
     tasks = divide_up(table->rows, pass.task_rows);
-    const size_t affordable = 2 + executor->context->memory / 8 / (size * sizeof(double) + 1);
+    const size_t affordable =
+        2 + executor->context->memory / 8 / (count * size * sizeof(double) + 1);
     const size_t threads =
         smaller(smaller(executor->workspace_count / WORKSPACES_PER_THREAD, affordable),
-                smaller(tasks, (size_t)(cycles / CYCLES_PER_THREAD) + 1));
+                smaller(tasks, (size_t)(count * cycles / CYCLES_PER_THREAD) + 1));
     const bool done =
-        (lr_reply_start(&executor->total, request->shape, &executor->total_room) ||
+        !executor->has_failed &&
+        (lr_reply_start(&executor->total, pass.shape, &executor->total_room) ||
          out_of_memory(error)) &&
         lr_run_job(&(Job){&pass, tasks, workspaces_for(threads), do_task, merge_task, NULL}, error);
+    executor->has_failed = !done;
     return done ? &executor->total : NULL;
+}
+
+const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request) {
+    return lr_shared_pass(executor, rows, request, 1);
 }

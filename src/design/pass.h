@@ -22,6 +22,7 @@ struct Request {
     double threshold, origin;
     const double *vector; /* θ, or the like */
     const size_t *indices;
+    size_t index_count;
     const struct Expansion *expansion;
     const void *other; /* what only the visit knows the type of */
     void *row_results; /* a place for each row, which cannot travel as a reply can */
@@ -29,6 +30,7 @@ struct Request {
     size_t scratch_size; /* doubles for `visit` to use */
     size_t row_cost;     /* roughly, in processor cycles, beyond that of reading the row */
     bool wants_tall_blocks;
+    bool wants_records; /* though it has a design */
 };
 
 typedef struct {
@@ -46,6 +48,7 @@ typedef struct {
     unsigned workspace_count;
     Reply total;
     Buffer total_room;
+    bool has_failed; /* then so does every later pass */
     Arena arena;
 } Executor;
 
@@ -55,5 +58,9 @@ void lr_executor_close(Executor *executor);
 
 /* The reply lasts until the next pass. NULL after a failure. */
 const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request);
+/* For requests of one design, and of one shape that has only sums. Each block is made once for all
+ * of them. The reply has the sums of each in turn, just as they would be alone. */
+const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request *requests,
+                            size_t count);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
 
 static double value_of(const Node *node, const void *record, const Layout *layout) {
     double value;
-    lr_calculate(node, &record, 1, layout, NULL, &value);
+    lr_calculate(node, &(Block){.count = 1, .records = &record, .layout = layout}, NULL, &value);
     return value;
 }
 

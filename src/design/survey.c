@@ -254,8 +254,8 @@ bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standa
     lr_arena_free(&scratch);
     if (!done)
         return false;
-    design->observations =
-        rows->table->info.weighting == LRTRAIN_COUNTS ? design->weight : (double)design->rows;
+    design->has_counts = rows->table->info.weighting == LRTRAIN_COUNTS;
+    design->observations = design->has_counts ? design->weight : (double)design->rows;
     choose_baselines(design, standardise);
     return lr_design_lay_out(design, arena, error);
 }

@@ -16,6 +16,8 @@
 /* A row of the factor with a smaller square is only rounding, and not worth passing on. */
 #define NOISE_SQUARED 1e-28
 
+#define UNEXPLAINED "a combination of earlier columns"
+
 /* Least squares on the fit's design, with one output, whose Hessian is XᵀX / m. */
 typedef struct {
     const char **aliases;
@@ -89,7 +91,7 @@ static void drop_term(const Ranking *ranking, size_t t, bool explain) {
     ranking->aliases[t] =
         explain
             ? lr_arena_string(ranking->arena, describe_relation(ranking, t, ranking->arena).text)
-            : "a combination of earlier columns";
+            : UNEXPLAINED;
 }
 
 /* Cholesky can only suspect. A pass over the rows confirms a suspect, and is far cheaper than
@@ -102,6 +104,7 @@ static bool confirm_suspects(Ranking *ranking, bool *confirmed) {
     *confirmed =
         suspects * plain_row_cost(ranking->design.schema, 1) < factor->count * factor->count;
     for (size_t t = 0; *confirmed && t < factor->count; t++) {
+        ranking->aliases[t] = NULL;
         if (row_of(factor, t)[t] != 0)
             continue;
         const double rounding = find_relation(ranking, t);
@@ -153,7 +156,8 @@ static bool find_aliases(Ranking *ranking, Point *origin) {
     return arena_ok(ranking->arena, error_of(objective));
 }
 
-bool lr_find_aliases(const Objective *objective, const char **aliases, Arena *arena) {
+static bool find_among(const Objective *objective, size_t terms, const char **aliases,
+                       Arena *arena) {
     const Design *design = objective->design;
     Ranking ranking = {aliases, arena, *design->response, *design, .objective = *objective};
     ranking.response.outputs = 1;
@@ -164,10 +168,29 @@ bool lr_find_aliases(const Objective *objective, const char **aliases, Arena *ar
     ranking.raw = new_vector(&ranking.objective, arena);
     Point origin = new_point(&ranking.objective, arena);
     double *free = new_vector(&ranking.objective, arena);
-    for (size_t t = 0; free && t < design->term_count; t++)
+    for (size_t t = 0; free && t < terms; t++)
         free[design->terms[t].parameter] = 1;
     ranking.objective.free = free;
     const bool found = arena_ok(arena, error_of(objective)) && find_aliases(&ranking, &origin);
     lr_hessian_close(&ranking.gram);
     return found;
+}
+
+/* No more terms can be kept than there are rows, and the first few beyond that usually fill them.
+ */
+bool lr_find_aliases(const Objective *objective, const char **aliases, Arena *arena) {
+    const Design *design = objective->design;
+    for (size_t terms = design->rows + design->rows / 8 + 1; terms < design->term_count;
+         terms *= 2) {
+        if (!find_among(objective, terms, aliases, arena))
+            return false;
+        size_t kept = 0;
+        for (size_t t = 0; t < terms; t++)
+            kept += !aliases[t];
+        for (size_t t = terms; kept == design->rows && t < design->term_count; t++)
+            aliases[t] = UNEXPLAINED;
+        if (kept == design->rows)
+            return true;
+    }
+    return find_among(objective, design->term_count, aliases, arena);
 }

@@ -1,7 +1,6 @@
 /* What may be wrong with a model whose categories are too large for a Hessian. */
 
 #include "diagnosis/diagnosis.h"
-#include "fit/absorption.h"
 
 /* A term with less than this share of its squares left, once the levels have explained what they
  * can, is theirs. */
@@ -15,19 +14,22 @@ bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, 
     const Design *design = objective->design;
     Objective squares = *objective;
     squares.loss = lr_loss(LRTRAIN_LINEAR, LRTRAIN_MSE);
-    Absorption absorption = {0};
-    Hessian *hessian = &absorption.hessian;
+    Hessian absorbed = {0}, *hessian = &absorbed;
     Phrase names = {0};
     for (size_t c = 0; c < design->category_count; c++)
-        if (is_absorbed(design->categories[c]))
+        if (is_large(design->categories[c]))
             lr_phrase_list(&names, "%s",
                            lr_excerpt(text_of(design->categories[c]->column->name)).text);
     const char *alone = lr_arena_format(arena, "set by the levels of %s", names.text),
                *with_others = lr_arena_format(
                    arena, "a combination of earlier columns and the levels of %s", names.text);
-    const double *origin = new_vector(objective, arena);
+    Point origin = new_point(objective, arena);
     const bool done =
-        arena_ok(arena, error_of(objective)) && lr_absorb(&absorption, &squares, origin);
+        arena_ok(arena, error_of(objective)) && lr_hessian_open_lean(hessian, &squares) &&
+        lr_hessian_at(hessian, &squares, &origin) &&
+        lr_gram_of_absorbed_rows(hessian->absorption, &squares, origin.theta, BY_CURVATURE);
+    if (done)
+        lr_hessian_from_absorption(hessian);
     for (size_t j = 0; done && j < hessian->matrix.count; j++) {
         const double size = typical_size(hessian->terms[j]);
         double *diagonal = &row_of(&hessian->matrix, j)[j];
@@ -40,7 +42,7 @@ bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, 
         const char **alias = &aliases[hessian->terms[j] - design->terms];
         *alias = !*alias && row_of(&hessian->matrix, j)[j] == 0 ? with_others : *alias;
     }
-    lr_absorption_close(&absorption);
+    lr_hessian_close(hessian);
     return done;
 }
 
@@ -66,7 +68,7 @@ bool lr_find_sure_levels(const Objective *objective, double *scores, size_t *cou
                              .vector = scores};
     double others = -1, greatest = 0;
     for (size_t c = 0; c < design->category_count; c++)
-        others += is_absorbed(design->categories[c]);
+        others += is_large(design->categories[c]);
     for (size_t before = SIZE_MAX; *count != before && greatest < GREATEST_SCORE;) {
         const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
         if (!reply)
@@ -76,7 +78,7 @@ bool lr_find_sure_levels(const Objective *objective, double *scores, size_t *cou
         for (size_t c = 0; c < design->category_count; c++) {
             const Feature *feature = design->categories[c];
             for (size_t j = feature->parameter;
-                 is_absorbed(feature) && j < feature->parameter + feature->level_count; j++) {
+                 is_large(feature) && j < feature->parameter + feature->level_count; j++) {
                 const int side = (reply->sums[2 * j + 1] > 0) - (reply->sums[2 * j] > 0);
                 scores[j] = scores[j] != 0 ? others * scores[j] + copysign(SURE_SCORE, scores[j])
                                            : side * SURE_SCORE;

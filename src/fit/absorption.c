@@ -1,196 +1,249 @@
 #include "fit/absorption.h"
 
-enum { MOST_KEPT_TERMS = 1000, MOST_STEPS = 5000 };
-/* A regression is done when a step promises this share of its term's sum of squares. */
-#define SETTLED_SHARE 1e-18
+#include "base/random.h"
 
-#define ABSORBED SIZE_MAX
-#define UNUSED (SIZE_MAX - 1)
+enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 30 };
+/* A solve is done when a step promises this share of its term's squares, or of its first promise.
+ */
+#define SETTLED_SHARE 1e-18
+/* A promise below this share of the mean of y² is the gradient's rounding. Where L is singular,
+ * conjugate gradients would chase that without end. */
+#define ROUNDING_SHARE 1e-30
+/* Where L is regular, solving it brings a vector of entries up to 1 back this closely. */
+#define PROBE_ERROR 1e-5
+
+static size_t level_count(const Design *design) {
+    return design->parameters - design->small_parameters;
+}
 
 bool lr_can_absorb(const Design *design) {
-    size_t kept = 0;
-    for (size_t t = design->has_bias; !hessian_fits(design) && t < design->term_count; t++)
-        kept += !is_absorbed(design->terms[t].feature);
-    return !hessian_fits(design) && design->response->outputs == 1 && kept <= MOST_KEPT_TERMS;
+    size_t kept = design->term_count - design->has_bias;
+    for (size_t c = design->small_categories; c < design->category_count; c++)
+        kept -= design->categories[c]->level_count - design->categories[c]->has_baseline;
+    return level_count(design) && design->response->outputs == 1 && kept <= MOST_KEPT_TERMS &&
+           2 * design->parameters <= design->matrix_room / design->small_parameters;
 }
 
-/* x += sign × the row of D times `values`, which is laid out as α is. */
-static void add_levels(const Absorption *self, const Block *block, size_t row, const double *values,
-                       double sign, double *x) {
-    const size_t count = self->hessian.matrix.count;
-    for (const uint32_t *one = ones_of(block, row); one < ones_of(block, row + 1); one++)
-        for (size_t j = 0; self->places[*one] == ABSORBED && j < count; j++)
-            x[j] += sign * values[*one * count + j];
+double lr_absorbing_cost(const Design *design) {
+    const double kept = (double)design->small_parameters,
+                 cells = (double)level_count(design) * kept,
+                 steps = design->category_count > design->small_categories + 1 ? USUAL_STEPS : 1;
+    return (double)design->rows * (double)gram_row_cost(design) + cells * (kept / 8 + 8 * steps) +
+           kept * kept * kept / 24;
 }
 
-void lr_absorbed_row(const Absorption *absorption, const Block *block, size_t row, double *x) {
-    const size_t count = absorption->hessian.matrix.count;
-    for (size_t j = 0; j < count; j++) {
-        const size_t parameter = absorption->hessian.index[j];
-        x[j] = parameter < block->x.dense.width ? row_of(&block->x.dense, row)[parameter] : 0;
-    }
-    for (const uint32_t *one = ones_of(block, row); one < ones_of(block, row + 1); one++)
-        if (absorption->places[*one] < count)
-            x[absorption->places[*one]] = 1;
-    add_levels(absorption, block, row, absorption->alpha, -1, x);
-}
-
-/* Conjugate gradients on DᵀWD α = DᵀW x, for all the terms side by side. */
-typedef struct {
-    const Absorption *absorption;
-    double *direction; /* NULL for the first pass */
-    double *residual, *diagonal;
-} Regression;
-
-/* DᵀW x and then the diagonal of DᵀWD; or DᵀWD times the direction. */
-static void add_products(const Request *request, const Block *block, const Reply *reply,
-                         double *x) {
-    const Regression *regression = request->other;
-    const Absorption *self = regression->absorption;
-    const size_t count = self->hessian.matrix.count;
-    double *diagonal = reply->sums + request->design->parameters * count;
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
-    for (size_t i = 0; i < block->count; i++) {
-        if (regression->direction)
-            add_levels(self, block, i, regression->direction, 1, memset(x, 0, count * sizeof *x));
-        else
-            lr_absorbed_row(self, block, i, x);
-        for (const uint32_t *one = ones_of(block, i); one < ones_of(block, i + 1); one++) {
-            for (size_t j = 0; self->places[*one] == ABSORBED && j < count; j++)
-                reply->sums[*one * count + j] += block->curvature[i] * x[j];
-            if (!regression->direction)
-                diagonal[*one] += block->curvature[i];
-        }
-    }
-}
-
-/* Turns term j's direction by its residual, and returns rᵀ diag⁻¹ r. */
-static double turn(const Regression *self, size_t size, size_t count, size_t j, double before) {
-    double now = 0;
-    for (size_t p = 0; p < size; p++)
-        now += self->diagonal[p] > 0 ? self->residual[p * count + j] *
-                                           self->residual[p * count + j] / self->diagonal[p]
-                                     : 0;
-    for (size_t p = 0, at = j; p < size; p++, at += count)
-        if (self->diagonal[p] > 0)
-            self->direction[at] =
-                self->residual[at] / self->diagonal[p] + now / before * self->direction[at];
-    return now;
-}
-
-static void advance(const Regression *self, const double *product, size_t size, size_t count,
-                    size_t j, double promise) {
-    double curvature = 0;
-    for (size_t at = j; at < size * count; at += count)
-        curvature += self->direction[at] * product[at];
-    for (size_t at = j; curvature > 0 && at < size * count; at += count) {
-        self->absorption->alpha[at] += promise / curvature * self->direction[at];
-        self->residual[at] -= promise / curvature * product[at];
-    }
-}
-
-static bool regress(Absorption *self, const Objective *objective, Request request, Arena *arena) {
-    const size_t size = objective->design->parameters, count = self->hessian.matrix.count;
-    Regression regression = {self, NULL, NULL, NULL};
-    request.visit = add_products;
-    request.shape.sums = size * (count + 1);
-    request.other = &regression;
-    const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
-    if (!reply)
-        return false;
-    regression.residual = lr_arena_copy(arena, reply->sums, request.shape.sums * sizeof(double));
-    regression.direction = NEW(arena, double, size *count);
-    double *promises = NEW(arena, double, count);
-    if (!arena_ok(arena, error_of(objective)))
-        return false;
-    regression.diagonal = regression.residual + size * count;
-    request.shape.sums = size * count;
-    for (int step = 0; step < MOST_STEPS; step++) {
-        self->is_settled = true;
-        for (size_t j = 0; j < count; j++) {
-            const double scale = typical_size(self->hessian.terms[j]);
-            if (step && promises[j] > 0)
-                advance(&regression, reply->sums, size, count, j, promises[j]);
-            if (!step || promises[j] > 0)
-                promises[j] = turn(&regression, size, count, j, step ? promises[j] : 1);
-            if (promises[j] <= SETTLED_SHARE * scale * scale * objective->design->weight)
-                promises[j] = 0;
-            self->is_settled &= promises[j] == 0;
-        }
-        if (self->is_settled || !(reply = lr_pass(objective->executor, &objective->rows, &request)))
-            break;
-    }
-    return reply != NULL;
-}
-
-static void add_gram(const Request *request, const Block *block, const Reply *reply,
-                     double *scratch) {
-    const Absorption *self = request->other;
-    const size_t width = self->hessian.matrix.stride;
-    const Matrix rows = {scratch, block->count, width, width};
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
-    memset(scratch, 0, block->count * width * sizeof *scratch);
-    for (size_t i = 0; i < block->count; i++)
-        lr_absorbed_row(self, block, i, row_of(&rows, i));
-    block->kernels->add_gram(&rows, block->curvature, 1,
-                             &(Matrix){reply->sums, width, width, width},
-                             scratch + GRAM_MAX_ROWS * width);
-}
-
-/* With a bias, a baseline is absorbed as any other level is, and so the bias is too. */
-static void place_parameters(Absorption *self, const Design *design, double *free) {
-    for (size_t p = 0; p < design->parameters; p++)
-        self->places[p] = UNUSED;
-    free[0] = 0;
-    self->rank = design->has_bias;
-    for (size_t c = 0; c < design->category_count; c++) {
-        const Feature *feature = design->categories[c];
-        for (size_t level = feature->has_baseline && !design->has_bias;
-             is_absorbed(feature) && level < feature->level_count; level++) {
-            self->places[feature->parameter + level] = ABSORBED;
-            free[feature->parameter + level] = 0;
-            self->rank += level >= feature->has_baseline;
-        }
-    }
-}
-
-bool lr_absorb(Absorption *absorption, const Objective *objective, const double *theta) {
+bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool may_be_singular,
+                        Arena *arena) {
     const Design *design = objective->design;
-    Arena *arena = &absorption->arena, scratch = {0};
-    Objective kept = *objective;
-    Hessian *hessian = &absorption->hessian;
-    double *free = lr_arena_copy(arena, objective->free, design->parameters * sizeof *free);
-    absorption->places = NEW(arena, size_t, design->parameters);
-    if (!arena_ok(arena, error_of(objective)))
+    const bool takes_bias = may_be_singular && design->has_bias;
+    const size_t kept = design->small_parameters, count = level_count(design);
+    double *vector = NEW(arena, double, design->parameters + count * kept);
+    *absorption = (Absorption){.may_be_singular = may_be_singular,
+                               .takes_bias = takes_bias,
+                               .rank = takes_bias,
+                               .kept = new_vector(objective, arena),
+                               .vector = vector,
+                               .residual = {NEW(arena, double, count *kept), count, kept, kept},
+                               .schur = {NEW(arena, double, kept *kept), kept, kept, kept},
+                               .squares = NEW(arena, double, kept),
+                               .work = new_vector(objective, arena),
+                               .tolerances = NEW(arena, double, kept)};
+    if (!lr_level_block_open(&absorption->levels, objective, kept, arena))
         return false;
-    place_parameters(absorption, design, free);
-    kept.free = free;
-    if (!lr_hessian_open(hessian, &kept))
-        return false;
-    const size_t count = hessian->matrix.count, width = hessian->matrix.stride;
-    for (size_t j = 0; j < count; j++)
-        absorption->places[hessian->index[j]] = j;
-    absorption->alpha = NEW(arena, double, design->parameters *count);
-    Request request = {add_gram,
-                       {.sums = width * width},
-                       .design = design,
-                       .loss = objective->loss,
-                       .vector = theta,
-                       .other = absorption,
-                       .scratch_size = 2 * (size_t)GRAM_MAX_ROWS * width,
-                       .row_cost = 4 * count};
-    const bool has_alpha =
-        arena_ok(arena, error_of(objective)) && regress(absorption, objective, request, &scratch);
-    lr_arena_free(&scratch);
-    const Reply *reply =
-        has_alpha ? lr_pass(objective->executor, &objective->rows, &request) : NULL;
-    for (size_t i = 0; reply && i < count; i++)
-        for (size_t j = i; j < count; j++)
-            row_of(&hessian->matrix, i)[j] = reply->sums[i * width + j] / design->weight;
-    return reply != NULL;
+    absorption->alpha = (Matrix){vector + design->parameters, count, kept, kept};
+    memcpy(absorption->kept, objective->free, kept * sizeof(double));
+    absorption->kept[0] = takes_bias ? 0 : absorption->kept[0];
+    for (size_t c = design->small_categories; c < design->category_count; c++) {
+        const Feature *feature = design->categories[c];
+        absorption->rank += feature->level_count - feature->has_baseline;
+        if (takes_bias)
+            absorption->levels.free[feature->parameter - kept] = 1;
+    }
+    return true;
 }
 
 void lr_absorption_close(Absorption *absorption) {
-    lr_hessian_close(&absorption->hessian);
-    lr_arena_free(&absorption->arena);
+    lr_level_block_close(&absorption->levels);
+}
+
+/* After the gradient come A and B, and then the weights of L. */
+static void add_blocks(const Request *request, const Block *block, const Reply *reply,
+                       double *scratch) {
+    const Design *design = request->design;
+    double *gram = lr_add_gradient(request, block, reply);
+    lr_block_add_small_columns(block, block->curvature, gram, scratch);
+    lr_add_level_weights(block, request->other,
+                         gram + design->parameters * design->small_parameters);
+}
+
+static void read_blocks(const Absorption *self, const Objective *objective, const double *gram,
+                        double share) {
+    const size_t kept = self->schur.count;
+    for (size_t i = 0; i < kept; i++) {
+        double *row = row_of(&self->schur, i);
+        for (size_t j = i; j < kept; j++)
+            row[j] = share * gram[gram_cell(objective->design, kept, i, j)];
+        self->squares[i] = row[i] += ridge_of(objective, i);
+        self->tolerances[i] = SETTLED_SHARE * row[i];
+    }
+    for (size_t l = 0; l < self->residual.count; l++)
+        for (size_t j = 0; j < kept; j++)
+            row_of(&self->residual, l)[j] = share * self->kept[j] * gram[(kept + l) * kept + j];
+}
+
+/* S -= αᵀ rows */
+static void subtract_product(const Absorption *self, const Matrix *rows, const Kernels *kernels) {
+    double factors[GRAM_MAX_ROWS];
+    for (size_t first = 0; first < rows->count; first += GRAM_MAX_ROWS) {
+        const size_t count = smaller(rows->count - first, GRAM_MAX_ROWS);
+        for (size_t i = 0; i < rows->width; i++) {
+            const size_t from = i - i % VECTOR_WIDTH;
+            for (size_t l = 0; l < count; l++)
+                factors[l] = -row_of(&self->alpha, first + l)[i];
+            kernels->add_rows(
+                &(Matrix){row_of(rows, first) + from, count, rows->width - from, rows->stride},
+                factors, row_of(&self->schur, i) + from);
+        }
+    }
+}
+
+bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point) {
+    const Design *design = objective->design;
+    const Kernels *kernels = objective->executor->kernels;
+    const LevelBlock *levels = &absorption->levels;
+    const size_t kept = design->small_parameters, cells = design->parameters * kept;
+    const double *gram = lr_evaluate_more(
+        objective, point,
+        (Request){add_blocks, .shape.sums = cells + level_sum_count(levels),
+                  .other = levels->pairs.count ? &levels->pairs : NULL,
+                  .scratch_size = gram_scratch_size(design), .row_cost = gram_row_cost(design)});
+    if (!gram)
+        return false;
+    read_blocks(absorption, objective, gram, 1 / point->sums.weight);
+    lr_read_level_weights(levels, objective, point, gram + cells);
+
+    /* With r = B - Lα, S = A - αᵀ(B + r) is off by only the square of the error in α. */
+    Arena arena = {0};
+    Matrix sum = absorption->residual;
+    sum.x = lr_arena_copy(&arena, sum.x, sum.count * kept * sizeof(double));
+    if (!arena_ok(&arena, error_of(objective)))
+        return false;
+    absorption->is_settled = lr_solve_levels(levels, objective, absorption->alpha.x,
+                                             absorption->residual.x, kept, absorption->tolerances);
+    kernels->add_scaled(sum.x, 1, absorption->residual.x, sum.count * kept);
+    subtract_product(absorption, &sum, kernels);
+    lr_arena_free(&arena);
+    return !objective->executor->has_failed;
+}
+
+/* Solving L x = 0 from a random x leaves only its part that L cannot see. */
+bool lr_levels_are_independent(const Absorption *absorption, const Objective *objective) {
+    const LevelBlock *levels = &absorption->levels;
+    double *x = absorption->work, *b = absorption->residual.x, tolerance = 0, greatest = 0;
+    Random random = {1};
+    for (size_t l = 0; l < levels->count; l++) {
+        x[l] = levels->free[l] * random_unit(&random);
+        b[l] = 0;
+        tolerance += SETTLED_SHARE * levels->diagonal[l];
+    }
+    lr_solve_levels(levels, objective, x, b, 1, &tolerance);
+    for (size_t l = 0; l < levels->count; l++)
+        greatest = fmax(greatest, fabs(x[l]));
+    return greatest < PROBE_ERROR;
+}
+
+void lr_absorbed_row(const Block *block, size_t row, const double *alpha, double *x) {
+    const Design *design = block->design;
+    const size_t kept = design->small_parameters;
+    const uint32_t *ones = ones_of(block, row);
+    memcpy(x, row_of(&block->x.dense, row), design->width * sizeof *x);
+    if (kept > design->width)
+        memset(x + design->width, 0, (kept - design->width) * sizeof *x);
+    for (size_t c = 0; c < design->small_categories; c++)
+        x[ones[c]] = 1;
+    for (size_t c = design->small_categories; c < design->category_count; c++)
+        block->kernels->add_scaled(x, -1, alpha + (ones[c] - kept) * kept, kept);
+}
+
+static void add_absorbed_rows(const Request *request, const Block *block, const Reply *reply,
+                              double *scratch) {
+    const size_t kept = request->design->small_parameters;
+    const Matrix rows = {scratch, block->count, kept, kept};
+    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
+    for (size_t i = 0; i < block->count; i++) {
+        lr_absorbed_row(block, i, request->vector + request->design->parameters, row_of(&rows, i));
+        if (*request->indices == BY_SQUARED_SLOPE)
+            block->curvature[i] = block->slope[i] * block->slope[i] /
+                                  (request->design->has_counts ? block->weight[i] : 1);
+    }
+    block->kernels->add_gram(&rows, block->curvature, 1, &(Matrix){reply->sums, kept, kept, kept},
+                             row_of(&rows, GRAM_MAX_ROWS));
+}
+
+bool lr_gram_of_absorbed_rows(const Absorption *absorption, const Objective *objective,
+                              const double *theta, GramWeights weights) {
+    const size_t kept = absorption->schur.count;
+    copy_vector(objective, absorption->vector, theta);
+    const Request request = {add_absorbed_rows,
+                             {.sums = kept * kept},
+                             .design = objective->design,
+                             .loss = objective->loss,
+                             .vector = absorption->vector,
+                             .indices = &(size_t){weights},
+                             .index_count = 1,
+                             .scratch_size = 2 * (size_t)GRAM_MAX_ROWS * kept,
+                             .row_cost = kept * (kept + 64) / 16};
+    const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
+    for (size_t at = 0; reply && at < kept * kept; at++)
+        absorption->schur.x[at] = reply->sums[at] / objective->design->weight;
+    return reply != NULL;
+}
+
+/* g - αᵀ g's levels */
+const double *lr_eliminate_levels(const Absorption *absorption, const Objective *objective,
+                                  const double *g) {
+    const Design *design = objective->design;
+    const size_t kept = design->small_parameters;
+    double *work = absorption->work;
+    copy_vector(objective, work, g);
+    /* A baseline has the part of the bias's gradient that the other levels leave. */
+    for (size_t c = design->small_categories; absorption->takes_bias && c < design->category_count;
+         c++) {
+        const Feature *feature = design->categories[c];
+        work[feature->parameter] = g[0];
+        for (size_t level = 1; level < feature->level_count; level++)
+            work[feature->parameter] -= g[feature->parameter + level];
+    }
+    double *product = memset(absorption->tolerances, 0, kept * sizeof *product);
+    objective->executor->kernels->add_rows(&absorption->alpha, work + kept, product);
+    objective->executor->kernels->add_scaled(work, -1, product, kept);
+    return work;
+}
+
+/* L⁻¹ g's levels - α x */
+void lr_restore_levels(const Absorption *absorption, const Objective *objective, double *x) {
+    const LevelBlock *levels = &absorption->levels;
+    const size_t kept = objective->design->small_parameters;
+    double *g = absorption->work + kept,
+           tolerance = absorption->may_be_singular
+                           ? ROUNDING_SHARE * target_mean_square(objective->design)
+                           : 0;
+    for (size_t l = 0; l < levels->count; l++)
+        tolerance +=
+            levels->diagonal[l] > 0 ? SETTLED_SHARE * g[l] * g[l] / levels->diagonal[l] : 0;
+    lr_solve_levels(levels, objective, x + kept, g, 1, &tolerance);
+    for (size_t l = 0; l < levels->count; l++)
+        x[kept + l] -= objective->executor->kernels->dot(row_of(&absorption->alpha, l), x, kept);
+    if (absorption->takes_bias)
+        lr_release_baselines(objective->design, x);
+}
+
+void lr_release_baselines(const Design *design, double *theta) {
+    for (size_t c = design->small_categories; c < design->category_count; c++) {
+        const Feature *feature = design->categories[c];
+        const double score = feature->has_baseline ? theta[feature->parameter] : 0;
+        theta[0] += score;
+        for (size_t level = 0; level < feature->level_count; level++)
+            theta[feature->parameter + level] -= score;
+    }
 }

@@ -1,34 +1,58 @@
-/* The Hessian of a model with large categories, for its other terms alone.
+/* A Hessian with the levels of its large categories eliminated.
  *
- * By Frisch, Waugh and Lovell, that block of H⁻¹ is the inverse of the Hessian of x̃ = x - Dα, where
- * D is the levels of those categories, and α each term's weighted regression on them. */
+ *   H = [A Bᵀ; B L]      α = L⁻¹B      S = A - Bᵀα
+ *
+ * S⁻¹ is the block of H⁻¹ for the terms that are kept. By Frisch, Waugh and Lovell, S is also the
+ * Hessian of x̃ = x - αᵀd, where d is a row's levels: each term less its regression on them. */
 #ifndef FIT_ABSORPTION_H
 #define FIT_ABSORPTION_H
 
-#include "fit/hessian.h"
+#include "fit/levels.h"
 
-/* Whether the model is too large for a Hessian, but not once its large categories are absorbed. */
+/* Whether the design has large categories, and little enough beside them. */
 bool lr_can_absorb(const Design *design);
+/* Roughly the cycles that it takes, the pass included. */
+double lr_absorbing_cost(const Design *design);
 
-static inline bool is_absorbed(const Feature *feature) {
-    enum { MOST_KEPT_LEVELS = 100 };
-    return feature->level_count > MOST_KEPT_LEVELS;
-}
-
-/* Zero is a closed one. */
 typedef struct {
-    Hessian hessian; /* of the terms that are kept; not yet factored */
-    size_t rank;     /* of D, with the bias, if its categories share no more than that */
-    bool is_settled;
-    size_t *places; /* for each parameter: its row of the Hessian, or a mark */
-    double *alpha;  /* for each parameter, a value for each of those rows */
-    Arena arena;
+    LevelBlock levels;
+    bool may_be_singular; /* L, as no level is checked for being a combination of others */
+    bool takes_bias;      /* and so the baselines too, as levels like any other */
+    size_t rank;          /* of the levels and that bias, if the categories share no more than it */
+    double *kept;         /* as an objective's `free`, for the terms that are kept */
+    double *vector;       /* θ, and then α */
+    Matrix alpha, residual; /* a row for each level; the second is B - Lα */
+    Matrix schur;           /* S's upper triangle, by parameter */
+    double *squares;        /* A's diagonal */
+    double *work, *tolerances;
+    bool is_settled; /* α, that is */
 } Absorption;
 
-/* With the curvature at θ as weights. Close it even after a failure. */
-bool lr_absorb(Absorption *absorption, const Objective *objective, const double *theta);
+/* Close it even after a failure. */
+bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool may_be_singular,
+                        Arena *arena);
 void lr_absorption_close(Absorption *absorption);
-/* x̃, in the order of the Hessian. */
-void lr_absorbed_row(const Absorption *absorption, const Block *block, size_t row, double *x);
+
+/* Evaluates the point, with its gradient, and finds α and S there. */
+bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point);
+/* Whether no level is a combination of others, or nearly so. */
+bool lr_levels_are_independent(const Absorption *absorption, const Objective *objective);
+
+/* 1/m Σ weight × x̃ x̃ᵀ in place of S. The curvature gives S again, with the digits that its
+ * subtraction loses. The squared slope gives the scatter of robust errors. */
+typedef enum { BY_CURVATURE, BY_SQUARED_SLOPE } GramWeights;
+bool lr_gram_of_absorbed_rows(const Absorption *absorption, const Objective *objective,
+                              const double *theta, GramWeights weights);
+/* x̃, laid out as the first parameters of θ are. */
+void lr_absorbed_row(const Block *block, size_t row, const double *alpha, double *x);
+
+/* To solve H x = g: eliminate the levels from g, solve for the kept terms with S, and then put the
+ * levels into that x. The first returns the right side for S. */
+const double *lr_eliminate_levels(const Absorption *absorption, const Objective *objective,
+                                  const double *g);
+void lr_restore_levels(const Absorption *absorption, const Objective *objective, double *x);
+
+/* A baseline has no term, so any score that it was given goes to the bias. */
+void lr_release_baselines(const Design *design, double *theta);
 
 #endif

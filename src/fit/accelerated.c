@@ -239,7 +239,9 @@ Ending lr_accelerate(const Problem *problem, Solution *solution) {
     self.first_slopes =
         NEW(arena, double, objective->design->response->outputs *self.feeder.blocks->stride);
     const Ending ending =
-        is_open && arena_ok(arena, error_of(objective)) && lr_hessian_open(&self.hessian, objective)
+        is_open && arena_ok(arena, error_of(objective)) &&
+                (problem->settings.batch_size < 0 ? lr_hessian_open_lean
+                                                  : lr_hessian_open)(&self.hessian, objective)
             ? iterate(&self)
             : ENDED_IN_ERROR;
     lr_hessian_close(&self.hessian);

@@ -108,7 +108,7 @@ static Ending solve(const Problem *problem, Solution *solution, Arena *arena) {
     Hessian *hessian = &solution->hessian;
     Point *at = &solution->at;
     double *step = new_vector(objective, arena);
-    if (!arena_ok(arena, error_of(objective)) || !lr_hessian_open(hessian, objective) ||
+    if (!arena_ok(arena, error_of(objective)) || !lr_hessian_open_lean(hessian, objective) ||
         !lr_hessian_at(hessian, objective, at) || !lr_record_epoch(problem, solution, 1))
         return ENDED_IN_ERROR;
     const Ending ending = lr_factor_or_stop(problem, hessian, at);

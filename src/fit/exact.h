@@ -37,7 +37,6 @@ Ending lr_newton_step(const Problem *problem, Hessian *hessian, const Point *at,
                       double *fall);
 
 /* lasso.c: the step that minimises the quadratic model plus the L1 penalty. H is not factored. */
-bool lr_lasso_step(const Objective *objective, const Hessian *hessian, const Point *at,
-                   double *step);
+bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, double *step);
 
 #endif

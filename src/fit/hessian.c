@@ -3,6 +3,10 @@
 /* A penalised fit has no standard errors, and its steps correct a factor that is this rough. */
 #define WEAK_PENALISED_PIVOT (100 * NOISE_PIVOT)
 
+/* A dense Hessian is kept while factoring it takes less than a pass, or than so many cycles. */
+#define CHEAP_FACTORING 1e6
+/* Clearing, merging and copying a cell of a Gram matrix. */
+#define CYCLES_PER_CELL 10
 /* Wider rows are worth gathering in tall blocks, which the Gram kernel goes over many times. */
 enum { NARROW_ROW = 32, COLUMN_ROOM = GRAM_MAX_ROWS + VECTOR_WIDTH };
 
@@ -10,23 +14,63 @@ bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
     const Design *design = objective->design;
     Arena *arena = &hessian->arena;
     size_t count = 0;
-    hessian->index = NEW(arena, size_t, theta_size(design));
-    hessian->terms = NEW(arena, const Term *, theta_size(design));
+    for (size_t j = 0; j < theta_size(design); j++)
+        count += objective->free[j] != 0;
+    hessian->index = NEW(arena, size_t, count);
+    hessian->terms = NEW(arena, const Term *, count);
+    hessian->subset = (Subset){NEW(arena, size_t, count), 0, NULL};
     for (size_t first = 0; !arena->failed && first < theta_size(design);
          first += design->parameters) {
-        for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-            hessian->index[count] = first + term->parameter;
-            hessian->terms[count] = term;
-            count += objective->free[first + term->parameter] != 0;
+        for (size_t t = 0; t < design->term_count; t++) {
+            if (objective->free[first + design->terms[t].parameter] == 0)
+                continue;
+            const size_t row = hessian->subset.count++;
+            hessian->index[row] = first + design->terms[t].parameter;
+            hessian->terms[row] = &design->terms[t];
+            hessian->subset.terms[row] = t;
         }
     }
+    count = hessian->subset.count;
     hessian->matrix = lr_new_square(count, arena);
     hessian->work = NEW(arena, double, count);
     hessian->scratch = NEW(arena, double, cholesky_scratch_size(count));
     return arena_ok(arena, error_of(objective));
 }
 
+Phrase lr_describe_hessian_limit(const Design *design) {
+    const size_t most = (size_t)sqrt((double)design->matrix_room);
+    Phrase limit = {0};
+    lr_phrase_add(&limit, "%zu coefficients%s", smaller(most, MAX_DENSE_COEFFICIENTS),
+                  most < MAX_DENSE_COEFFICIENTS ? " in this memory" : "");
+    return limit;
+}
+
+bool lr_is_worth_absorbing(const Objective *objective) {
+    const Design *design = objective->design;
+    return objective->l1 == 0 && lr_can_absorb(design) &&
+           (!hessian_fits(design) ||
+            (factoring_cost(design) > fmax(pass_cost(design), CHEAP_FACTORING) &&
+             lr_absorbing_cost(design) < hessian_cost(design)));
+}
+
+bool lr_hessian_open_lean(Hessian *hessian, const Objective *objective) {
+    Objective kept = *objective;
+    if (lr_is_worth_absorbing(objective)) {
+        hessian->absorption = NEW(&hessian->arena, Absorption, 1);
+        if (!hessian->absorption)
+            return out_of_memory(error_of(objective));
+        if (!lr_absorption_open(hessian->absorption, objective,
+                                !hessian_fits(objective->design) && objective->l2 == 0,
+                                &hessian->arena))
+            return false;
+        kept.free = hessian->absorption->kept;
+    }
+    return lr_hessian_open(hessian, &kept);
+}
+
 void lr_hessian_close(Hessian *hessian) {
+    if (hessian->absorption)
+        lr_absorption_close(hessian->absorption);
     lr_arena_free(&hessian->arena);
     *hessian = (Hessian){0};
 }
@@ -89,8 +133,7 @@ static void add_scatter(const Request *request, const Block *block, const Reply 
     const size_t outputs = request->design->response->outputs;
     double *gram = lr_add_gradient(request, block, reply);
     /* A count of w is w rows, each with 1/w of the slope. */
-    for (size_t k = 0; *(const lrtrain_weighting *)request->other == LRTRAIN_COUNTS && k < outputs;
-         k++)
+    for (size_t k = 0; request->design->has_counts && k < outputs; k++)
         for (size_t i = 0; i < block->count; i++)
             block->slope[k * block->stride + i] /= sqrt(block->weight[i]);
     if (outputs == 1)
@@ -141,72 +184,90 @@ bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, V
         for (size_t j = i, l = k; j < hessian->matrix.count; j++) {
             while (index[j] >= (l + 1) * size)
                 l++;
-            row[j] =
-                share * block_cell(design, grams, k, l,
-                                   gram_cell(design, index[i] - k * size, index[j] - l * size));
+            row[j] = share *
+                     block_cell(design, grams, k, l,
+                                gram_cell(design, size, index[i] - k * size, index[j] - l * size));
         }
         row[i] += ridge_of(objective, index[i]);
     }
     return grams != NULL;
 }
 
+static double cost_of_subset(const Design *design, size_t count) {
+    return design->response->outputs > 1 || (count == design->term_count && hessian_fits(design))
+               ? (double)INFINITY
+               : (double)design->rows * ((double)(count * count) / 16 + gathering_cost(count));
+}
+
+static double cost_of_all(const Design *design) {
+    return !hessian_fits(design)
+               ? (double)INFINITY
+               : pass_cost(design) + (double)design->rows * hessian_row_cost(design) +
+                     CYCLES_PER_CELL * (double)(gram_count(design) * gram_size(design));
+}
+
+double lr_cost_of_hessian_for(const Design *design, size_t count) {
+    return fmin(cost_of_subset(design, count), cost_of_all(design));
+}
+
+static bool find_from_subset(Hessian *hessian, Objective objective, Point *point) {
+    const size_t count = hessian->matrix.count, width = round_up(count, VECTOR_WIDTH);
+    objective.subset = &hessian->subset;
+    const double *gram = lr_evaluate_subset_gram(&objective, point);
+    for (size_t i = 0; gram && i < count; i++) {
+        double *row = row_of(&hessian->matrix, i);
+        const double share = 1 / point->sums.weight;
+        for (size_t j = i; j < count; j++)
+            row[j] = share * gram[i * width + j];
+        row[i] += ridge_of(&objective, hessian->index[i]);
+    }
+    return gram != NULL;
+}
+
+void lr_hessian_from_absorption(Hessian *hessian) {
+    const size_t *index = hessian->index;
+    for (size_t i = 0; i < hessian->matrix.count; i++)
+        for (size_t j = i; j < hessian->matrix.count; j++)
+            row_of(&hessian->matrix, i)[j] =
+                row_of(&hessian->absorption->schur,
+                       smaller(index[i], index[j]))[larger(index[i], index[j])];
+}
+
 bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
-    const bool is_squared = objective->design->response->outputs > 1 && !objective->loss->is_convex;
+    const Design *design = objective->design;
+    hessian->is_mirrored = false;
+    if (hessian->absorption) {
+        const bool done = lr_absorb(hessian->absorption, objective, point);
+        lr_hessian_from_absorption(hessian);
+        return done;
+    }
+    if (hessian->subset.columns ||
+        cost_of_subset(design, hessian->matrix.count) < cost_of_all(design))
+        return find_from_subset(hessian, *objective, point);
+    const bool is_squared = design->response->outputs > 1 && !objective->loss->is_convex;
     return lr_hessian_by(hessian, objective, point,
                          is_squared ? add_squared_curvature : add_curvature, NULL);
 }
 
 bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point) {
-    return lr_hessian_by(hessian, objective, point, add_scatter,
-                         &objective->rows.table->info.weighting);
-}
-
-static void add_few(const Request *request, const Block *block, const Reply *reply,
-                    double *scratch) {
-    const Hessian *hessian = request->other;
-    const size_t width = hessian->matrix.stride;
-    const Matrix rows = {scratch, block->count, width, width};
-    double *x = scratch + 2 * (size_t)GRAM_MAX_ROWS * width;
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
-    for (size_t i = 0; i < block->count; i++) {
-        const double *whole = row_of(&block->x.dense, i);
-        if (block->x.sparse_count) {
-            lr_row_copy(block, i, x);
-            whole = x;
-        }
-        for (size_t j = 0; j < width; j++)
-            row_of(&rows, i)[j] = j < hessian->matrix.count ? whole[hessian->index[j]] : 0;
-    }
-    block->kernels->add_gram(&rows, block->curvature, 1,
-                             &(Matrix){reply->sums, width, width, width},
-                             scratch + GRAM_MAX_ROWS * width);
-}
-
-bool lr_hessian_of_few(Hessian *hessian, const Objective *objective, const double *theta) {
-    const Design *design = objective->design;
-    const size_t width = hessian->matrix.stride;
-    const Request request = {add_few,
-                             {.sums = width * width},
-                             .design = design,
-                             .loss = objective->loss,
-                             .vector = theta,
-                             .other = hessian,
-                             .scratch_size = 2 * (size_t)GRAM_MAX_ROWS * width + design->parameters,
-                             .row_cost = width * width / 16,
-                             .wants_tall_blocks = width * width > 16 * design->width};
-    const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
-    for (size_t i = 0; reply && i < hessian->matrix.count; i++) {
-        double *row = row_of(&hessian->matrix, i);
-        for (size_t j = i; j < hessian->matrix.count; j++)
-            row[j] = reply->sums[i * width + j] / design->weight;
-        row[i] += ridge_of(objective, hessian->index[i]);
-    }
-    return reply != NULL;
+    return lr_hessian_by(hessian, objective, point, add_scatter, NULL);
 }
 
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule) {
+    const Absorption *absorption = hessian->absorption;
     hessian->least_pivot =
         lr_cholesky(&hessian->matrix, rule, hessian->scratch, objective->executor->kernels);
+    if (!absorption)
+        return;
+    /* The levels count among the earlier columns. */
+    for (size_t i = 0; i < hessian->matrix.count; i++) {
+        const double root = row_of(&hessian->matrix, i)[i],
+                     pivot = root * root / absorption->squares[hessian->index[i]];
+        hessian->least_pivot = pivot > 0 ? fmin(hessian->least_pivot, pivot) : 0;
+    }
+    if (!absorption->may_be_singular && objective->l2 == 0 &&
+        !lr_levels_are_independent(absorption, objective))
+        hessian->least_pivot = 0;
 }
 
 /* R is that of the QR factors of the rows √(curvature / m) x. */
@@ -233,6 +294,7 @@ bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const 
                              .loss = objective->loss,
                              .vector = theta,
                              .indices = hessian->index,
+                             .index_count = size,
                              .scratch_size = objective->design->parameters + size * COLUMN_ROOM,
                              .row_cost = size * size / 2,
                              .wants_tall_blocks = true};
@@ -249,16 +311,41 @@ bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const 
     return reply != NULL;
 }
 
+static bool give_up_absorbing(Hessian *hessian, const Objective *objective, const double *theta) {
+    Arena arena = {0};
+    Point at = new_point(objective, &arena);
+    lr_hessian_close(hessian);
+    if (!arena.failed)
+        copy_vector(objective, at.theta, theta);
+    const bool done = arena_ok(&arena, error_of(objective)) &&
+                      lr_hessian_open(hessian, objective) && lr_hessian_at(hessian, objective, &at);
+    lr_arena_free(&arena);
+    return done;
+}
+
 bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const double *theta) {
     lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
-    return hessian->least_pivot >= (objective->l2 > 0 ? WEAK_PENALISED_PIVOT : WEAK_PIVOT) ||
-           objective->design->response->outputs > 1 ||
-           lr_hessian_factor_rows(hessian, objective, theta);
+    if (hessian->least_pivot >= (objective->l2 > 0 ? WEAK_PENALISED_PIVOT : WEAK_PIVOT) ||
+        objective->design->response->outputs > 1)
+        return true;
+    if (!hessian->absorption)
+        return lr_hessian_factor_rows(hessian, objective, theta);
+    if (hessian_fits(objective->design))
+        return give_up_absorbing(hessian, objective, theta) &&
+               lr_hessian_factor_well(hessian, objective, theta);
+    if (objective->l2 > 0)
+        return true;
+    const bool done = lr_gram_of_absorbed_rows(hessian->absorption, objective, theta, BY_CURVATURE);
+    lr_hessian_from_absorption(hessian);
+    lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
+    return done;
 }
 
 void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const double *vector,
                       double *solution) {
     const Kernels *kernels = objective->executor->kernels;
+    if (hessian->absorption)
+        vector = lr_eliminate_levels(hessian->absorption, objective, vector);
     for (size_t i = 0; i < hessian->matrix.count; i++)
         hessian->work[i] = vector[hessian->index[i]];
     lr_solve_transposed(&hessian->matrix, hessian->work, kernels);
@@ -266,4 +353,6 @@ void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const 
     memset(solution, 0, theta_size(objective->design) * sizeof *solution);
     for (size_t i = 0; i < hessian->matrix.count; i++)
         solution[hessian->index[i]] = hessian->work[i];
+    if (hessian->absorption)
+        lr_restore_levels(hessian->absorption, objective, solution);
 }

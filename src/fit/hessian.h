@@ -4,19 +4,24 @@
 #ifndef FIT_HESSIAN_H
 #define FIT_HESSIAN_H
 
-#include "fit/objective.h"
+#include "fit/absorption.h"
 
 /* Zero is a closed one. */
 typedef struct {
-    size_t *index;      /* of each row of the matrix, in θ */
-    const Term **terms; /* likewise */
-    Matrix matrix;      /* H's upper triangle, and then R */
+    size_t *index;          /* of each row of the matrix, in θ */
+    const Term **terms;     /* likewise */
+    Subset subset;          /* likewise, for one output */
+    Absorption *absorption; /* or NULL; if there is one, the matrix is its S */
+    Matrix matrix;          /* H's upper triangle, and then R */
+    bool is_mirrored;       /* into the lower triangle, for a lasso */
     double least_pivot;
     double *work, *scratch;
     Arena arena;
 } Hessian;
 
 bool lr_hessian_open(Hessian *hessian, const Objective *objective);
+/* Likewise, but absorbs the large categories where that is quicker, or the only way. */
+bool lr_hessian_open_lean(Hessian *hessian, const Objective *objective);
 void lr_hessian_close(Hessian *hessian);
 
 /* Evaluates the point, with its gradient, and finds H there. */
@@ -27,14 +32,14 @@ bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
 bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Visit *visit,
                    const void *other);
 
-/* Only H, for one output, in time that depends on the free parameters and not on all of them. */
-bool lr_hessian_of_few(Hessian *hessian, const Objective *objective, const double *theta);
+/* Copies the matrix that its absorption holds. */
+void lr_hessian_from_absorption(Hessian *hessian);
 
 /* By Cholesky's method. */
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule);
 /* Finds R again from the rows themselves, with twice the digits. For one output. */
 bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const double *theta);
-/* The first, and then the second if the pivots are weak. */
+/* The first, and then a more exact way if the pivots are weak. */
 bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const double *theta);
 
 /* solution ← H⁻¹ vector. Both are laid out as θ is, and may be the same. */
@@ -42,8 +47,19 @@ void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const 
                       double *solution);
 
 static inline bool hessian_fits(const Design *design) {
-    return theta_size(design) <= MAX_DENSE_COEFFICIENTS;
+    const size_t size = theta_size(design);
+    return size <= MAX_DENSE_COEFFICIENTS && size * size <= design->matrix_room;
 }
+
+static inline bool must_absorb(const Design *design) {
+    return !hessian_fits(design) && lr_can_absorb(design);
+}
+
+/* "4096 coefficients", or what the memory allows. */
+Phrase lr_describe_hessian_limit(const Design *design);
+bool lr_is_worth_absorbing(const Objective *objective);
+/* Roughly the cycles of H for so many of the terms, in the quickest way. */
+double lr_cost_of_hessian_for(const Design *design, size_t count);
 
 /* Softmax has a Gram matrix for each pair of classes; other losses have one. */
 static inline size_t gram_count(const Design *design) {

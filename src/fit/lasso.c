@@ -2,8 +2,10 @@
  * zeros, and now and then an exact solve for the rest, which correlated terms need. */
 #include "fit/exact.h"
 
-/* The model is solved once a sweep lowers it by less than this share of the cost. */
+/* The model is solved once a sweep lowers it by less than this share of the cost, or than the
+ * second share of a tolerance that was given and of the fall so far. */
 #define SOLVED_FALL 1e-22
+#define TOLERANCE_SHARE 1e-4
 /* An exact solve costs about one sweep for this many terms, and is worth no fewer than so many. */
 enum { MOST_SWEEPS = 5000, TERMS_PER_SWEEP = 16, FEWEST_SWEEPS_PER_SOLVE = 10 };
 
@@ -15,7 +17,8 @@ typedef struct {
     double *penalty; /* for each unit of a parameter */
     size_t *support;
     double *step;
-    Matrix factor;
+    Matrix factor; /* made when it is first needed */
+    Arena *arena;
 } Lasso;
 
 static void move(const Lasso *lasso, size_t j, double value) {
@@ -42,6 +45,8 @@ static double sweep_coordinates(const Lasso *lasso) {
  * returns whether it got there. */
 static bool solve_on_support(Lasso *lasso, double *scratch) {
     size_t count = 0;
+    if (!lasso->factor.x && !(lasso->factor = lr_new_square(lasso->hessian->count, lasso->arena)).x)
+        return true;
     for (size_t j = 0; j < lasso->hessian->count; j++)
         if (lasso->theta[j] != 0 || lasso->penalty[j] == 0)
             lasso->support[count++] = j;
@@ -70,8 +75,10 @@ static bool solve_on_support(Lasso *lasso, double *scratch) {
     return blocker == count;
 }
 
-bool lr_lasso_step(const Objective *objective, const Hessian *hessian, const Point *at,
-                   double *step) {
+bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, double *step) {
+    const Objective *objective = &problem->objective;
+    const double solved = fmax(SOLVED_FALL, TOLERANCE_SHARE * problem->settings.tol) * at->cost;
+    const double rough_share = problem->settings.tol > 0 ? TOLERANCE_SHARE : 0;
     const size_t size = hessian->matrix.count;
     Arena arena = {0};
     Lasso lasso = {objective->executor->kernels,
@@ -81,23 +88,27 @@ bool lr_lasso_step(const Objective *objective, const Hessian *hessian, const Poi
                    NEW(&arena, double, size),
                    NEW(&arena, size_t, size),
                    hessian->work,
-                   lr_new_square(size, &arena)};
-    const bool has_room = arena_ok(&arena, error_of(objective));
+                   .arena = &arena};
+    bool has_room = arena_ok(&arena, error_of(objective));
     for (size_t i = 0; has_room && i < size; i++) {
         const size_t j = hessian->index[i];
         lasso.theta[i] = at->theta[j];
         lasso.slope[i] = at->gradient[j];
         lasso.penalty[i] = objective->l1 * objective->penalised[j];
-        for (size_t k = 0; k < i; k++)
+        for (size_t k = 0; !hessian->is_mirrored && k < i; k++)
             row_of(lasso.hessian, i)[k] = row_of(lasso.hessian, k)[i];
     }
+    hessian->is_mirrored = true;
     const size_t sweeps_per_solve = FEWEST_SWEEPS_PER_SOLVE + size / TERMS_PER_SWEEP;
+    double fall, all = 0;
     for (size_t sweep = 1;
-         has_room && sweep <= MOST_SWEEPS && sweep_coordinates(&lasso) > SOLVED_FALL * at->cost;
+         has_room && sweep <= MOST_SWEEPS &&
+         (fall = sweep_coordinates(&lasso)) > solved + rough_share * (all += fall);
          sweep++)
         /* Each term that blocks the way leaves, before a sweep can bring it back. */
         while (sweep % sweeps_per_solve == 0 && !solve_on_support(&lasso, hessian->scratch))
             continue;
+    has_room = arena_ok(&arena, error_of(objective));
     memset(step, 0, theta_size(objective->design) * sizeof(double));
     for (size_t i = 0; has_room && i < size; i++)
         step[hessian->index[i]] = lasso.theta[i] - at->theta[hessian->index[i]];

@@ -2,10 +2,12 @@
  * made in the gradient. What it has not learnt it takes from the Hessian of a sample of the rows,
  * once the passes spent would have paid for one. With an L1 penalty it keeps to one orthant for
  * each step (Andrew and Gao). */
+#include "fit/class_blocks.h"
 #include "fit/exact.h"
 
 enum {
     MEMORY = 16,
+    FIRST_BLOCKS = 4,
     MOST_EPOCHS = 5000,
     /* A sample has rows for half the cost of a pass, but no fewer than these. */
     FEWEST_SAMPLE_ROWS = 4096,
@@ -17,7 +19,11 @@ enum {
     PATIENCE_EPOCHS = 60,
     PATIENCE_COSTS = 4,
     /* An unpenalised fit needs a Hessian anyway, to vouch for the columns and the optimum. */
-    LATEST_FIRST_HESSIAN = 2
+    LATEST_FIRST_HESSIAN = 2,
+    /* With fewer rows than this for each term, classes are usually separated (Cover), and so many
+     * epochs show that with no Hessian. */
+    SEPARABLE_ROWS = 2,
+    SEPARATING_EPOCHS = 200
 };
 
 /* Without a Hessian, the fall that a step promises may be this many times too low. */
@@ -39,6 +45,7 @@ typedef struct {
     double *diagonal; /* of B⁻¹, until there is a Hessian */
     double scale;     /* of either */
 
+    ClassBlocks blocks; /* or these, where they suit */
     Objective sample;
     Hessian hessian; /* open once there is one */
     Point anchor;    /* where it was taken */
@@ -51,7 +58,8 @@ static bool has_hessian(const Lbfgs *lbfgs) {
 }
 
 static bool can_use_hessian(const Objective *objective) {
-    return hessian_fits(objective->design) && objective->l1 == 0;
+    return (hessian_fits(objective->design) || lr_can_absorb(objective->design)) &&
+           objective->l1 == 0;
 }
 
 static void guess_diagonal(const Lbfgs *lbfgs) {
@@ -71,11 +79,15 @@ static void plan_sample(Lbfgs *lbfgs, size_t most_stride) {
     const double sample_rows =
         fmax(pass / 2 / row_cost,
              (double)larger(SAMPLE_ROWS_PER_COEFFICIENT * theta_size(design), FEWEST_SAMPLE_ROWS));
-    const size_t stride = smaller(larger((size_t)(rows / sample_rows), 1), most_stride);
+    const bool absorbs = lr_is_worth_absorbing(lbfgs->objective); /* a sample would miss levels */
+    const size_t stride =
+        absorbs ? 1 : smaller(larger((size_t)(rows / sample_rows), 1), most_stride);
     lbfgs->sample = *lbfgs->objective;
     lbfgs->sample.rows.stride = stride;
     lbfgs->epochs_per_hessian =
-        (size_t)((rows / (double)stride * row_cost + factoring_cost(design)) / pass);
+        (size_t)((absorbs ? lr_absorbing_cost(design)
+                          : rows / (double)stride * row_cost + factoring_cost(design)) /
+                 pass);
 }
 
 static Ending take_hessian(Lbfgs *lbfgs) {
@@ -86,7 +98,7 @@ static Ending take_hessian(Lbfgs *lbfgs) {
     lbfgs->pair_count = 0;
     lbfgs->scale = 1;
     copy_vector(lbfgs->objective, lbfgs->anchor.theta, lbfgs->solution->at.theta);
-    if ((!has_hessian(lbfgs) && !lr_hessian_open(hessian, lbfgs->objective)) ||
+    if ((!has_hessian(lbfgs) && !lr_hessian_open_lean(hessian, lbfgs->objective)) ||
         !lr_hessian_at(hessian, &lbfgs->sample, &lbfgs->anchor))
         return ENDED_IN_ERROR;
     lr_hessian_factor(hessian, &lbfgs->sample, RAISE_NOISE_PIVOTS);
@@ -100,11 +112,27 @@ static Ending take_hessian(Lbfgs *lbfgs) {
     return take_hessian(lbfgs);
 }
 
+/* The curvature changes fastest at first, so they are taken at epochs 4, 8, 16 and so on. */
+static bool renew_blocks(Lbfgs *lbfgs) {
+    const size_t epoch = epochs_done(lbfgs->solution);
+    if (has_hessian(lbfgs) || epoch < FIRST_BLOCKS || (epoch & (epoch - 1)) ||
+        !lr_suits_class_blocks(lbfgs->objective))
+        return true;
+    lbfgs->pair_count = lbfgs->blocks.factors ? lbfgs->pair_count : 0;
+    lbfgs->scale = 1;
+    lr_centre_classes(lbfgs->objective, lbfgs->solution->at.theta);
+    return lr_class_blocks_at(&lbfgs->blocks, lbfgs->objective, &lbfgs->solution->at,
+                              &lbfgs->arena);
+}
+
 static void precondition(const Lbfgs *lbfgs, const double *vector, double *result) {
     if (has_hessian(lbfgs))
         lr_hessian_solve(&lbfgs->hessian, lbfgs->objective, vector, result);
-    for (size_t j = 0; !has_hessian(lbfgs) && j < theta_size(lbfgs->objective->design); j++)
-        result[j] = vector[j] * lbfgs->diagonal[j];
+    else if (lbfgs->blocks.factors)
+        lr_class_blocks_solve(&lbfgs->blocks, lbfgs->objective, vector, result);
+    else
+        for (size_t j = 0; j < theta_size(lbfgs->objective->design); j++)
+            result[j] = vector[j] * lbfgs->diagonal[j];
 }
 
 /* The two-loop recursion. Sets the step, and returns the fall in the cost that it promises. */
@@ -165,7 +193,12 @@ static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
                epochs >= RENEWAL_EPOCHS + RENEWAL_COSTS * cost;
     if (is_penalised(objective))
         return epochs >= cost;
-    return seems_done || epochs >= smaller(cost / 2, LATEST_FIRST_HESSIAN);
+    return seems_done ||
+           epochs >= smaller(cost / 2, LATEST_FIRST_HESSIAN +
+                                           (objective->design->rows <
+                                                    SEPARABLE_ROWS * objective->design->term_count
+                                                ? SEPARATING_EPOCHS
+                                                : 0));
 }
 
 /* Has the monitor confirm or overrule `is_last`. */
@@ -202,6 +235,8 @@ static Ending iterate(Lbfgs *lbfgs) {
     Point *at = &solution->at;
     const size_t most = epoch_limit(problem, MOST_EPOCHS);
     while (solution->status == LRTRAIN_MAX_EPOCHS && epochs_done(solution) < most) {
+        if (!renew_blocks(lbfgs))
+            return ENDED_IN_ERROR;
         double fall = find_step(lbfgs);
         Ending ending = ENDED;
         if (is_hessian_due(lbfgs, lr_is_last_step(problem, at, fall)) &&

@@ -3,9 +3,13 @@
 /* In cycles. Below the first, Newton's method is done before L-BFGS has gained on it. An L1 penalty
  * slows L-BFGS far more, so it is left to Newton's method up to the second, or that many terms. */
 #define CHEAP_HESSIAN 2e6
-#define CHEAP_LASSO_HESSIAN 2e8
+#define AFFORDABLE_HESSIAN 2e8
 /* Below this many passes, a Hessian of only some terms saves less than its further steps cost. */
 #define CHEAP_HESSIAN_PASSES 4
+/* L-BFGS seldom takes more passes than this. */
+#define DEAR_HESSIAN_PASSES 200
+/* With large categories it is slow, so Newton's method may take this many for each step. */
+#define DEAR_ABSORBING_PASSES 40
 enum { FEW_LASSO_TERMS = 256 };
 
 /* An accelerated epoch may take about a second, in cycles, or as long as this many passes. */
@@ -60,10 +64,19 @@ const Method *lr_method_for(const Problem *problem) {
                : lr_method_of(&problem->settings);
 }
 
+bool lr_has_room_for(const Problem *problem) {
+    const lrtrain_settings *settings = &problem->settings;
+    return !lr_method_for(problem)->holds_hessian || hessian_fits(problem->objective.design) ||
+           (lr_is_worth_absorbing(&problem->objective) && settings->batch_size < 0 &&
+            settings->firth != LRTRAIN_FIRTH_ALWAYS);
+}
+
 bool lr_can_accelerate(const Problem *problem) {
     const Design *design = problem->objective.design;
     const double size = (double)theta_size(design),
                  batch_size = (double)problem->settings.batch_size;
+    if (batch_size < 0 && lr_is_worth_absorbing(&problem->objective))
+        return true;
     const double solves = batch_size > 0 ? (double)design->rows / batch_size * size * size / 4 : 0;
     return hessian_fits(design) && hessian_cost(design) + solves <=
                                        fmax(CHEAP_EPOCH, CHEAP_EPOCH_PASSES * pass_cost(design));
@@ -74,12 +87,21 @@ lrtrain_mode lr_fastest_exact_mode(const Objective *objective) {
     const double cost = hessian_cost(design);
     if (suits_working_set(objective))
         return LRTRAIN_NEWTON;
+    if (lr_is_worth_absorbing(objective))
+        return objective->loss->is_quadratic ? LRTRAIN_DIRECT
+               : lr_absorbing_cost(design) <
+                       fmax(DEAR_ABSORBING_PASSES * pass_cost(design), AFFORDABLE_HESSIAN)
+                   ? LRTRAIN_NEWTON
+                   : LRTRAIN_LBFGS;
     if (!hessian_fits(design))
         return LRTRAIN_LBFGS;
     if (objective->l1 > 0)
-        return cost < CHEAP_LASSO_HESSIAN || theta_size(design) <= FEW_LASSO_TERMS ? LRTRAIN_NEWTON
-                                                                                   : LRTRAIN_LBFGS;
+        return cost < AFFORDABLE_HESSIAN || theta_size(design) <= FEW_LASSO_TERMS ? LRTRAIN_NEWTON
+                                                                                  : LRTRAIN_LBFGS;
     if (objective->loss->is_quadratic)
-        return LRTRAIN_DIRECT;
+        return objective->l2 > 0 &&
+                       cost > fmax(DEAR_HESSIAN_PASSES * pass_cost(design), AFFORDABLE_HESSIAN)
+                   ? LRTRAIN_LBFGS
+                   : LRTRAIN_DIRECT;
     return cost < CHEAP_HESSIAN ? LRTRAIN_NEWTON : LRTRAIN_LBFGS;
 }

@@ -26,6 +26,8 @@ const Method *lr_method(lrtrain_mode mode);
 const Method *lr_method_of(const lrtrain_settings *settings);
 /* Likewise, in the form that suits the problem's shape. */
 const Method *lr_method_for(const Problem *problem);
+/* For the Hessian, if that method holds one. */
+bool lr_has_room_for(const Problem *problem);
 /* Whether accelerated descent, which solves with H at every step, would be quick enough. */
 bool lr_can_accelerate(const Problem *problem);
 lrtrain_mode lr_fastest_exact_mode(const Objective *objective);

@@ -22,7 +22,7 @@ Ending lr_factor_or_stop(const Problem *problem, Hessian *hessian, const Point *
 Ending lr_newton_step(const Problem *problem, Hessian *hessian, const Point *at, double *step,
                       double *fall) {
     const Objective *objective = &problem->objective;
-    const Ending ending = objective->l1 > 0 ? ended_if(lr_lasso_step(objective, hessian, at, step))
+    const Ending ending = objective->l1 > 0 ? ended_if(lr_lasso_step(problem, hessian, at, step))
                                             : lr_factor_or_stop(problem, hessian, at);
     if (ending != ENDED)
         return ending;
@@ -74,10 +74,10 @@ Ending lr_newton(const Problem *problem, Solution *solution) {
     newton.step = new_vector(objective, &newton.arena);
     newton.search = lr_new_line_search(objective, &newton.arena);
     newton.search.hessian = &newton.hessian;
-    const Ending ending =
-        arena_ok(&newton.arena, error_of(objective)) && lr_hessian_open(&newton.hessian, objective)
-            ? iterate(&newton)
-            : ENDED_IN_ERROR;
+    const Ending ending = arena_ok(&newton.arena, error_of(objective)) &&
+                                  lr_hessian_open_lean(&newton.hessian, objective)
+                              ? iterate(&newton)
+                              : ENDED_IN_ERROR;
     lr_hessian_close(&newton.hessian);
     lr_arena_free(&newton.arena);
     return ending;

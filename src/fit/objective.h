@@ -9,6 +9,15 @@
 
 #include "design/pass.h"
 
+/* Some of the terms of a design with one output, as their indices. */
+typedef struct {
+    size_t *terms;
+    size_t count;
+    /* Optional room for their columns, with a padded row for each of a table's in memory. A pass
+     * for their Gram matrix fills it, and the others then read it. */
+    double *columns;
+} Subset;
+
 typedef struct {
     Executor *executor;
     const Design *design;
@@ -19,6 +28,9 @@ typedef struct {
     /* One for each of θ's parameters, or NULL where there is only measuring to do. */
     const double *penalised; /* the penalties apply to θ times this */
     const double *free;      /* 1 where θ may move, else 0 */
+    /* Or NULL. θ is 0 outside it, so only its columns are read, and only their gradient is found.
+     */
+    const Subset *subset;
 } Objective;
 
 /* θ, and what has been measured there. */
@@ -32,6 +44,15 @@ typedef struct {
 typedef enum { WANT_COST, WANT_GRADIENT } Want;
 
 bool lr_evaluate(const Objective *objective, Point *point, Want want);
+
+enum { MOST_TOGETHER = 16 };
+/* With their gradients, in one pass. The objectives differ only in their losses and penalties. */
+bool lr_evaluate_together(const Objective *const *objectives, Point *const *points, size_t count);
+/* With a subset. Also returns Σ (d² loss / dz²) x xᵀ of its terms, in rows padded to whole vectors;
+ * or NULL. */
+const double *lr_evaluate_subset_gram(const Objective *objective, Point *point);
+/* Brings a point up to date with penalties that have changed since, from this λ₂. */
+void lr_reprice(const Objective *objective, Point *point, double old_l2);
 
 /* For a pass that finds more than the gradient. Its visit calls lr_add_gradient, and puts its own
  * sums where that returns. lr_evaluate_more returns their totals, or NULL. */
@@ -128,6 +149,11 @@ static inline bool is_on_plateau(const Objective *objective, const Point *point)
 /* Roughly the cycles of one pass. */
 static inline double pass_cost(const Design *design) {
     return (double)design->rows * (double)plain_row_cost(design->schema, design->response->outputs);
+}
+
+/* Roughly the cycles that it takes to pick so many terms from a row. */
+static inline double gathering_cost(size_t count) {
+    return 6 * (double)count;
 }
 
 static inline lrtrain_error *error_of(const Objective *objective) {

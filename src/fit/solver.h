@@ -47,8 +47,6 @@ typedef struct {
     bool has_full_rank;  /* by a penalty or a check, so that a weak pivot is no reason to stop */
     const Objective *holdout; /* or NULL */
     const Monitor *monitor;   /* or NULL */
-    Hessian *kept_hessian; /* from one lasso to the next along a path, and the caller's to close; or
-                              NULL */
 } Problem;
 
 typedef struct {
@@ -72,6 +70,11 @@ typedef struct {
 typedef Ending Solver(const Problem *problem, Solution *solution);
 Solver lr_descend, lr_accelerate, lr_hebb, lr_newton, lr_newton_on_working_set, lr_firth, lr_lbfgs,
     lr_solve_directly;
+
+/* Batch descents on the same rows and terms, in step, so that each pass serves them all. Returns
+ * the index of one that failed, or `count`. */
+size_t lr_descend_together(const Problem *const *problems, Solution *const *solutions,
+                           size_t count);
 
 /* Puts θ at the start. Close it even after a failure. */
 bool lr_solution_open(Solution *solution, const Problem *problem);

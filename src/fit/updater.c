@@ -1,5 +1,7 @@
 #include "fit/updater.h"
 
+#include <float.h>
+
 /* Kingma and Ba's β₂ and ε. */
 #define SQUARES_BETA 0.999
 #define EPSILON 1e-8
@@ -11,6 +13,7 @@ void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain
                          {theta, size, 0, objective->free, NULL},
                          settings->batch_size > 0 ? (size_t)settings->batch_size : 0,
                          .sum = new_vector(objective, arena),
+                         .is_traced = settings->trace == LRTRAIN_TRACE_STEPS,
                          .optimizer = settings->optimizer,
                          .beta = settings->momentum,
                          .ridge = new_vector(objective, arena),
@@ -19,9 +22,9 @@ void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain
                          .beta_power = 1,
                          .squares_beta_power = 1,
                          .gain = new_vector(objective, arena),
-                         .penalised_to = NEW(arena, size_t, size),
-                         .l1_due = new_vector(objective, arena),
-                         .l1_paid = new_vector(objective, arena)};
+                         .penalised_to = NEW(arena, size_t, size)};
+    updater->shrinking = (Shrinking){updater->gain, objective->penalised,
+                                     new_vector(objective, arena), new_vector(objective, arena)};
     /* The gradient of J has the L2 penalty's in it already, and that of some rows has not. */
     const bool adds_ridge = updater->batch_size && objective->l2 > 0;
     for (size_t j = 0; !arena->failed && j < size; j++) {
@@ -60,21 +63,27 @@ static void adapt(Updater *updater, double share) {
     }
 }
 
-static void shrink(const Updater *updater, size_t j, double steps) {
-    const Objective *objective = updater->objective;
-    double *theta = updater->descent.theta, *paid = updater->l1_paid;
-    const bool keeps_debts = updater->batch_size > 0;
-    updater->l1_due[j] = (keeps_debts ? updater->l1_due[j] : 0) +
-                         steps * updater->descent.rate * updater->gain[j] * objective->l1;
-    const double due = updater->l1_due[j] * objective->penalised[j];
-    const double shrunk = soft_threshold(theta[j], theta[j] > 0 ? due + paid[j] : due - paid[j]);
-    paid[j] += keeps_debts ? shrunk - theta[j] : 0;
-    theta[j] = shrunk;
+/* As the kernel does, for one parameter and the penalty of several steps. */
+static void shrink_level(const Updater *updater, size_t j, double steps) {
+    const Shrinking s = updater->shrinking;
+    const double theta = updater->descent.theta[j];
+    s.due[j] += steps * updater->descent.rate * updater->objective->l1;
+    const double unpaid = s.due[j] * s.penalised[j] + copysign(1, theta - DBL_MIN) * s.paid[j];
+    updater->descent.theta[j] = soft_threshold(theta, unpaid);
+    s.paid[j] += updater->descent.theta[j] - theta;
 }
 
-static void shrink_first(const Updater *updater, size_t count) {
-    for (size_t j = 0; updater->objective->l1 > 0 && j < count; j++)
-        shrink(updater, j, 1);
+/* The noise of rows would keep θ off 0, so they carry over what shrinking could not collect. */
+static void shrink(const Updater *updater, const Descent *descent) {
+    const Objective *objective = updater->objective;
+    if (objective->l1 == 0)
+        return;
+    if (!updater->batch_size) {
+        memset(updater->shrinking.due, 0, descent->size * sizeof(double));
+        memset(updater->shrinking.paid, 0, descent->size * sizeof(double));
+    }
+    objective->executor->kernels->shrink(descent, &updater->shrinking,
+                                         descent->rate * objective->l1);
 }
 
 /* g = share × sum */
@@ -85,7 +94,7 @@ static void take_step(Updater *updater, double share) {
         adapt(updater, share);
     updater->objective->executor->kernels->take_step(
         &updater->descent, updater->optimizer == LRTRAIN_PLAIN ? share : 1, updater->sum);
-    shrink_first(updater, updater->descent.size);
+    shrink(updater, &updater->descent);
     updater->in_batch = 0;
 }
 
@@ -99,9 +108,8 @@ static double per_mean_weight(const Updater *updater) {
     return (double)updater->objective->design->rows / updater->objective->design->weight;
 }
 
-void lr_updater_flush(Updater *updater) {
-    if (updater->in_batch)
-        take_step(updater, per_mean_weight(updater) / (double)updater->in_batch);
+static void step_on_batch(Updater *updater) {
+    take_step(updater, per_mean_weight(updater) / (double)updater->in_batch);
 }
 
 /* Applies the penalties of the steps since a level's parameter last had them. */
@@ -111,38 +119,56 @@ static void catch_up(const Updater *updater, size_t j, size_t step) {
     if (steps > 0 && updater->ridge[j] > 0)
         updater->descent.theta[j] *= pow(1 - updater->descent.rate * updater->ridge[j], steps);
     if (steps > 0 && updater->objective->l1 > 0)
-        shrink(updater, j, steps);
+        shrink_level(updater, j, steps);
+}
+
+static void catch_up_all(Updater *updater) {
+    for (size_t j = updater->objective->design->width;
+         updater->lazy_steps && j < updater->descent.size; j++) {
+        catch_up(updater, j, updater->lazy_steps);
+        updater->penalised_to[j] = 0;
+    }
+    updater->lazy_steps = 0;
 }
 
 /* A row has one level of each category, so the others' penalties can wait until they are next used.
  */
-static void step_with_lazy_penalties(const Updater *updater, const Block *block) {
+static void step_with_lazy_penalties(Updater *updater, const Block *block) {
     const Objective *objective = updater->objective;
+    const double share = per_mean_weight(updater);
     Descent dense = updater->descent;
+    DesignRows row = block->x;
+    Scores scores = scores_of(block, objective->threshold);
     double *before = updater->sum; /* which single rows do not use */
-    dense.size = block->x.dense.width;
-    for (size_t i = 0; i < block->count; i++) {
-        const Block row = lr_block_slice(block, i, 1);
-        const Scores scores = scores_of(&row, objective->threshold);
-        const uint32_t *ones = ones_of(block, i);
-        for (size_t c = 0; c < row.x.sparse_count; c++) {
-            catch_up(updater, ones[c], i);
+    dense.size = row.dense.width;
+    row.dense.count = 1;
+    for (size_t i = 0; i < block->count; i++, scores.y++, scores.weight++) {
+        const uint32_t *ones = row.sparse = block->x.sparse + i * row.sparse_count;
+        row.dense.x = row_of(&block->x.dense, i);
+        for (size_t c = 0; c < row.sparse_count; c++) {
+            catch_up(updater, ones[c], updater->lazy_steps);
             before[c] = dense.theta[ones[c]];
         }
-        block->kernels->step_by_rows(&dense, per_mean_weight(updater), objective->loss->formula,
-                                     &row.x, &scores);
-        shrink_first(updater, dense.size);
-        for (size_t c = 0; c < row.x.sparse_count; c++) {
+        block->kernels->step_by_rows(&dense, share, objective->loss->formula, &row, &scores);
+        shrink(updater, &dense);
+        updater->lazy_steps++;
+        for (size_t c = 0; c < row.sparse_count; c++) {
             dense.theta[ones[c]] -= dense.rate * updater->ridge[ones[c]] * before[c];
             if (objective->l1 > 0)
-                shrink(updater, ones[c], 1);
-            updater->penalised_to[ones[c]] = i + 1;
+                shrink_level(updater, ones[c], 1);
+            updater->penalised_to[ones[c]] = updater->lazy_steps;
         }
     }
-    for (size_t j = dense.size; j < updater->descent.size; j++) {
-        catch_up(updater, j, block->count);
-        updater->penalised_to[j] = 0;
-    }
+    if (updater->is_traced)
+        catch_up_all(updater);
+}
+
+bool lr_updater_flush(Updater *updater) {
+    const bool has_rows = updater->in_batch > 0;
+    catch_up_all(updater);
+    if (has_rows)
+        step_on_batch(updater);
+    return has_rows;
 }
 
 Block lr_rows_for_step(const Updater *updater, const Block *block, size_t first) {
@@ -172,6 +198,6 @@ void lr_update_by_rows(Updater *updater, const Block *block) {
         first += rows.count;
         updater->in_batch += rows.count;
         if (updater->in_batch == updater->batch_size)
-            lr_updater_flush(updater);
+            step_on_batch(updater);
     }
 }

@@ -11,14 +11,16 @@ typedef struct {
     Descent descent;             /* the caller sets its rate */
     size_t batch_size, in_batch; /* the first is 0 where a step has all the rows */
     double *sum;                 /* of the batch's gradients */
+    bool is_traced;              /* so that θ is whole after every step */
     lrtrain_optimizer optimizer;
     double beta;
     double *ridge; /* the L2 penalty's second derivative where the sum lacks its gradient, else 0 */
     double *velocity, *squares;            /* momentum's v; or Adam's m and v */
     double beta_power, squares_beta_power; /* β₁ᵗ and β₂ᵗ */
     double *gain; /* how far each parameter moves for a steady gradient of 1, over α */
-    double *l1_due, *l1_paid;
-    size_t *penalised_to; /* the row of the block up to which a level has had its penalties */
+    Shrinking shrinking;
+    /* The epoch's steps that have left penalties waiting, and how many each level has had. */
+    size_t lazy_steps, *penalised_to;
 } Updater;
 
 void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain_settings *settings,
@@ -29,7 +31,8 @@ void lr_update(Updater *updater, const double *gradient);
 void lr_update_by_rows(Updater *updater, const Block *block);
 /* The block's rows from `first` that the next step can still take. */
 Block lr_rows_for_step(const Updater *updater, const Block *block, size_t first);
-/* A step on what is left, at the end of an epoch. */
-void lr_updater_flush(Updater *updater);
+/* At the end of an epoch: any penalties that wait, and a step on any rows that are left. Returns
+ * whether there were such rows. */
+bool lr_updater_flush(Updater *updater);
 
 #endif

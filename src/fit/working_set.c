@@ -1,124 +1,200 @@
-/* Newton's method for a lasso of one output, on only the terms that are in use or nearly so. The
- * gradient is of all the terms, and so proves that the rest belong at 0. A Hessian is kept for as
- * long as it serves. */
-#include "fit/exact.h"
+#include "fit/working_set.h"
 
-#include "design/ranked.h"
-
-enum { MOST_EPOCHS = 500, FEWEST_NEWCOMERS = 32, MOST_MEMBERS = 2000 };
-/* A term is taken in early if its gradient is this share of its penalty. */
+enum { MOST_EPOCHS = 500, FEWEST_NEWCOMERS = 32, MOST_MEMBERS = 2000, MOST_KEPT_CELLS = 1 << 20 };
+/* A term is taken in early if its gradient is this share of its penalty. With so many rows for each
+ * term in use, a Hessian lasts, and the set is doubled so that it is seldom outgrown. */
 #define NEARLY 0.85
+enum { LASTING_ROWS = 32 };
 /* A Hessian is renewed when a step promises more than this share of the one before. */
 #define SLOW_SHARE 0.05
 /* One that costs more passes than this, and more cycles, is left to L-BFGS. */
 #define MOST_PASSES 100
 #define CHEAP_HESSIAN 1e9
 
-typedef struct {
-    const Problem *problem;
-    Solution *solution;
-    Hessian *hessian;
-    LineSearch search;
-    double *step, *members;
-    Ranked *candidates;
-    Arena arena;
-} WorkingSet;
+bool lr_working_set_open(WorkingSet *self, const Problem *problem, const double *theta) {
+    const Objective *objective = &problem->objective;
+    Arena *arena = &self->arena;
+    *self = (WorkingSet){problem, .l2 = objective->l2};
+    self->at = new_point(objective, arena);
+    self->search = lr_new_line_search(objective, arena);
+    self->step = new_vector(objective, arena);
+    self->members = new_vector(objective, arena);
+    self->candidates = NEW(arena, Ranked, 2 * theta_size(objective->design));
+    if (!arena_ok(arena, error_of(objective)))
+        return false;
+    copy_vector(objective, self->at.theta, theta);
+    return lr_evaluate(objective, &self->at, WANT_GRADIENT);
+}
+
+void lr_working_set_close(WorkingSet *self) {
+    lr_hessian_close(&self->hessian);
+    lr_buffer_free(&self->columns);
+    lr_buffer_free(&self->unfactored);
+    lr_arena_free(&self->arena);
+    self->problem = NULL;
+}
+
+const Subset *lr_working_subset(const WorkingSet *self) {
+    const Design *design = self->problem->objective.design;
+    return design->response->outputs == 1 && 2 * gathering_cost(self->hessian.subset.count) <
+                                                 (double)plain_row_cost(design->schema, 1)
+               ? &self->hessian.subset
+               : NULL;
+}
 
 /* Above 1, a parameter at 0 should leave it. Infinite for one that is in use. */
 static double pull_on(const Objective *objective, const Point *at, size_t j) {
     if (objective->free[j] == 0)
         return 0;
-    return at->theta[j] != 0 || objective->penalised[j] == 0
-               ? (double)INFINITY
-               : fabs(at->gradient[j]) / (objective->l1 * objective->penalised[j]);
+    const double penalty = objective->l1 * objective->penalised[j];
+    return at->theta[j] != 0 || penalty == 0 ? (double)INFINITY : fabs(at->gradient[j]) / penalty;
 }
 
 static bool lacks_a_term(const WorkingSet *self) {
     const Objective *objective = &self->problem->objective;
-    memset(self->members, 0, theta_size(objective->design) * sizeof(double));
-    for (size_t i = 0; i < self->hessian->matrix.count; i++)
-        self->members[self->hessian->index[i]] = 1;
-    for (size_t j = 0; j < theta_size(objective->design); j++)
-        if (self->members[j] == 0 && pull_on(objective, &self->solution->at, j) > 1)
+    for (size_t j = 0; !self->is_partial && j < theta_size(objective->design); j++)
+        if (self->members[j] == 0 && pull_on(objective, &self->at, j) > 1)
             return true;
-    return !self->hessian->index;
+    return !self->hessian.index;
 }
 
-/* Those in use, and as many again of those that are pulled hardest. Returns their number. */
+/* Those in use, and up to as many again of those that are pulled hardest. Returns their number. */
 static size_t choose_members(const WorkingSet *self) {
     const Objective *objective = &self->problem->objective;
     const size_t size = theta_size(objective->design);
     size_t in_use = 0, count = 0;
     for (size_t j = 0; j < size; j++) {
-        const double pull = pull_on(objective, &self->solution->at, j);
-        self->members[j] = isinf(pull) ? 1 : 0;
-        in_use += isinf(pull) ? 1 : 0;
-        if (pull > NEARLY && !isinf(pull))
+        self->members[j] = isinf(pull_on(objective, &self->at, j)) ? 1 : 0;
+        in_use += self->members[j] != 0;
+    }
+    const size_t most = larger(in_use, FEWEST_NEWCOMERS);
+    const double least_pull = objective->design->rows > LASTING_ROWS * most ? 0 : NEARLY;
+    for (size_t j = 0; j < size; j++) {
+        const double pull = pull_on(objective, &self->at, j);
+        if (pull > least_pull && !isinf(pull))
             self->candidates[count++] = (Ranked){-pull, (double)j};
     }
-    lr_sort_ranked(self->candidates, self->candidates + count, count);
-    count = smaller(count, larger(in_use, FEWEST_NEWCOMERS));
+    if (count > most)
+        lr_sort_ranked(self->candidates, self->candidates + count, count);
+    count = smaller(count, most);
     for (size_t i = 0; i < count; i++)
         self->members[(size_t)self->candidates[i].weight] = 1;
     return in_use + count;
 }
 
-static Ending renew_hessian(const WorkingSet *self) {
-    Objective among = self->problem->objective;
-    const size_t count = choose_members(self);
-    const double cost = (double)among.design->rows * (double)(count * count) / 16;
-    if (count > MOST_MEMBERS || cost > fmax(MOST_PASSES * pass_cost(among.design), CHEAP_HESSIAN))
-        return ENDED_TOO_WIDE;
-    among.free = self->members;
-    lr_hessian_close(self->hessian);
-    return ended_if(lr_hessian_open(self->hessian, &among) &&
-                    lr_hessian_of_few(self->hessian, &among, self->solution->at.theta));
+static size_t bytes_of(const Matrix *matrix) {
+    return matrix->count * matrix->stride * sizeof(double);
 }
 
-static Ending iterate(WorkingSet *self) {
+static Ending renew_hessian(WorkingSet *self) {
+    Objective among = self->problem->objective;
+    const Design *design = among.design;
+    const size_t count = choose_members(self);
+    if (count > MOST_MEMBERS || count * count > design->matrix_room ||
+        lr_cost_of_hessian_for(design, count) >
+            fmax(MOST_PASSES * pass_cost(design), CHEAP_HESSIAN))
+        return ENDED_TOO_WIDE;
+    among.free = self->members;
+    lr_hessian_close(&self->hessian);
+    copy_vector(&among, self->search.trial.theta, self->at.theta);
+    if (!lr_hessian_open(&self->hessian, &among))
+        return ENDED_IN_ERROR;
+    const size_t cells = among.rows.table->rows * round_up(count, VECTOR_WIDTH);
+    if (lr_working_subset(self) && is_in_memory(among.rows.table) && cells <= MOST_KEPT_CELLS)
+        self->hessian.subset.columns = lr_buffer_numbers(&self->columns, cells);
+    if (!buffer_ok(&self->columns, error_of(&among)) ||
+        !lr_hessian_at(&self->hessian, &among, &self->search.trial))
+        return ENDED_IN_ERROR;
+    self->unfactored.size = 0;
+    if (among.l1 == 0)
+        lr_buffer_add(&self->unfactored, self->hessian.matrix.x, bytes_of(&self->hessian.matrix));
+    self->unfactored_l2 = among.l2;
+    self->factored_l2 = NAN;
+    return ended_if(buffer_ok(&self->unfactored, error_of(&among)));
+}
+
+static void factor_with_ridge(WorkingSet *self) {
+    Objective change = self->problem->objective;
+    Hessian *hessian = &self->hessian;
+    self->factored_l2 = change.l2;
+    change.l2 -= self->unfactored_l2;
+    memcpy(hessian->matrix.x, self->unfactored.data, bytes_of(&hessian->matrix));
+    for (size_t i = 0; i < hessian->matrix.count; i++)
+        row_of(&hessian->matrix, i)[i] += ridge_of(&change, hessian->index[i]);
+    lr_hessian_factor(hessian, &change, RAISE_NOISE_PIVOTS);
+}
+
+static Ending find_step(WorkingSet *self, double *fall) {
+    const Objective *objective = &self->problem->objective;
+    if (objective->l1 > 0)
+        return lr_newton_step(self->problem, &self->hessian, &self->at, self->step, fall);
+    if (self->factored_l2 != objective->l2)
+        factor_with_ridge(self);
+    lr_hessian_solve(&self->hessian, objective, self->at.gradient, self->step);
+    scale_vector(objective, self->step, -1);
+    *fall = -dot_product(objective, self->at.gradient, self->step);
+    return ENDED;
+}
+
+/* The members settle among themselves before the other terms are looked at again. */
+static Search take_step(WorkingSet *self, double fall, bool has_settled) {
+    Objective objective = self->problem->objective;
+    objective.subset = has_settled ? NULL : lr_working_subset(self);
+    self->search.objective = &objective;
+    const Search search = lr_line_search(&self->search, &self->at, self->step, fall, false);
+    self->search.objective = &self->problem->objective;
+    self->is_partial = search == SEARCH_MOVED ? objective.subset != NULL : self->is_partial;
+    return search;
+}
+
+Ending lr_working_set_solve(WorkingSet *self, Solution *solution) {
     const Problem *problem = self->problem;
-    Solution *solution = self->solution;
-    Point *at = &solution->at;
     const size_t most = epoch_limit(problem, MOST_EPOCHS);
-    double last_fall = INFINITY;
-    for (bool is_slow = false;
-         solution->status != LRTRAIN_CONVERGED && epochs_done(solution) < most;) {
-        const bool renews = lacks_a_term(self) || is_slow;
-        double fall;
+    double last_fall = INFINITY, fall;
+    bool is_slow = false;
+    lr_reprice(&problem->objective, &self->at, self->l2);
+    self->l2 = problem->objective.l2;
+    self->is_optimal = false;
+    for (size_t epoch = solution ? epochs_done(solution) : 0; epoch < most; epoch++) {
+        const bool renews = is_slow || lacks_a_term(self);
         Ending ending = renews ? renew_hessian(self) : ENDED;
-        if (ending != ENDED ||
-            (ending = lr_newton_step(problem, self->hessian, at, self->step, &fall)) != ENDED)
+        if (ending != ENDED || (ending = find_step(self, &fall)) != ENDED)
             return ending;
-        is_slow =
-            !renews && fall > SLOW_SHARE * last_fall && !problem->objective.loss->is_quadratic;
-        last_fall = fall;
-        const bool is_last = !is_slow && lr_is_last_step(problem, at, fall) && !lacks_a_term(self);
-        const Search search = lr_line_search(&self->search, at, self->step, fall, is_last);
-        if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))
+        const bool has_settled = lr_is_last_step(problem, &self->at, fall);
+        self->is_optimal = has_settled && !self->is_partial && !lacks_a_term(self);
+        if (self->is_optimal)
+            return ENDED;
+        is_slow = !renews && !has_settled && fall > SLOW_SHARE * last_fall &&
+                  !problem->objective.loss->is_quadratic;
+        last_fall = has_settled ? (double)INFINITY : fall;
+        const Search search = take_step(self, fall, has_settled);
+        if (solution)
+            copy_point(&problem->objective, &solution->at, &self->at);
+        if (search == SEARCH_FAILED || (solution && !lr_record_epoch(problem, solution, most)))
             return ENDED_IN_ERROR;
-        if (is_last)
-            solution->status = LRTRAIN_CONVERGED;
         if (search == SEARCH_STUCK)
             break;
     }
+    memset(self->step, 0, theta_size(problem->objective.design) * sizeof(double));
     return ENDED;
 }
 
 Ending lr_newton_on_working_set(const Problem *problem, Solution *solution) {
     const Objective *objective = &problem->objective;
-    Hessian own = {0};
-    WorkingSet self = {problem, solution,
-                       .hessian = problem->kept_hessian ? problem->kept_hessian : &own};
-    self.search = lr_new_line_search(objective, &self.arena);
-    self.step = new_vector(objective, &self.arena);
-    self.members = new_vector(objective, &self.arena);
-    self.candidates = NEW(&self.arena, Ranked, 2 * theta_size(objective->design));
-    const bool has_started = arena_ok(&self.arena, error_of(objective)) &&
-                             lr_evaluate(objective, &solution->at, WANT_GRADIENT) &&
-                             (problem->kept_hessian ? lr_record_epoch(problem, solution, 1)
-                                                    : lr_leave_start(problem, solution, false));
-    const Ending ending = has_started ? iterate(&self) : ENDED_IN_ERROR;
-    lr_hessian_close(&own);
-    lr_arena_free(&self.arena);
+    WorkingSet self;
+    bool ok = lr_working_set_open(&self, problem, solution->at.theta);
+    if (ok)
+        copy_point(objective, &solution->at, &self.at);
+    ok = ok && lr_leave_start(problem, solution, false);
+    if (ok)
+        copy_point(objective, &self.at, &solution->at);
+    Ending ending = ok ? lr_working_set_solve(&self, solution) : ENDED_IN_ERROR;
+    if (ending == ENDED && self.is_optimal) {
+        solution->status = LRTRAIN_CONVERGED;
+        ending = ended_if(lr_line_search(&self.search, &solution->at, self.step, 0, true) !=
+                              SEARCH_FAILED &&
+                          lr_record_epoch(problem, solution, MAX_EPOCHS));
+    }
+    lr_working_set_close(&self);
     return ending;
 }

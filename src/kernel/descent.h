@@ -59,4 +59,21 @@ static void step_by_rows(const Descent *descent, double share, LossFormula formu
     }
 }
 
+/* The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou. */
+static void shrink(const Descent *descent, const Shrinking *shrinking, double amount) {
+    const Descent d = *descent;
+    const Shrinking s = *shrinking;
+    for (size_t j = 0; j < d.size; j += LANES) {
+        const Vec theta = load(d.theta + j), paid = load(s.paid + j),
+                  due = load(s.due + j) + amount * load(s.gain + j);
+        const Vec unpaid =
+            due * load(s.penalised + j) + choose(above(theta, splat(0)), paid, -paid);
+        const Vec shrunk = choose(above(theta, unpaid), theta - unpaid,
+                                  only(above(-unpaid, theta), theta + unpaid));
+        store(s.due + j, due);
+        store(s.paid + j, paid + (shrunk - theta));
+        store(d.theta + j, shrunk);
+    }
+}
+
 #endif

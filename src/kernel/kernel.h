@@ -100,6 +100,12 @@ typedef struct {
     const double *ridge; /* the L2 penalty's second derivative, or NULL to leave that out */
 } Descent;
 
+/* The L1 penalty that each parameter has been due so far, and what shrinking has moved it by. */
+typedef struct {
+    const double *gain, *penalised;
+    double *due, *paid;
+} Shrinking;
+
 typedef struct {
     const char *name;
 
@@ -113,6 +119,8 @@ typedef struct {
      * bytes to spare. */
     bool (*pack)(const Matrix *rows, const Packing *packing, char *packed, size_t packed_size);
     void (*standardise)(const Records *records, const Scaling *scaling, const Matrix *out);
+    /* One slot of each record, with `fill` where it is missing. */
+    void (*read_slot)(const Records *records, size_t slot, double fill, double *values);
     void (*add_moments)(const Records *records, const double *weight, size_t width,
                         const Moments *moments);
 
@@ -140,6 +148,8 @@ typedef struct {
     /* A step for each row in turn, on share × weight × its gradient. For one output. */
     void (*step_by_rows)(const Descent *descent, double share, LossFormula formula,
                          const DesignRows *rows, const Scores *scores);
+    /* Adds amount × gain to what is due, and moves θ towards 0 by all that is unpaid. */
+    void (*shrink)(const Descent *descent, const Shrinking *shrinking, double amount);
 } Kernels;
 
 /* The fastest set that the processor can run and the context allows. */

@@ -2,6 +2,7 @@
 #ifndef KERNEL_RECORDS_H
 #define KERNEL_RECORDS_H
 
+#include "base/bounds.h"
 #include "kernel/vector.h"
 
 #define STRIP_VECTORS ((size_t)4)
@@ -91,6 +92,32 @@ static void standardise(const Records *records, const Scaling *scaling, const Ma
         IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, &packing, *scaling, *out);
     } else {
         IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, NULL, *scaling, *out);
+    }
+}
+
+static void read_slot(const Records *records, size_t slot, double fill, double *values) {
+    const Records r = *records;
+    for (size_t i = 0; !r.packing && i < r.count; i++) {
+        const double value = ((const double *)r.rows[i])[slot];
+        values[i] = isnan(value) ? fill : value;
+    }
+    if (!r.packing)
+        return;
+    const Unit unit = {splat(r.packing->multiplier[slot]), splat(r.packing->inverse[slot]),
+                       splat(r.packing->inverse_low[slot])};
+    int32_t wholes[GRAM_MAX_ROWS] = {0};
+    for (size_t first = 0; first < r.count; first += GRAM_MAX_ROWS) {
+        const size_t count = smaller(r.count - first, GRAM_MAX_ROWS);
+        for (size_t i = 0; i < count; i++)
+            wholes[i] = ((const int32_t *)r.rows[first + i])[slot];
+        for (size_t i = 0; i < count; i += LANES) {
+            const Numbers x = load_numbers(true, unit, splat(0), wholes + i);
+            const Vec v = choose(x.has_value, x.values, splat(fill));
+            if (i + LANES <= count)
+                store(values + first + i, v);
+            for (size_t k = 0; i + LANES > count && i + k < count; k++)
+                values[first + i + k] = lane(v, k);
+        }
     }
 }
 

@@ -31,7 +31,7 @@ static const char *find_objection(const Fit *fit) {
         return "filled cells would pass for evidence; --missing drop leaves their rows out";
     if (fit->problem.settings.balance)
         return "--balance changes the weight of evidence";
-    return hessian_fits(objective->design) || (method->is_exact && lr_can_absorb(objective->design))
+    return hessian_fits(objective->design) || (method->is_exact && must_absorb(objective->design))
                ? NULL
                : "there are too many coefficients to hold their covariance";
 }
@@ -44,8 +44,8 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
     if (objective->design->observations <= variance->rank ||
         !(variance->factor >= 0 && isfinite(variance->factor)))
         return "there are no more rows than terms";
-    if (variance->absorbs &&
-        !(variance->absorption.is_settled && variance->hessian->least_pivot >= LEAST_PIVOT))
+    if (variance->absorbs && !(variance->hessian->absorption->is_settled &&
+                               variance->hessian->least_pivot >= LEAST_PIVOT))
         return "some terms can hardly be told from the levels of the large categories";
     if (!descends)
         return NULL;

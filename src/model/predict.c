@@ -35,13 +35,10 @@ static void apply_model(const lrtrain_model *model, const char *records, size_t 
 /* The first of the block's rows from `*row` that is outside the formula's domain, if there is one.
  */
 static const Node *find_undefined(const lrtrain_model *model, const Block *block, size_t *row) {
-    size_t count = block->count - *row;
-    const Node *node = model->design.expansion
-                           ? lr_find_undefined(model->design.expansion, block->records + *row,
-                                               &count, block->layout)
-                           : NULL;
-    *row += count;
-    return node;
+    if (model->design.expansion)
+        return lr_find_undefined(model->design.expansion, block, row);
+    *row = block->count;
+    return NULL;
 }
 
 typedef struct {

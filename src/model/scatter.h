@@ -3,15 +3,14 @@
 #ifndef MODEL_SCATTER_H
 #define MODEL_SCATTER_H
 
-#include "fit/absorption.h"
+#include "fit/hessian.h"
 
 typedef struct {
     Matrix matrix; /* its upper triangle, in the order of the Hessian */
     size_t groups; /* that have rows, if the table has groups */
 } Scatter;
 
-/* `absorption` may be NULL; if not, `hessian` is its own. */
 bool lr_find_scatter(Scatter *scatter, const Objective *objective, Point *at,
-                     const Hessian *hessian, const Absorption *absorption, Arena *arena);
+                     const Hessian *hessian, Arena *arena);
 
 #endif

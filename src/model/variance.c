@@ -3,21 +3,16 @@
 /* A robust variance below this share of the usual one is the rounding of 0. */
 #define LEAST_ROBUST_SHARE 1e-10
 
+/* Levels get errors of their own wherever the whole Hessian fits. */
 static bool find_hessian(Variance *self, const Solution *solution) {
     const Objective *objective = &self->objective;
-    self->hessian = self->absorbs             ? &self->absorption.hessian
-                    : solution->hessian.index ? &solution->hessian
-                                              : &self->own;
-    if (self->hessian == &self->own)
-        return lr_hessian_open(&self->own, objective) &&
-               lr_hessian_at(&self->own, objective, &self->at) &&
-               lr_hessian_factor_well(&self->own, objective, self->at.theta);
-    if (!self->absorbs)
+    self->hessian = &solution->hessian;
+    if (self->hessian->index && (self->hessian->absorption != NULL) == self->absorbs)
         return true;
-    if (!lr_absorb(&self->absorption, objective, self->at.theta))
-        return false;
-    lr_hessian_factor(&self->absorption.hessian, objective, RAISE_NOISE_PIVOTS);
-    return true;
+    self->hessian = &self->own;
+    return (self->absorbs ? lr_hessian_open_lean : lr_hessian_open)(&self->own, objective) &&
+           lr_hessian_at(&self->own, objective, &self->at) &&
+           lr_hessian_factor_well(&self->own, objective, self->at.theta);
 }
 
 static void find_factor(Variance *self, const LossSums *sums) {
@@ -27,7 +22,8 @@ static void find_factor(Variance *self, const LossSums *sums) {
     const double groups = (double)self->scatter.groups,
                  /* A proportion is one observation, though it is held as two rows. */
         n = self->is_robust && groups > 0 && !table->info.cluster ? groups : design->observations;
-    self->rank = (double)(self->hessian->matrix.count + self->absorption.rank);
+    self->rank = (double)(self->hessian->matrix.count +
+                          (self->absorbs ? self->hessian->absorption->rank : 0));
     self->degrees = !is_linear ? (double)INFINITY : groups > 0 ? groups - 1 : n - self->rank;
     self->noise = is_linear ? sums->squared_error * (n / design->weight) / (n - self->rank) : 1;
     self->factor =
@@ -53,9 +49,8 @@ bool lr_variance_open(Variance *variance, const Fit *fit) {
         memset(free, 0, design->parameters * sizeof *free);
     objective->free = free;
     if (!find_hessian(variance, &fit->solution) ||
-        (variance->is_robust &&
-         !lr_find_scatter(&variance->scatter, objective, &variance->at, variance->hessian,
-                          variance->absorbs ? &variance->absorption : NULL, &variance->arena)))
+        (variance->is_robust && !lr_find_scatter(&variance->scatter, objective, &variance->at,
+                                                 variance->hessian, &variance->arena)))
         return false;
     find_factor(variance, &fit->solution.at.sums);
     return true;
@@ -63,7 +58,6 @@ bool lr_variance_open(Variance *variance, const Fit *fit) {
 
 void lr_variance_close(Variance *variance) {
     lr_hessian_close(&variance->own);
-    lr_absorption_close(&variance->absorption);
     lr_arena_free(&variance->arena);
 }
 

@@ -14,7 +14,6 @@ typedef struct {
     Point at;
     const Hessian *hessian; /* factored. Its rows are the terms that have a variance. */
     Hessian own;
-    Absorption absorption;
     Scatter scatter;
     bool is_robust, absorbs;
     double rank;    /* k */

@@ -1,7 +1,6 @@
 #include "train/driver.h"
 
 #include "diagnosis/diagnosis.h"
-#include "fit/absorption.h"
 
 static const Method *method_of(const Driver *driver) {
     return lr_method_for(&driver->fit.problem);
@@ -43,27 +42,35 @@ static bool pose_problem(Driver *driver) {
     return true;
 }
 
-static Ending solve(Driver *driver) {
+static bool prepare(Driver *driver) {
     Problem *problem = &driver->fit.problem;
-    const Objective *objective = &problem->objective;
     const Method *method = method_of(driver);
     lr_solution_close(&driver->fit.solution);
     if (!pose_problem(driver) || !lr_solution_open(&driver->fit.solution, problem) ||
         (method->choose_rate && problem->settings.lr < 0 &&
          !method->choose_rate(problem, &problem->settings.lr)))
-        return ENDED_IN_ERROR;
+        return false;
+    problem->monitor = method->descends ? &driver->optimum_monitor.monitor : NULL;
+    return true;
+}
 
-    /* With no Hessian there is no pivot to give a warning. */
-    if (method->is_exact && !problem->has_full_rank && lr_can_absorb(objective->design))
+static Ending solve(Driver *driver) {
+    Problem *problem = &driver->fit.problem;
+    const Objective *objective = &problem->objective;
+    const Method *method = method_of(driver);
+    if (!prepare(driver))
+        return ENDED_IN_ERROR;
+    /* More terms than rows need no pivot to show that some are combinations of others. */
+    if (method->is_exact && !problem->has_full_rank && objective->loss->is_quadratic &&
+        hessian_fits(objective->design) && objective->design->term_count > objective->design->rows)
         return ENDED_ON_WEAK_PIVOT;
     const bool watches_separation = method->is_exact && may_be_separated(objective) &&
                                     !driver->is_separated &&
                                     problem->settings.firth != LRTRAIN_FIRTH_ALWAYS;
-    problem->monitor = watches_separation ? &driver->monitor.monitor
-                       : method->descends ? &driver->optimum_monitor.monitor
-                                          : NULL;
+    if (watches_separation)
+        problem->monitor = &driver->monitor.monitor;
     /* Without the whole Hessian, the steps say little of a column that separates alone. */
-    if (watches_separation && !method->holds_hessian &&
+    if (watches_separation && (!method->holds_hessian || lr_is_worth_absorbing(objective)) &&
         !lr_find_separators(objective, &driver->separators))
         return ENDED_IN_ERROR;
     if (watches_separation && !driver->separators.count &&
@@ -94,20 +101,19 @@ bool lr_driver_explain(Driver *driver, Phrase *cause) {
 static bool only_large_categories_separate(const Driver *driver) {
     const Design *design = driver->fit.problem.objective.design;
     for (size_t f = 0; driver->separators.count && f < design->schema->feature_count; f++)
-        if (driver->separators.names[f] && !is_absorbed(&design->features[f]))
+        if (driver->separators.names[f] && !is_large(&design->features[f]))
             return false;
-    return driver->separators.count && design->has_bias && lr_can_absorb(design);
+    return driver->separators.count && design->has_bias && must_absorb(design);
 }
 
 /* λ₂ = 1/m, on every term. */
-static bool add_ridge(Driver *driver) {
+static void add_ridge(Driver *driver) {
     Problem *problem = &driver->fit.problem;
     const Design *design = problem->objective.design;
     problem->objective.l2 = problem->settings.l2 = 1 / design->observations;
     problem->settings.mode = driver->first_mode;
     problem->has_full_rank = true;
     memset((void *)driver->fit.aliases, 0, design->term_count * sizeof *driver->fit.aliases);
-    return true;
 }
 
 /* A ridge would leave no standard errors, so where those are wanted it is the last resort. A
@@ -129,15 +135,16 @@ static bool remedy_separation(Driver *driver) {
                       cause.text);
     if (!settings->stats || settings->firth == LRTRAIN_FIRTH_NEVER ||
         !objective->loss->is_likelihood || objective->design->response->outputs > 1 ||
-        (double)objective->design->term_count >= objective->design->observations)
-        return add_ridge(driver);
+        (double)objective->design->term_count >= objective->design->observations ||
+        !(hessian_fits(objective->design) || only_large_categories_separate(driver))) {
+        add_ridge(driver);
+        return true;
+    }
     if (hessian_fits(objective->design)) {
         settings->firth = LRTRAIN_FIRTH_ALWAYS;
         settings->mode = LRTRAIN_NEWTON;
         return true;
     }
-    if (!only_large_categories_separate(driver))
-        return add_ridge(driver);
     driver->sure_scores = new_vector(objective, &driver->arena);
     return arena_ok(&driver->arena, error_of(objective)) &&
            lr_find_sure_levels(objective, driver->sure_scores, &driver->sure_levels);
@@ -221,18 +228,7 @@ static void normalise_softmax(const Objective *objective, const Solution *soluti
     }
 }
 
-/* A baseline has no term, so any score at which it was held goes to the bias. */
-static void release_baselines(const Design *design, double *theta) {
-    for (size_t c = 0; c < design->category_count; c++) {
-        const Feature *feature = design->categories[c];
-        const double score = feature->has_baseline ? theta[feature->parameter] : 0;
-        theta[0] += score;
-        for (size_t level = 0; level < feature->level_count; level++)
-            theta[feature->parameter + level] -= score;
-    }
-}
-
-static void finish(Fit *fit) {
+void lr_finish_fit(Fit *fit) {
     const Objective *objective = &fit->problem.objective;
     const Design *design = objective->design;
     Solution *solution = &fit->solution;
@@ -256,10 +252,10 @@ static bool open_driver(Driver *driver, const Problem *asked) {
     driver->first_mode = problem->settings.mode =
         asked->settings.mode ? asked->settings.mode : lr_fastest_exact_mode(objective);
     const Method *method = method_of(driver);
-    if (method->holds_hessian && !hessian_fits(design))
+    if (!lr_has_room_for(problem))
         return BAD_USAGE(error_of(objective),
-                         "%s is limited to about %d coefficients, and this model has %zu; use %s",
-                         method->title, MAX_DENSE_COEFFICIENTS,
+                         "%s is limited to about %s, and this model has %zu; use %s", method->title,
+                         lr_describe_hessian_limit(design).text,
                          design->term_count * design->response->outputs,
                          asked->settings.firth == LRTRAIN_FIRTH_ALWAYS ? "--stats in its place"
                                                                        : "--mode lbfgs");
@@ -270,19 +266,27 @@ static bool open_driver(Driver *driver, const Problem *asked) {
     return true;
 }
 
-bool lr_drive(Driver *driver, const Problem *asked) {
-    Ending ending = open_driver(driver, asked) ? solve_with_remedies(driver) : ENDED_IN_ERROR;
-    if (ending == ENDED_SEPARATED && remedy_separation(driver))
-        ending = solve_with_remedies(driver);
+bool lr_driver_prepare(Driver *driver, const Problem *asked) {
+    return open_driver(driver, asked) && prepare(driver);
+}
+
+bool lr_driver_conclude(Driver *driver) {
     const Method *method = method_of(driver);
-    if (ending != ENDED || (method->is_exact && !judge_exact_fit(driver)) ||
+    if ((method->is_exact && !judge_exact_fit(driver)) ||
         (method->descends && !judge_descent(driver)) ||
         !lr_trace_epoch(&driver->fit.problem, &driver->fit.solution, true))
         return false;
     if (driver->sure_scores)
-        release_baselines(asked->objective.design, driver->fit.solution.at.theta);
-    finish(&driver->fit);
+        lr_release_baselines(driver->asked->objective.design, driver->fit.solution.at.theta);
+    lr_finish_fit(&driver->fit);
     return true;
+}
+
+bool lr_drive(Driver *driver, const Problem *asked) {
+    Ending ending = open_driver(driver, asked) ? solve_with_remedies(driver) : ENDED_IN_ERROR;
+    if (ending == ENDED_SEPARATED && remedy_separation(driver))
+        ending = solve_with_remedies(driver);
+    return ending == ENDED && lr_driver_conclude(driver);
 }
 
 bool lr_drive_to_optimum(const Problem *asked, Optimum *optimum) {

@@ -42,6 +42,13 @@ typedef struct {
  * failure. */
 bool lr_drive(Driver *driver, const Problem *asked);
 void lr_driver_close(Driver *driver);
+/* What comes before and after the solver, for a descent that the caller runs beside others. */
+bool lr_driver_prepare(Driver *driver, const Problem *asked);
+bool lr_driver_conclude(Driver *driver);
+
+/* Sets θ in the file's units, as lr_drive does, after a change to the solution. */
+void lr_finish_fit(Fit *fit);
+
 /* For an exact fit that has been found separated. */
 bool lr_driver_explain(Driver *driver, Phrase *cause);
 /* Only finds whether the problem has an optimum, and its cost. */

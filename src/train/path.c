@@ -2,6 +2,9 @@
  * one before it. */
 #include "train/study.h"
 
+#include "base/team.h"
+#include "fit/working_set.h"
+
 enum { POINTS = 100, PATIENCE = 10 };
 /* The lasso's last value as a share of its first, with more rows than terms and with fewer. */
 #define LEAST_L1_SHARE 1e-4
@@ -19,51 +22,128 @@ enum { POINTS = 100, PATIENCE = 10 };
 #define FLAT_SHARE 1e-5
 #define SATURATED_SHARE 1e-3
 
+/* The fits on one choice of rows. */
+typedef struct {
+    Trial trial;
+    double *latest;         /* θ */
+    WorkingSet working_set; /* open while it takes the driver's place */
+    bool needs_driver;
+    Point held_out;
+} Track;
+
+/* What a thread has to itself. */
+typedef struct {
+    lrtrain_context context;
+    Executor executor;
+} Worker;
+
 typedef struct {
     Study *study;
-    Trial *trials; /* on all the training rows, and then without each fold */
+    Track *tracks; /* on all the training rows, and then without each fold */
     size_t count;
+    Worker *workers;
+    unsigned worker_count;
     bool is_lasso;
+    double penalty;
     Arena arena;
 } Path;
 
-static bool open_trials(Path *path) {
+static bool open_tracks(Path *path) {
     Study *study = path->study;
     for (size_t fold = 0; fold <= study->settings.folds; fold++) {
-        Trial *trial = &path->trials[path->count++];
+        Track *track = &path->tracks[path->count++];
+        Problem *problem = &track->trial.problem;
         Rows rows = fold ? study->split.folded : study->split.training;
         rows.part = (uint16_t)fold;
-        if (!lr_trial_open(trial, study, rows, fold ? &path->trials->design : NULL))
+        if (!lr_trial_open(&track->trial, study, rows, fold ? &path->tracks->trial.design : NULL))
             return false;
-        const bool scale = trial->problem.settings.scale;
-        trial->problem.settings = lrtrain_default_settings();
-        trial->problem.settings.scale = scale;
-        trial->problem.settings.tol = TOLERANCE;
-        trial->problem.kept_hessian = &trial->hessian;
-        trial->problem.holdout = NULL;
-        trial->problem.start = NULL;
+        const bool scale = problem->settings.scale;
+        *problem = (Problem){problem->objective, lrtrain_default_settings(), .start = NULL};
+        problem->settings.scale = scale;
+        problem->settings.tol = TOLERANCE;
+        track->latest = new_vector(&problem->objective, &path->arena);
     }
-    return true;
+    return arena_ok(&path->arena, &study->context->error);
 }
 
-static bool fit_at(const Path *path, Trial *trial, double penalty) {
-    Problem *problem = &trial->problem;
+/* The tracks are shared among threads, and any threads that are left share each pass. */
+static bool open_workers(Path *path) {
+    const lrtrain_context *context = path->study->context;
+    const lrtrain_table *table = path->study->split.training.table;
+    const size_t threads =
+        is_in_memory(table) ? larger(smaller(context->threads, path->count), 1) : 1;
+    path->workers = NEW(&path->arena, Worker, workspaces_for(threads));
+    bool ok = path->workers != NULL;
+    while (ok && path->worker_count < workspaces_for(threads)) {
+        Worker *worker = &path->workers[path->worker_count++];
+        worker->context = (lrtrain_context){(unsigned)divide_up(context->threads, threads),
+                                            context->memory, .kernels = context->kernels};
+        ok = lr_executor_open(&worker->executor, &worker->context, table,
+                              path->study->response.outputs);
+    }
+    return ok || out_of_memory(&path->study->context->error);
+}
+
+/* The driver poses the problem at the first penalty, and solves those that a working set cannot. */
+static bool fit_at(const Path *path, Track *track, Executor *executor, double penalty) {
+    Problem *problem = &track->trial.problem;
+    Driver *driver = &track->trial.driver;
+    WorkingSet *set = &track->working_set;
+    Objective *posed = &driver->fit.problem.objective;
+    Point *at = &driver->fit.solution.at;
     *(path->is_lasso ? &problem->objective.l1 : &problem->objective.l2) = penalty;
-    lr_driver_close(&trial->driver);
-    trial->latest = trial->latest ? trial->latest : new_vector(&problem->objective, &trial->arena);
-    if (!arena_ok(&trial->arena, error_of(&problem->objective)) ||
-        !lr_drive(&trial->driver, problem))
-        return false;
-    copy_vector(&problem->objective, trial->latest, trial->driver.fit.solution.at.theta);
-    problem->start = trial->latest;
-    return true;
+    *(path->is_lasso ? &posed->l1 : &posed->l2) = penalty;
+    problem->objective.executor = posed->executor = executor;
+    Ending ending = ENDED_TOO_WIDE;
+    if (problem->start && !track->needs_driver)
+        ending = set->problem || lr_working_set_open(set, &driver->fit.problem, track->latest)
+                     ? lr_working_set_solve(set, NULL)
+                     : ENDED_IN_ERROR;
+    if (ending == ENDED) {
+        copy_point(posed, at, &set->at);
+        add_multiple(posed, at->theta, 1, set->step);
+        driver->fit.solution.has_raw = false;
+    } else if (ending == ENDED_TOO_WIDE) {
+        track->needs_driver = problem->start || !problem->objective.loss->is_convex ||
+                              lr_is_worth_absorbing(&problem->objective);
+        lr_working_set_close(set);
+        lr_driver_close(driver);
+        ending = ended_if(lr_drive(driver, problem));
+    }
+    if (ending == ENDED)
+        copy_vector(posed, track->latest, at->theta);
+    problem->start = track->latest;
+    return ending == ENDED;
+}
+
+static bool measure_fold(Track *track) {
+    Rows rows = track->trial.problem.objective.rows;
+    rows.only = true;
+    rows.class_weight = NULL;
+    Objective held_out = lr_trial_measure(&track->trial, rows);
+    const Subset *members =
+        track->working_set.problem ? lr_working_subset(&track->working_set) : NULL;
+    const Subset unread = {members ? members->terms : NULL, members ? members->count : 0, NULL};
+    held_out.subset = members ? &unread : NULL;
+    track->held_out.theta = track->latest;
+    return lr_evaluate(&held_out, &track->held_out, WANT_COST);
+}
+
+static bool advance_track(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+    const Path *path = state;
+    Worker *worker = &path->workers[workspace];
+    const bool done = fit_at(path, &path->tracks[task], &worker->executor, path->penalty) &&
+                      (!task || measure_fold(&path->tracks[task]));
+    if (!done)
+        *error = worker->context.error;
+    return done;
 }
 
 /* The steepest gradient where only the bias is fitted. */
 static bool find_greatest_l1(const Path *path, double *greatest) {
-    Fit *fit = &path->trials->driver.fit;
+    Fit *fit = &path->tracks->trial.driver.fit;
     const Objective *objective = &fit->problem.objective;
-    if (!fit_at(path, path->trials, OVERWHELMING_L1) ||
+    if (!fit_at(path, path->tracks, &path->study->executor, OVERWHELMING_L1) ||
         !lr_evaluate(objective, &fit->solution.at, WANT_GRADIENT))
         return false;
     *greatest = 0;
@@ -79,27 +159,16 @@ static bool find_greatest_l1(const Path *path, double *greatest) {
 }
 
 /* The mean loss of all the folds' rows, and its standard error from how the folds differ. */
-static bool cross_validate_at(const Path *path, double penalty, lrtrain_penalty *point) {
+static void pool_folds(const Path *path, lrtrain_penalty *point) {
     double weight = 0, squares = 0;
     for (size_t fold = 1; fold < path->count; fold++) {
-        Trial *trial = &path->trials[fold];
-        Rows rows = trial->problem.objective.rows;
-        rows.only = true;
-        rows.class_weight = NULL;
-        if (!fit_at(path, trial, penalty))
-            return false;
-        const Objective held_out = lr_trial_measure(trial, rows);
-        Point at = {.theta = trial->latest};
-        lr_driver_close(&trial->driver);
-        if (!lr_evaluate(&held_out, &at, WANT_COST))
-            return false;
-        const double step = at.cost - point->cv_cost;
-        weight += at.sums.weight;
-        point->cv_cost += step * at.sums.weight / weight;
-        squares += at.sums.weight * step * (at.cost - point->cv_cost);
+        const Point *at = &path->tracks[fold].held_out;
+        const double step = at->cost - point->cv_cost;
+        weight += at->sums.weight;
+        point->cv_cost += step * at->sums.weight / weight;
+        squares += at->sums.weight * step * (at->cost - point->cv_cost);
     }
     point->cv_se = sqrt(squares / weight / (double)(path->count - 2));
-    return true;
 }
 
 static void describe_point(const Fit *fit, lrtrain_penalty *point, Arena *arena) {
@@ -115,9 +184,9 @@ static void describe_point(const Fit *fit, lrtrain_penalty *point, Arena *arena)
     }
 }
 
-static bool follow(const Path *path, lrtrain_result *result, Arena *arena) {
-    const Design *design = &path->trials->design;
-    const Fit *whole = &path->trials->driver.fit;
+static bool follow(Path *path, lrtrain_result *result, Arena *arena) {
+    const Design *design = &path->tracks->trial.design;
+    Fit *whole = &path->tracks->trial.driver.fit;
     lrtrain_penalty *points = NEW(arena, lrtrain_penalty, POINTS);
     double greatest = GREATEST_L2, first_loss = 0, last_loss = INFINITY;
     if (!arena_ok(arena, &path->study->context->error) ||
@@ -130,12 +199,14 @@ static bool follow(const Path *path, lrtrain_result *result, Arena *arena) {
             : LEAST_L1_SHARE;
     result->path = points;
     for (size_t i = 0; i < POINTS; i++) {
-        const double penalty = greatest * pow(least_share, (double)i / (POINTS - 1));
-        if (!fit_at(path, path->trials, penalty))
+        path->penalty = greatest * pow(least_share, (double)i / (POINTS - 1));
+        if (!lr_run_job(&(Job){path, path->count, path->worker_count, advance_track, NULL, NULL},
+                        &path->study->context->error))
             return false;
+        lr_progress(path->study->context, "choosing a penalty", (double)i / POINTS);
+        lr_finish_fit(whole);
         describe_point(whole, &points[result->path_count++], arena);
-        if (!cross_validate_at(path, penalty, &points[i]))
-            return false;
+        pool_folds(path, &points[i]);
         result->path_best =
             points[i].cv_cost < points[result->path_best].cv_cost ? i : result->path_best;
         const double loss = whole->solution.at.sums.loss;
@@ -156,15 +227,19 @@ bool lr_choose_penalty(Study *study, lrtrain_result *result, Arena *arena) {
     if (!chooses_penalty(settings))
         return true;
     Path path = {study, .is_lasso = settings->l1 == LRTRAIN_CHOSEN};
-    path.trials = NEW(&path.arena, Trial, settings->folds + 1);
-    const bool done = arena_ok(&path.arena, &study->context->error) && open_trials(&path) &&
-                      follow(&path, result, arena);
+    path.tracks = NEW(&path.arena, Track, settings->folds + 1);
+    const bool done = arena_ok(&path.arena, &study->context->error) && open_tracks(&path) &&
+                      open_workers(&path) && follow(&path, result, arena);
     if (done && path.is_lasso)
         settings->l1 = result->path[result->path_best].l1;
     else if (done)
         settings->l2 = result->path[result->path_best].l2;
-    for (size_t i = 0; i < path.count; i++)
-        lr_trial_close(&path.trials[i]);
+    for (size_t i = 0; i < path.count; i++) {
+        lr_working_set_close(&path.tracks[i].working_set);
+        lr_trial_close(&path.tracks[i].trial);
+    }
+    for (unsigned i = 0; i < path.worker_count; i++)
+        lr_executor_close(&path.workers[i].executor);
     lr_arena_free(&path.arena);
     return done;
 }

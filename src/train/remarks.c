@@ -2,7 +2,6 @@
 #include "train/study.h"
 
 #include "base/decimal.h"
-#include "fit/absorption.h"
 
 static bool is_few_whole_numbers(const lrtrain_table *table) {
     enum { FEW = 12 };
@@ -175,14 +174,12 @@ bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver 
                 lrtrain_mode_names[fit->problem.settings.mode]);
     if (is_plain_exact && !hessian_fits(design) && !lr_can_absorb(design))
         lr_note(context,
-                "with over %d coefficients, collinear columns are not looked for; --l2 makes the "
+                "with over %s, collinear columns are not looked for; --l2 makes the "
                 "fit unique",
-                MAX_DENSE_COEFFICIENTS);
+                lr_describe_hessian_limit(design).text);
     if (is_plain_exact && !hessian_fits(design) && may_be_separated(&fit->problem.objective))
-        lr_note(
-            context,
-            "with over %d coefficients, partial separation by several columns is not looked for",
-            MAX_DENSE_COEFFICIENTS);
+        lr_note(context, "with over %s, partial separation by several columns is not looked for",
+                lr_describe_hessian_limit(design).text);
     remark_on_descent(context, fit, driver->is_separated);
     return true;
 }

@@ -1,6 +1,10 @@
 #include "train/study.h"
 
+#include "base/system.h"
 #include "design/survey.h"
+
+/* A fit holds up to this many matrices at once. Any machine has room for those of a small model. */
+enum { MATRICES = 5, SMALL_MODEL = 512 };
 
 bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *table,
                    const lrtrain_settings *settings) {
@@ -35,13 +39,14 @@ void lr_study_close(Study *study) {
 }
 
 /* Where the choice was lrtrain's, a model too wide to accelerate takes the textbook's steps. */
-static void settle_optimizer(Study *study, const Problem *problem) {
+static void settle_optimizer(Study *study, Problem *problem) {
     lrtrain_settings *settings = &study->settings;
     if (!study->chose_optimizer || settings->optimizer != LRTRAIN_ACCELERATED ||
         lr_can_accelerate(problem))
         return;
     settings->optimizer = LRTRAIN_PLAIN;
     lr_settle_settings(settings);
+    problem->settings = *settings;
     lr_note(study->context,
             "%zu terms are too many to accelerate in %s mode, so the steps are plain",
             problem->objective.design->term_count * study->response.outputs,
@@ -70,6 +75,8 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
     if (!trial->design.term_count)
         return BAD_DATA(error, "%s: with --no-bias and no usable feature, there is nothing to fit",
                         rows.table->info.name);
+    if (theta_size(&trial->design) > SMALL_MODEL)
+        trial->design.matrix_room = lr_system_machine().memory / MATRICES / sizeof(double);
     trial->problem = (Problem){.objective = {.executor = &study->executor,
                                              .design = &trial->design,
                                              .rows = rows,
@@ -80,7 +87,6 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
                                .settings = *settings};
     if (!whole)
         settle_optimizer(study, &trial->problem);
-    trial->problem.settings = *settings;
     trial->held_out = lr_trial_measure(trial, study->split.held_out);
     if (whole ? settings->patience > 0 : settings->test || settings->holdout > 0)
         trial->problem.holdout = &trial->held_out;
@@ -91,7 +97,6 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
 
 void lr_trial_close(Trial *trial) {
     lr_driver_close(&trial->driver);
-    lr_hessian_close(&trial->hessian);
     lr_arena_free(&trial->arena);
 }
 

@@ -29,8 +29,6 @@ typedef struct {
     Objective held_out;
     Problem problem;
     Driver driver;
-    double *latest;  /* θ, along a path */
-    Hessian hessian; /* likewise */
     Arena arena;
 } Trial;
 
@@ -40,6 +38,20 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole);
 void lr_trial_close(Trial *trial);
 /* For measuring the trial's θ on rows as they are, with no balancing and no penalty. */
 Objective lr_trial_measure(const Trial *trial, Rows rows);
+
+/* train.c: what lrtrain_train does before and after it drives the trial. */
+typedef struct {
+    lrtrain_settings asked;
+    Study study;
+    Trial trial;
+    lrtrain_result *result;
+} Run;
+
+/* Close it even after a failure. */
+bool lr_run_open(Run *run, lrtrain_context *context, const lrtrain_table *table,
+                 const lrtrain_settings *settings);
+/* The result, or NULL. */
+lrtrain_result *lr_run_close(Run *run, bool has_fit);
 
 /* Where penalties have to be judged, and --cv does not say. */
 enum { USUAL_FOLDS = 5 };

@@ -201,16 +201,23 @@ static bool describe_fit(Result *result, Fit *fit) {
     return shown->model != NULL;
 }
 
-static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_settings *asked) {
-    lrtrain_result *shown = &result->shown;
-    if (!lr_choose_penalty(study, shown, &result->arena) ||
-        !lr_trial_open(trial, study, study->split.training, NULL))
+bool lr_run_open(Run *run, lrtrain_context *context, const lrtrain_table *table,
+                 const lrtrain_settings *settings) {
+    Result *result = NEW_OWNER(Result, &context->error);
+    *run = (Run){*settings, .result = result ? &result->shown : NULL};
+    if (!result || !lr_study_open(&run->study, context, table, settings) ||
+        !lr_choose_penalty(&run->study, run->result, &result->arena) ||
+        !lr_trial_open(&run->trial, &run->study, run->study.split.training, NULL))
         return false;
-    lr_remark_on_design(study, asked, &trial->design);
+    lr_remark_on_design(&run->study, settings, &run->trial.design);
+    return true;
+}
+
+static bool report(Result *result, Study *study, Trial *trial, const lrtrain_settings *asked) {
+    lrtrain_result *shown = &result->shown;
     const Rows held_rows = study->split.held_out;
     const bool has_holdout = trial->problem.holdout != NULL;
-    if (!lr_drive(&trial->driver, &trial->problem) ||
-        (lr_method(study->settings.mode)->descends && !lr_find_optimum_if_cheap(&trial->driver)) ||
+    if ((lr_method(study->settings.mode)->descends && !lr_find_optimum_if_cheap(&trial->driver)) ||
         !lr_remark_on_fit(study, asked, &trial->driver))
         return false;
     shown->optimum = trial->driver.optimum.cost;
@@ -225,22 +232,23 @@ static bool run_trial(Result *result, Study *study, Trial *trial, const lrtrain_
            describe_fit(result, &trial->driver.fit);
 }
 
+lrtrain_result *lr_run_close(Run *run, bool has_fit) {
+    const bool done =
+        has_fit && report((Result *)run->result, &run->study, &run->trial, &run->asked);
+    lr_trial_close(&run->trial);
+    lr_study_close(&run->study);
+    if (!done)
+        lrtrain_result_free(run->result);
+    return done ? run->result : NULL;
+}
+
 lrtrain_result *lrtrain_train(lrtrain_context *context, const lrtrain_table *table,
                               const lrtrain_settings *settings) {
-    const lrtrain_settings asked = settings ? *settings : lrtrain_default_settings();
-    Result *result = NEW_OWNER(Result, &context->error);
-    if (!result)
-        return NULL;
-    Study study;
-    Trial trial = {0};
-    const bool done =
-        lr_study_open(&study, context, table, &asked) && run_trial(result, &study, &trial, &asked);
-    lr_trial_close(&trial);
-    lr_study_close(&study);
-    if (done)
-        return &result->shown;
-    lrtrain_result_free(&result->shown);
-    return NULL;
+    const lrtrain_settings defaults = lrtrain_default_settings();
+    Run run;
+    const bool has_fit = lr_run_open(&run, context, table, settings ? settings : &defaults) &&
+                         lr_drive(&run.trial.driver, &run.trial.problem);
+    return lr_run_close(&run, has_fit);
 }
 
 void lrtrain_result_free(lrtrain_result *result) {

@@ -77,8 +77,11 @@ static void thousands_of_levels(void) {
     const lrtrain_table *table = read_text(csv.data, NULL);
     lr_buffer_free(&csv);
     lrtrain_settings settings = lrtrain_default_settings();
-    CHECK_NEAR(theta_of(train(table, &settings), "g=g0012"), 5, 1e-5);
-    settings.mode = LRTRAIN_DIRECT;
+    CHECK_NEAR(theta_of(train(table, &settings), "g=g0012"), 5, 1e-13);
+    settings.mode = LRTRAIN_LBFGS;
+    CHECK_NEAR(theta_of(train(table, &settings), "g=g0012"), 5, 1e-9);
+    settings.mode = LRTRAIN_MINIBATCH;
+    settings.optimizer = LRTRAIN_ACCELERATED;
     CHECK(!train(table, &settings) && context.error.fault == LRTRAIN_BAD_USAGE);
 }
 

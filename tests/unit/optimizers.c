@@ -172,7 +172,7 @@ static void too_wide_a_model_takes_plain_steps(void) {
     const lrtrain_table *table =
         read_text(csv.data, &(lrtrain_read_options){.categorical = {(const char *[]){"g"}, 1}});
     lr_buffer_free(&csv);
-    lrtrain_settings settings = descent(LRTRAIN_BATCH, LRTRAIN_OPTIMIZER_AUTO);
+    lrtrain_settings settings = descent(LRTRAIN_STOCHASTIC, LRTRAIN_OPTIMIZER_AUTO);
     const lrtrain_result *fit = train(table, &settings);
     CHECK(fit && fit->settings.optimizer == LRTRAIN_PLAIN && fit->settings.lr > 0);
     settings.optimizer = LRTRAIN_ACCELERATED;
