@@ -108,6 +108,19 @@ void lr_block_encode(Block *block, const Design *design) {
     encode(&expanded, design);
 }
 
+void lr_block_add_records(const Block *block, const double *factors, double *sum) {
+    const Design *design = block->design;
+    const Records records = records_of(block);
+    Block encoded = *block;
+    if (design->expansion || design->schema->codes) {
+        lr_block_encode(&encoded, design);
+        lr_block_add_rows(&encoded, factors, sum);
+    } else {
+        block->kernels->add_records(&records, &design->scaling, factors,
+                                    &(Matrix){sum, 1, design->width, design->width});
+    }
+}
+
 static void gather_term(const Block *block, const Term *term, double *x, size_t stride) {
     const Layout layout = *block->layout;
     const size_t slot = term->feature ? term->feature->column->slot : 0;

@@ -46,6 +46,8 @@ void lr_block_shape(Block *block, const Design *design);
 void lr_block_encode(Block *block, const Design *design);
 /* In place of that, makes only the columns of these terms, and pads them with 0. */
 void lr_block_gather(const Block *block, const size_t *terms, size_t count, const Matrix *x);
+/* sum += Xᵀ factors, for a block that has not been encoded. */
+void lr_block_add_records(const Block *block, const double *factors, double *sum);
 /* Some of an encoded block's rows, sharing its memory. */
 Block lr_block_slice(const Block *block, size_t first, size_t count);
 

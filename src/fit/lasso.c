@@ -5,7 +5,7 @@
 /* The model is solved once a sweep lowers it by less than this share of the cost, or than the
  * second share of a tolerance that was given and of the fall so far. */
 #define SOLVED_FALL 1e-22
-#define TOLERANCE_SHARE 1e-4
+#define TOLERANCE_SHARE 1e-3
 /* An exact solve costs about one sweep for this many terms, and is worth no fewer than so many. */
 enum { MOST_SWEEPS = 5000, TERMS_PER_SWEEP = 16, FEWEST_SWEEPS_PER_SOLVE = 10 };
 
@@ -100,14 +100,16 @@ bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, do
     }
     hessian->is_mirrored = true;
     const size_t sweeps_per_solve = FEWEST_SWEEPS_PER_SOLVE + size / TERMS_PER_SWEEP;
-    double fall, all = 0;
-    for (size_t sweep = 1;
-         has_room && sweep <= MOST_SWEEPS &&
-         (fall = sweep_coordinates(&lasso)) > solved + rough_share * (all += fall);
-         sweep++)
+    double all = 0;
+    for (size_t sweep = 1; has_room && sweep <= MOST_SWEEPS; sweep++) {
+        const double fall = sweep_coordinates(&lasso);
+        all += fall;
+        if (!(fall > solved + rough_share * all))
+            break;
         /* Each term that blocks the way leaves, before a sweep can bring it back. */
         while (sweep % sweeps_per_solve == 0 && !solve_on_support(&lasso, hessian->scratch))
             continue;
+    }
     has_room = arena_ok(&arena, error_of(objective));
     memset(step, 0, theta_size(objective->design) * sizeof(double));
     for (size_t i = 0; has_room && i < size; i++)

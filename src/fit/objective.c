@@ -111,22 +111,35 @@ static void add_subset(const Request *request, const Block *block, const Reply *
                                  row_of(&x, GRAM_MAX_ROWS));
 }
 
+/* Likewise, and then the gradient of all the terms. */
+static void add_subset_and_gradient(const Request *request, const Block *block, const Reply *reply,
+                                    double *scratch) {
+    const size_t size = request->design->parameters;
+    Request part = *request;
+    part.shape.sums -= size;
+    add_subset(&part, block, reply, scratch);
+    lr_block_add_records(block, block->slope, reply->sums + part.shape.sums);
+}
+
 static const double *evaluate_subset(const Objective *objective, Point *point, Want want,
                                      bool wants_gram) {
     const Subset *subset = objective->subset;
+    const Design *design = objective->design;
+    const bool wants_all = want == WANT_GRADIENT && !wants_gram && !objective->is_confined;
     const size_t width = round_up(subset->count, VECTOR_WIDTH),
                  cells = wants_gram ? width * width : 0;
     const double *sums = evaluate(
         objective, point, 0,
-        (Request){add_subset, .shape.sums = width + cells, .indices = subset->terms,
-                  .index_count = subset->count, .other = objective->rows.table,
-                  .row_results = subset->columns,
+        (Request){wants_all ? add_subset_and_gradient : add_subset,
+                  .shape.sums = width + (wants_all ? design->parameters : cells),
+                  .indices = subset->terms, .index_count = subset->count,
+                  .other = objective->rows.table, .row_results = subset->columns,
                   .scratch_size = (1 + 2 * (size_t)GRAM_MAX_ROWS) * width, .row_cost = cells / 16,
                   .wants_tall_blocks = true, .wants_records = true});
-    if (sums && want == WANT_GRADIENT)
-        memset(point->gradient, 0, theta_size(objective->design) * sizeof(double));
+    for (size_t j = 0; sums && want == WANT_GRADIENT && j < design->parameters; j++)
+        point->gradient[j] = wants_all ? gradient_from(objective, point, j, sums[width + j]) : 0;
     for (size_t i = 0; sums && want == WANT_GRADIENT && i < subset->count; i++) {
-        const size_t j = objective->design->terms[subset->terms[i]].parameter;
+        const size_t j = design->terms[subset->terms[i]].parameter;
         point->gradient[j] = gradient_from(objective, point, j, sums[i]);
     }
     return sums ? sums + width : NULL;

@@ -28,9 +28,8 @@ typedef struct {
     /* One for each of θ's parameters, or NULL where there is only measuring to do. */
     const double *penalised; /* the penalties apply to θ times this */
     const double *free;      /* 1 where θ may move, else 0 */
-    /* Or NULL. θ is 0 outside it, so only its columns are read, and only their gradient is found.
-     */
-    const Subset *subset;
+    const Subset *subset;    /* or NULL. θ is 0 outside it, so the scores need only its columns. */
+    bool is_confined;        /* to the subset, so that the rest of the gradient is not found */
 } Objective;
 
 /* θ, and what has been measured there. */
@@ -115,7 +114,8 @@ static inline double ridge_of(const Objective *objective, size_t j) {
 
 /* Moves a value towards 0, and stops there. */
 static inline double soft_threshold(double value, double amount) {
-    return value > amount ? value - amount : value < -amount ? value + amount : 0;
+    const double capped = value < amount ? value : amount;
+    return value - (capped > -amount ? capped : -amount);
 }
 
 /* The gradient with the L1 penalty's part, which at 0 cancels as much of it as it can. */

@@ -7,7 +7,9 @@ enum { MOST_EPOCHS = 500, FEWEST_NEWCOMERS = 32, MOST_MEMBERS = 2000, MOST_KEPT_
 enum { LASTING_ROWS = 32 };
 /* A Hessian is renewed when a step promises more than this share of the one before. */
 #define SLOW_SHARE 0.05
-/* One that costs more passes than this, and more cycles, is left to L-BFGS. */
+/* The other terms are looked at again once a step promises less than this share of the cost. */
+#define SETTLED_SHARE 1e-6
+/* A Hessian that costs more passes than this, and more cycles, is left to L-BFGS. */
 #define MOST_PASSES 100
 #define CHEAP_HESSIAN 1e9
 
@@ -136,14 +138,15 @@ static Ending find_step(WorkingSet *self, double *fall) {
     return ENDED;
 }
 
-/* The members settle among themselves before the other terms are looked at again. */
 static Search take_step(WorkingSet *self, double fall, bool has_settled) {
     Objective objective = self->problem->objective;
-    objective.subset = has_settled ? NULL : lr_working_subset(self);
+    objective.subset = lr_working_subset(self);
+    objective.is_confined =
+        objective.subset && fall > SETTLED_SHARE * self->at.cost && !has_settled;
     self->search.objective = &objective;
     const Search search = lr_line_search(&self->search, &self->at, self->step, fall, false);
     self->search.objective = &self->problem->objective;
-    self->is_partial = search == SEARCH_MOVED ? objective.subset != NULL : self->is_partial;
+    self->is_partial = search == SEARCH_MOVED ? objective.is_confined : self->is_partial;
     return search;
 }
 

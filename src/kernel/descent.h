@@ -50,7 +50,8 @@ static void step_by_rows(const Descent *descent, double share, LossFormula formu
         double z = score_row(x, d.theta, r.dense.width);
         for (size_t c = 0; c < r.sparse_count; c++)
             z += d.theta[ones[c]];
-        const Vec step = outcome_of(formula, splat(z), splat(y[i])).slope * (-rate * weight[i]);
+        const Vec step = outcome_of(formula, splat(z), splat(y[i]), sigmoid_of(splat(z))).slope *
+                         (-rate * weight[i]);
         descend_penalty(d);
         for (size_t j = 0; j < r.dense.width; j += LANES)
             descend(d.theta + j, step, load(x + j));

@@ -119,6 +119,9 @@ typedef struct {
      * bytes to spare. */
     bool (*pack)(const Matrix *rows, const Packing *packing, char *packed, size_t packed_size);
     void (*standardise)(const Records *records, const Scaling *scaling, const Matrix *out);
+    /* sum += Xᵀ factors, for the X that `standardise` would make. */
+    void (*add_records)(const Records *records, const Scaling *scaling, const double *factors,
+                        const Matrix *sum);
     /* One slot of each record, with `fill` where it is missing. */
     void (*read_slot)(const Records *records, size_t slot, double fill, double *values);
     void (*add_moments)(const Records *records, const double *weight, size_t width,

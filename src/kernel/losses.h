@@ -14,18 +14,30 @@ typedef struct {
     Vec cross_entropy; /* of a probability h, whatever the loss */
 } Outcome;
 
+/* What a sigmoid's losses are made from: e^-|z|, and ln(1 + e^-|z|). */
+typedef struct {
+    Vec odds, log;
+} Sigmoid;
+
+INLINE Vec odds_of(Vec z) {
+    return exp_of_negative(-magnitude(z));
+}
+
+INLINE Sigmoid sigmoid_of(Vec z) {
+    return (Sigmoid){odds_of(z), log_one_plus(odds_of(z))};
+}
+
 /* h = 1 / (1 + e⁻ᶻ)
  * loss = -y ln h - (1 - y) ln(1 - h)
  * slope = h - y
  * Both h and 1 - h come from e^-|z|, so neither loses digits near 0 or 1. */
-INLINE Outcome cross_entropy(Vec z, Vec y) {
-    const Vec odds = exp_of_negative(-magnitude(z));
-    const Vec p_max = 1.0 / (1.0 + odds), p_min = odds * p_max;
+INLINE Outcome cross_entropy(Vec z, Vec y, Sigmoid parts) {
+    const Vec p_max = 1.0 / (1.0 + parts.odds), p_min = parts.odds * p_max;
     const Mask predicts_one = at_least(z, splat(0)), is_one = above(y, splat(0.5));
     const Vec h = choose(predicts_one, p_max, p_min),
               one_minus_h = choose(predicts_one, p_min, p_max);
     const Vec error = choose(is_one, -one_minus_h, h), margin = choose(is_one, z, -z);
-    const Vec loss = greater_of(splat(0), -margin) + log_one_plus(odds);
+    const Vec loss = greater_of(splat(0), -margin) + parts.log;
     return (Outcome){h, error, loss, error, p_max * p_min, loss};
 }
 
@@ -33,8 +45,8 @@ INLINE Outcome cross_entropy(Vec z, Vec y) {
  * loss = ½ (h - y)²
  * slope = (h - y) h (1 - h)
  * The curvature is Gauss and Newton's, which is never negative. */
-INLINE Outcome sigmoid_mse(Vec z, Vec y) {
-    const Outcome sigmoid = cross_entropy(z, y);
+INLINE Outcome sigmoid_mse(Vec z, Vec y, Sigmoid parts) {
+    const Outcome sigmoid = cross_entropy(z, y, parts);
     const Vec error = sigmoid.error, dh_dz = sigmoid.curvature;
     return (Outcome){sigmoid.h,     error,         0.5 * error * error,
                      error * dh_dz, dh_dz * dh_dz, sigmoid.loss};
@@ -56,12 +68,12 @@ INLINE Outcome perceptron(Vec z, Vec y) {
     return (Outcome){h, error, magnitude(error), error, splat(0), splat(0)};
 }
 
-INLINE Outcome outcome_of(LossFormula formula, Vec z, Vec y) {
+INLINE Outcome outcome_of(LossFormula formula, Vec z, Vec y, Sigmoid parts) {
     switch (formula) {
     case LOSS_CROSS_ENTROPY:
-        return cross_entropy(z, y);
+        return cross_entropy(z, y, parts);
     case LOSS_SIGMOID_MSE:
-        return sigmoid_mse(z, y);
+        return sigmoid_mse(z, y, parts);
     case LOSS_SQUARED_ERROR:
         return squared_error(z, y);
     case LOSS_PERCEPTRON:
@@ -86,12 +98,23 @@ INLINE void add_totals(LossSums *sums, LaneSums lanes) {
     sums->wrong += total(lanes.wrong);
 }
 
+/* Each part is a long chain of steps, and the processor overlaps more rows in a loop of only one.
+ * They wait in the places of h and the curvature. */
+INLINE void find_sigmoids(Scores scores) {
+    for (size_t i = 0; i < scores.count; i += LANES)
+        store(scores.h + i, odds_of(only(first_lanes(scores.count - i), load(scores.z + i))));
+    for (size_t i = 0; i < scores.count; i += LANES)
+        store(scores.curvature + i, log_one_plus(load(scores.h + i)));
+}
+
 INLINE void apply_to_one_output(LossFormula formula, Scores scores, LossSums *sums) {
     LaneSums lanes = {.weight = splat(0)};
     for (size_t i = 0; i < scores.count; i += LANES) {
         const Mask live = first_lanes(scores.count - i);
         const Vec y = only(live, load(scores.y + i)), weight = only(live, load(scores.weight + i));
-        const Outcome outcome = outcome_of(formula, only(live, load(scores.z + i)), y);
+        const Outcome outcome =
+            outcome_of(formula, only(live, load(scores.z + i)), y,
+                       (Sigmoid){load(scores.h + i), load(scores.curvature + i)});
         store(scores.h + i, outcome.h);
         store(scores.slope + i, weight * outcome.slope);
         store(scores.curvature + i, weight * outcome.curvature);
@@ -176,6 +199,8 @@ INLINE void apply_to_classes(ClassFormula formula, Scores scores, LossSums *sums
 static void apply_loss(const Loss *loss, const Scores *scores, LossSums *sums) {
     switch (scores->outputs > 1 ? loss->class_formula : NO_CLASS_FORMULA) {
     case NO_CLASS_FORMULA:
+        if (loss->link == LINK_LOGISTIC)
+            find_sigmoids(*scores);
         apply_to_one_output(loss->formula, *scores, sums);
         break;
     case SOFTMAX_CROSS_ENTROPY:

@@ -18,17 +18,24 @@ static void multiply(const Matrix *rows, const double *theta, double *z) {
     }
 }
 
+/* A narrow strip has sums for the odd rows too, so that one row need not wait for the last. */
 INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t first, size_t vectors) {
+    const size_t ways = vectors > 4 ? 1 : 2;
     Vec sums[8];
-    UNROLLED_FOR (size_t v = 0; v < vectors; v++)
-        sums[v] = splat(0);
-    for (size_t i = 0; i < m.count; i++) {
-        const double *x = m.x + i * m.stride + first;
-        UNROLLED_FOR (size_t v = 0; v < vectors; v++)
-            sums[v] = mul_add(splat(factors[i]), load(x + v * LANES), sums[v]);
+    UNROLLED_FOR (size_t s = 0; s < 8; s++)
+        sums[s] = splat(0);
+    size_t i = 0;
+    for (; i + ways <= m.count; i += ways)
+        UNROLLED_FOR (size_t s = 0; s < ways * vectors; s++)
+            sums[s] =
+                mul_add(splat(factors[i + s / vectors]),
+                        load(row_of(&m, i + s / vectors) + first + s % vectors * LANES), sums[s]);
+    UNROLLED_FOR (size_t v = 0; v < vectors; v++) {
+        if (i < m.count)
+            sums[v] = mul_add(splat(factors[i]), load(row_of(&m, i) + first + v * LANES), sums[v]);
+        store(sum + first + v * LANES,
+              load(sum + first + v * LANES) + (ways > 1 ? sums[v] + sums[vectors + v] : sums[v]));
     }
-    UNROLLED_FOR (size_t v = 0; v < vectors; v++)
-        store(sum + first + v * LANES, load(sum + first + v * LANES) + sums[v]);
 }
 
 static void add_rows(const Matrix *rows, const double *factors, double *sum) {

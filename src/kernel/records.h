@@ -63,16 +63,18 @@ INLINE void prefetch_share(Records records, size_t row, size_t strip_start, size
             PREFETCH(records.upcoming + strip_start * records.count + row * strip_size + at);
 }
 
-INLINE void standardise_strip(Records records, const Packing *packing, Scaling s, Matrix out,
-                              size_t first, size_t vectors) {
+/* With factors, `out` is one row that takes the sum of their multiples. */
+INLINE void standardise_strip(Records records, const Packing *packing, Scaling s,
+                              const double *factors, Matrix out, size_t first, size_t vectors) {
     const size_t item_size = packing ? sizeof(int32_t) : sizeof(double);
-    Vec center[STRIP_VECTORS], factor[STRIP_VECTORS], blank[STRIP_VECTORS];
+    Vec center[STRIP_VECTORS], factor[STRIP_VECTORS], blank[STRIP_VECTORS], sums[STRIP_VECTORS];
     Unit units[STRIP_VECTORS];
     UNROLLED_FOR (size_t v = 0; v < vectors; v++) {
         center[v] = load(s.center + first + v * LANES);
         factor[v] = load(s.factor + first + v * LANES);
         blank[v] = load(s.blank + first + v * LANES);
         units[v] = unit_at(packing, first + v * LANES);
+        sums[v] = factors ? load(out.x + first + v * LANES) : splat(0);
     }
     for (size_t i = 0; i < records.count; i++) {
         const char *from = (const char *)records.rows[i] + first * item_size;
@@ -80,19 +82,38 @@ INLINE void standardise_strip(Records records, const Packing *packing, Scaling s
         UNROLLED_FOR (size_t v = 0; v < vectors; v++) {
             const Numbers x =
                 load_numbers(packing, units[v], center[v], from + v * LANES * item_size);
-            store(out.x + i * out.stride + first + v * LANES,
-                  choose(x.has_value, (x.values - center[v]) * factor[v], blank[v]));
+            const Vec scaled = choose(x.has_value, (x.values - center[v]) * factor[v], blank[v]);
+            if (factors)
+                sums[v] = mul_add(splat(factors[i]), scaled, sums[v]);
+            else
+                store(out.x + i * out.stride + first + v * LANES, scaled);
         }
+    }
+    UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+        if (factors)
+            store(out.x + first + v * LANES, sums[v]);
+}
+
+INLINE void standardise_or_add(const Records *records, const Scaling *scaling,
+                               const double *factors, const Matrix *out) {
+    if (records->packing) {
+        const Packing packing = *records->packing;
+        IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, &packing, *scaling,
+                  factors, *out);
+    } else {
+        IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, NULL, *scaling, factors,
+                  *out);
     }
 }
 
 static void standardise(const Records *records, const Scaling *scaling, const Matrix *out) {
-    if (records->packing) {
-        const Packing packing = *records->packing;
-        IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, &packing, *scaling, *out);
-    } else {
-        IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, NULL, *scaling, *out);
-    }
+    standardise_or_add(records, scaling, NULL, out);
+}
+
+static void add_records(const Records *records, const Scaling *scaling, const double *factors,
+                        const Matrix *sum) {
+    if (factors) /* which lets the compiler drop the other case */
+        standardise_or_add(records, scaling, factors, sum);
 }
 
 static void read_slot(const Records *records, size_t slot, double fill, double *values) {
