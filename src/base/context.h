@@ -21,7 +21,9 @@ void lr_set_error(lrtrain_error *error, lrtrain_fault fault, const char *format,
 #define NO_FIT(error, ...) (lr_set_error(error, LRTRAIN_NO_FIT, __VA_ARGS__), false)
 
 static inline bool out_of_memory(lrtrain_error *error) {
-    return BAD_DATA(error, "out of memory");
+    return BAD_DATA(
+        error,
+        "out of memory; --memory and --threads lower what a run holds, and so do fewer terms");
 }
 
 PRINTF_LIKE(2) void lr_note(const lrtrain_context *context, const char *format, ...);

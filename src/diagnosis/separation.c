@@ -75,8 +75,13 @@ static Verdict judge_sampled(const SeparationMonitor *self, const Iterate *itera
     const Verdict verdict = judge_theta(self, iterate->at);
     if (verdict != VERDICT_GO_ON || !iterate->seems_done)
         return verdict;
+    bool overlaps = !hessian_fits(sample->design); /* or is taken to, for want of a way to tell */
     if (!iterate->newton_step)
-        return VERDICT_DONE;
+        return !overlaps &&
+                       !lr_prove_overlap(&self->problem->objective, iterate->at->theta, &overlaps)
+                   ? VERDICT_ERROR
+               : overlaps ? VERDICT_DONE
+                          : VERDICT_RENEW_HESSIAN;
     double *moved = self->direction, change, drift;
     copy_vector(sample, moved, iterate->at->theta);
     add_multiple(sample, moved, -1, iterate->anchor->theta);

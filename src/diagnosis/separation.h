@@ -44,6 +44,12 @@ bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *i
 /* Among many classes, names a rare one that is separated from all the others, if it finds one. */
 bool lr_find_lone_class(const Objective *objective, const char **name);
 
+/* ---- overlap.c ---- */
+
+/* Near the optimum of softmax's cross-entropy. It also shows that no column is collinear. Where it
+ * finds no proof, Newton's step still may. */
+bool lr_prove_overlap(const Objective *objective, const double *theta, bool *overlaps);
+
 /* ---- explanation.c ---- */
 
 /* "the classes are separated by a, b", or the like. */

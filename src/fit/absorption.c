@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 
-enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 30 };
+enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 10 };
 /* A solve is done when a step promises this share of its term's squares, or of its first promise.
  */
 #define SETTLED_SHARE 1e-18
@@ -11,6 +11,8 @@ enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 30 };
 #define ROUNDING_SHARE 1e-30
 /* Where L is regular, solving it brings a vector of entries up to 1 back this closely. */
 #define PROBE_ERROR 1e-5
+/* L becomes singular later only as classes separate, which takes many steps. */
+enum { TIMES_PER_PROBE = 8 };
 
 static size_t level_count(const Design *design) {
     return design->parameters - design->small_parameters;
@@ -25,11 +27,15 @@ bool lr_can_absorb(const Design *design) {
 }
 
 double lr_absorbing_cost(const Design *design) {
-    const double kept = (double)design->small_parameters,
-                 cells = (double)level_count(design) * kept,
-                 steps = design->category_count > design->small_categories + 1 ? USUAL_STEPS : 1;
-    return (double)design->rows * (double)gram_row_cost(design) + cells * (kept / 8 + 8 * steps) +
-           kept * kept * kept / 24;
+    const double kept = (double)design->small_parameters, levels = (double)level_count(design),
+                 rows = (double)design->rows;
+    double pairs = 0; /* at most */
+    for (size_t a = design->small_categories; a < design->category_count; a++)
+        for (size_t b = a + 1; b < design->category_count; b++)
+            pairs += fmin(rows, (double)design->categories[a]->level_count *
+                                    (double)design->categories[b]->level_count);
+    return rows * (double)gram_row_cost(design) + (levels / 8 + kept / 24) * kept * kept +
+           (pairs > 0 ? USUAL_STEPS : 1) * (4 * levels + pairs) * (kept + 8);
 }
 
 bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool may_be_singular,
@@ -53,7 +59,9 @@ bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool
     absorption->alpha = (Matrix){vector + design->parameters, count, kept, kept};
     memcpy(absorption->kept, objective->free, kept * sizeof(double));
     absorption->kept[0] = takes_bias ? 0 : absorption->kept[0];
-    for (size_t c = design->small_categories; c < design->category_count; c++) {
+    for (size_t l = 0; !may_be_singular && l < count; l++)
+        absorption->rank += objective->free[kept + l] != 0;
+    for (size_t c = design->small_categories; may_be_singular && c < design->category_count; c++) {
         const Feature *feature = design->categories[c];
         absorption->rank += feature->level_count - feature->has_baseline;
         if (takes_bias)
@@ -119,6 +127,7 @@ bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point)
                   .scratch_size = gram_scratch_size(design), .row_cost = gram_row_cost(design)});
     if (!gram)
         return false;
+    absorption->times++;
     read_blocks(absorption, objective, gram, 1 / point->sums.weight);
     lr_read_level_weights(levels, objective, point, gram + cells);
 
@@ -141,6 +150,8 @@ bool lr_levels_are_independent(const Absorption *absorption, const Objective *ob
     const LevelBlock *levels = &absorption->levels;
     double *x = absorption->work, *b = absorption->residual.x, tolerance = 0, greatest = 0;
     Random random = {1};
+    if (absorption->times % TIMES_PER_PROBE != 1)
+        return true;
     for (size_t l = 0; l < levels->count; l++) {
         x[l] = levels->free[l] * random_unit(&random);
         b[l] = 0;

@@ -25,6 +25,7 @@ typedef struct {
     Matrix schur;           /* S's upper triangle, by parameter */
     double *squares;        /* A's diagonal */
     double *work, *tolerances;
+    size_t times;    /* that α has been found */
     bool is_settled; /* α, that is */
 } Absorption;
 
@@ -35,7 +36,7 @@ void lr_absorption_close(Absorption *absorption);
 
 /* Evaluates the point, with its gradient, and finds α and S there. */
 bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point);
-/* Whether no level is a combination of others, or nearly so. */
+/* Whether no level is a combination of others, or nearly so. It looks only now and then. */
 bool lr_levels_are_independent(const Absorption *absorption, const Objective *objective);
 
 /* 1/m Σ weight × x̃ x̃ᵀ in place of S. The curvature gives S again, with the digits that its

@@ -7,7 +7,7 @@ bool lr_suits_class_blocks(const Objective *objective) {
     const Design *design = objective->design;
     return design->response->outputs >= FEWEST_CLASSES && design->parameters <= MOST_PARAMETERS &&
            theta_size(design) * design->parameters <= design->matrix_room && objective->l1 == 0 &&
-           objective->l2 > 0 && objective->loss->is_convex;
+           objective->loss->is_convex;
 }
 
 /* Block k is Σ hₖ (1 - hₖ) x xᵀ. */
@@ -58,7 +58,7 @@ bool lr_class_blocks_at(ClassBlocks *blocks, const Objective *objective, Point *
  * optimum the penalised coefficients add up to 0 over the classes, so steps are kept that way. */
 void lr_centre_classes(const Objective *objective, double *x) {
     const size_t size = objective->design->parameters, end = theta_size(objective->design);
-    for (size_t j = 0; j < size; j++) {
+    for (size_t j = 0; objective->l2 > 0 && j < size; j++) {
         double mean = 0;
         for (size_t at = j; objective->penalised[j] > 0 && at < end; at += size)
             mean += x[at] / (double)objective->design->response->outputs;

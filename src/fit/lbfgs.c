@@ -20,6 +20,7 @@ enum {
     PATIENCE_COSTS = 4,
     /* An unpenalised fit needs a Hessian anyway, to vouch for the columns and the optimum. */
     LATEST_FIRST_HESSIAN = 2,
+    DEAR_HESSIAN = 50, /* in passes */
     /* With fewer rows than this for each term, classes are usually separated (Cover), and so many
      * epochs show that with no Hessian. */
     SEPARABLE_ROWS = 2,
@@ -191,7 +192,10 @@ static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
     if (has_hessian(lbfgs))
         return !seems_done && !objective->loss->is_quadratic &&
                epochs >= RENEWAL_EPOCHS + RENEWAL_COSTS * cost;
-    if (is_penalised(objective))
+    /* The monitor can vouch for many classes without it. */
+    if (is_penalised(objective) ||
+        (objective->design->response->outputs > 1 && cost > DEAR_HESSIAN &&
+         objective->loss->is_convex && lbfgs->problem->monitor))
         return epochs >= cost;
     return seems_done ||
            epochs >= smaller(cost / 2, LATEST_FIRST_HESSIAN +

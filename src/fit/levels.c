@@ -4,9 +4,10 @@
 
 enum {
     MOST_STEPS = 5000,
-    /* A list of pairs has to be shorter than the rows to be quicker than a pass. */
-    ROWS_PER_PAIR = 2,
+    /* A list of the first length is always allowed. One past the second is no quicker than a pass.
+     */
     FEW_PAIRS = 1 << 16,
+    MOST_PAIRS = 1 << 22,
     BYTES_PER_PAIR = 256 /* with its weight in each reply, and room to spare */
 };
 
@@ -40,9 +41,9 @@ static void list_pairs(void *state, const Block *block) {
 
 static bool find_pairs(LevelBlock *levels, const Objective *objective) {
     lrtrain_context *context = objective->executor->context;
-    const size_t most =
-        smaller(objective->design->rows / ROWS_PER_PAIR, context->memory / BYTES_PER_PAIR);
-    PairList list = {&levels->pairs, larger(most, FEW_PAIRS), true};
+    PairList list = {&levels->pairs,
+                     smaller(larger(context->memory / BYTES_PER_PAIR, FEW_PAIRS), MOST_PAIRS),
+                     true};
     Feeder feeder;
     const bool done = lr_feeder_open(&feeder, context, &objective->rows, objective->design,
                                      &(lrtrain_settings){.shuffle = false}) &&

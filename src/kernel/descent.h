@@ -53,6 +53,8 @@ static void step_by_rows(const Descent *descent, double share, LossFormula formu
         const Vec step = outcome_of(formula, splat(z), splat(y[i]), sigmoid_of(splat(z))).slope *
                          (-rate * weight[i]);
         descend_penalty(d);
+        if (formula == LOSS_PERCEPTRON && lane(step, 0) == 0) /* the next row need not wait */
+            continue;
         for (size_t j = 0; j < r.dense.width; j += LANES)
             descend(d.theta + j, step, load(x + j));
         for (size_t c = 0; c < r.sparse_count; c++)

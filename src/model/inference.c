@@ -11,8 +11,6 @@
 #define MOST_SQUARED_ERRORS 0.01
 #define SIGNIFICANCE 0.05
 #define TWO_PI 6.283185307179586
-/* A joint test takes the cube of its coefficients in time. */
-enum { MOST_TESTED = 1000 };
 
 static const char *find_objection(const Fit *fit) {
     const Objective *objective = &fit->problem.objective;
@@ -61,14 +59,21 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
 }
 
 static void test_terms(const Variance *variance, lrtrain_term *terms) {
+    const Objective *objective = &variance->objective;
+    const Hessian *hessian = variance->hessian;
     const double critical = lr_critical_value(SIGNIFICANCE, variance->degrees);
-    for (size_t row = 0; row < variance->hessian->matrix.count; row++) {
-        lrtrain_term *term = &terms[variance->hessian->index[row]];
-        term->std_error = lr_standard_error(variance, row);
-        if (isnan(term->std_error))
-            lr_note(variance->objective.executor->context,
+    for (size_t row = 0; row < hessian->matrix.count; row++)
+        if (isnan(terms[hessian->index[row]].std_error = lr_standard_error(variance, row)))
+            lr_note(objective->executor->context,
                     "some terms get no standard error: each fits its own rows or clusters exactly, "
                     "so the sandwich is 0");
+    for (size_t j = 0; j < theta_size(objective->design); j++) {
+        lrtrain_term *term = &terms[j];
+        if (hessian->absorption && !variance->absorbs && j >= objective->design->small_parameters &&
+            objective->free[j] != 0)
+            term->std_error = lr_level_standard_error(variance, j);
+        if (isnan(term->std_error))
+            continue;
         term->statistic = term->value / term->std_error;
         term->p_value = lr_two_sided_p(term->statistic, variance->degrees);
         term->ci_low = term->value - critical * term->std_error;

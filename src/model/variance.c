@@ -3,14 +3,22 @@
 /* A robust variance below this share of the usual one is the rounding of 0. */
 #define LEAST_ROBUST_SHARE 1e-10
 
-/* Levels get errors of their own wherever the whole Hessian fits. */
+/* Levels get errors wherever the whole Hessian fits. Those of one large category can do without it,
+ * if they are too many for a joint test. */
+static bool may_absorb(const Variance *self) {
+    const Design *design = self->objective.design;
+    return !hessian_fits(design) ||
+           (!self->is_robust && design->category_count == design->small_categories + 1 &&
+            design->categories[design->small_categories]->level_count > MOST_TESTED + 1);
+}
+
 static bool find_hessian(Variance *self, const Solution *solution) {
     const Objective *objective = &self->objective;
     self->hessian = &solution->hessian;
-    if (self->hessian->index && (self->hessian->absorption != NULL) == self->absorbs)
+    if (self->hessian->index && (!self->hessian->absorption || may_absorb(self)))
         return true;
     self->hessian = &self->own;
-    return (self->absorbs ? lr_hessian_open_lean : lr_hessian_open)(&self->own, objective) &&
+    return (may_absorb(self) ? lr_hessian_open_lean : lr_hessian_open)(&self->own, objective) &&
            lr_hessian_at(&self->own, objective, &self->at) &&
            lr_hessian_factor_well(&self->own, objective, self->at.theta);
 }
@@ -23,7 +31,7 @@ static void find_factor(Variance *self, const LossSums *sums) {
                  /* A proportion is one observation, though it is held as two rows. */
         n = self->is_robust && groups > 0 && !table->info.cluster ? groups : design->observations;
     self->rank = (double)(self->hessian->matrix.count +
-                          (self->absorbs ? self->hessian->absorption->rank : 0));
+                          (self->hessian->absorption ? self->hessian->absorption->rank : 0));
     self->degrees = !is_linear ? (double)INFINITY : groups > 0 ? groups - 1 : n - self->rank;
     self->noise = is_linear ? sums->squared_error * (n / design->weight) / (n - self->rank) : 1;
     self->factor =
@@ -98,6 +106,16 @@ double lr_standard_error(const Variance *variance, size_t row) {
                      variance->objective.executor->kernels->dot(c, right, size) * variance->factor;
     return variance->is_robust && own < LEAST_ROBUST_SHARE * usual ? (double)NAN
                                                                    : sqrt(own) / terms[row]->scale;
+}
+
+/* A level's part of H⁻¹ is 1 / L + αᵀS⁻¹α. */
+double lr_level_standard_error(const Variance *variance, size_t parameter) {
+    const Hessian *hessian = variance->hessian;
+    const size_t level = parameter - variance->objective.design->small_parameters;
+    for (size_t i = 0; i < hessian->matrix.count; i++)
+        hessian->work[i] = row_of(&hessian->absorption->alpha, level)[hessian->index[i]];
+    return sqrt(variance->factor * (1 / hessian->absorption->levels.diagonal[level] +
+                                    find_halves(variance, hessian->work, hessian->scratch)));
 }
 
 Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena) {

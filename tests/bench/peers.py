@@ -1,9 +1,9 @@
-"""Times lrtrain and its fastest peers from a CSV file to a fitted model, and checks the costs.
+"""Times lrtrain and its fastest peers from a CSV file to a fitted model, and checks the answers.
 
 usage: peers.py LRTRAIN DATA_FOLDER [WORK...]
 
-lrtrain and liblinear are timed as whole processes. A Python peer is timed inside its process, after
-its imports. Each peer runs with one BLAS thread and with all, and its best time counts.
+lrtrain and liblinear are timed as whole processes. Any other peer is timed inside its process,
+after its imports. It runs with one thread and with all, and its best time counts.
 """
 
 import json
@@ -15,101 +15,50 @@ import time
 from pathlib import Path
 
 REPEATS = 3
+HERE = Path(__file__).parent
+R_PEERS = {"glmnet", "feols", "feglm"}
 
-# name: (file, lrtrain's options, peers, goal, how much higher lrtrain's cost may be)
+PANEL = "-f y~.+t6 --cluster t6"
+PRODUCTS = ("y~x1+x2+x3+x4+x5+x6+x7+x8+x1:x2+x2:x3+x3:x4+x4:x5+x5:x6+x1^2+x2^2+x3^2+x4^2+x5^2"
+            "+t10+t12+t13+t15+t16")
+GRID = "--loss cross-entropy,mse --lr 0.01,0.02,0.05,0.1,0.2,0.3,0.5,1 --epochs 50"
+
+
+# Each says by how much lrtrain's answer is worse than the peer's, as a share of it.
+def cost(result, answer):
+    return result.get("runs", [result])[-1]["cost"] / answer - 1
+
+
+def slope(result, answer):
+    return abs(result["theta"][1]["value"] / answer - 1)
+
+
+def path_size(result, answer):
+    return abs(result["path"][19]["nonzero"] / answer - 1)
+
+
+# name: (file, lrtrain's command and options, peers, what is compared, how much worse it may be)
 WORKS = {
-    "logistic": ("tall", [], ["glum", "lbfgs", "newton"], 5, 1e-7),
-    "logistic-17-digits": ("long", [], ["glum", "lbfgs", "newton"], 4, 1e-7),
-    "logistic-text": ("text", [], ["glum"], 5, 1e-7),
-    "logistic-wide": ("wide", [], ["lbfgs"], 3, 1e-7),
-    "softmax": ("classes", ["-m", "logistic"], ["lbfgs"], 5, 1e-7),
-    "least-squares": ("linear", [], ["normal"], 4, 1e-7),
-    "batch": ("tall", ["--lr", "0.5", "--epochs", "100"], ["batch"], 4, 1e-7),
-    "stochastic": ("tall", ["--mode", "sgd", "--epochs", "10"], ["sgd"], 5, 0),
-    "perceptron": ("tall", ["-m", "perceptron", "--epochs", "10"], ["perceptron"], 5, 0),
-    "logistic-small": ("small", [], ["liblinear"], 3, 1e-7),
+    "logistic": ("tall", "train", "glum lbfgs newton", cost, 1e-7),
+    "logistic-17-digits": ("long", "train", "glum lbfgs newton", cost, 1e-7),
+    "logistic-text": ("text", "train", "glum", cost, 1e-7),
+    "logistic-wide": ("wide", "train", "lbfgs", cost, 1e-7),
+    "softmax": ("classes", "train -m logistic", "lbfgs", cost, 1e-7),
+    "least-squares": ("linear", "train", "normal", cost, 1e-7),
+    "batch": ("tall", "train --lr 0.5 --epochs 100", "batch", cost, 1e-7),
+    "stochastic": ("tall", "train --mode sgd --epochs 10", "sgd", cost, 0),
+    "perceptron": ("tall", "train -m perceptron --epochs 10", "perceptron", cost, 0),
+    "logistic-small": ("small", "train", "liblinear", cost, 1e-7),
+    "path": ("sparse", "train --l1 auto", "glmnet", path_size, 0.05),
+    "path-wide": ("genes", "train --l1 auto", "glmnet", path_size, 0.05),
+    "many-classes": ("hundred", "train -m logistic", "ridge", cost, 1e-7),
+    "separated-wide": ("flat", "train", "ridge", cost, 1e-7),
+    "stochastic-levels": ("jobs", "train --mode sgd --l1 1e-5 --epochs 5", "sparse_sgd", cost, 0),
+    "grid": ("tall", "compare " + GRID, "grid", cost, 1e-7),
+    "panel": ("wages", "train " + PANEL, "feols", slope, 1e-6),
+    "panel-logistic": ("jobs", "train " + PANEL, "feglm", slope, 1e-6),
+    "products": ("text", "train --robust -f " + PRODUCTS, "products", cost, 1e-7),
 }
-
-
-def run_python_peer(peer, path):
-    """Prints the peer's best time and its cost, as JSON."""
-    import warnings
-
-    import numpy as np
-    import polars as pl
-    from glum import GeneralizedLinearRegressor
-    from scipy.special import logsumexp
-    from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
-
-    warnings.simplefilter("ignore")
-
-    def read(standardise=True):
-        frame = pl.read_csv(path)
-        x, y = frame.drop("y").to_numpy(writable=True), frame["y"].to_numpy()
-        if standardise:
-            x -= x.mean(axis=0)
-            x /= np.sqrt(np.einsum("ij,ij->j", x, x) / len(x))
-        return x, y
-
-    def cross_entropy(z, y):
-        if z.ndim == 1:
-            return np.mean(np.logaddexp(0, z) - y * z)
-        return np.mean(logsumexp(z, axis=1) - z[np.arange(len(y)), y])
-
-    # Each fits, and returns a function that finds the cost off the clock.
-    def glum():
-        frame = pl.read_csv(path)
-        x, y = frame.drop("y"), frame["y"].to_numpy()
-        if pl.String in x.dtypes:
-            x = x.with_columns(pl.col(pl.String).cast(pl.Categorical)).to_pandas()
-        else:
-            x = x.to_numpy()
-        model = GeneralizedLinearRegressor(family="binomial", alpha=0, drop_first=True).fit(x, y)
-        return lambda: cross_entropy(model.linear_predictor(x), y)
-
-    def classify(model):
-        x, y = read()
-        model.fit(x, y)
-        if isinstance(model, Perceptron):
-            return lambda: 1 - model.score(x, y)
-        return lambda: cross_entropy(model.decision_function(x), y)
-
-    def normal():
-        x, y = read(standardise=False)
-        mean, y_mean = x.mean(axis=0), y.mean()
-        gram = x.T @ x - len(x) * np.outer(mean, mean)
-        theta = np.linalg.solve(gram, x.T @ y - len(x) * mean * y_mean)
-        return lambda: np.mean((x @ theta + y_mean - mean @ theta - y) ** 2) / 2
-
-    def batch():
-        x, y = read()
-        y, theta, bias = y.astype(float), np.zeros(x.shape[1]), 0.0
-        for epoch in range(101):
-            z = x @ theta + bias
-            h = 1 / (1 + np.exp(-z))
-            cost = (z.sum() - y @ z - np.log(h).sum()) / len(y)
-            if epoch < 100:
-                h -= y
-                theta -= 0.5 * (h @ x) / len(y)
-                bias -= 0.5 * h.mean()
-        return lambda: cost
-
-    fit = {
-        "glum": glum,
-        "lbfgs": lambda: classify(LogisticRegression(C=np.inf, max_iter=1000)),
-        "newton": lambda: classify(LogisticRegression(C=np.inf, solver="newton-cholesky")),
-        "sgd": lambda: classify(SGDClassifier("log_loss", max_iter=10, tol=None, random_state=1)),
-        "perceptron": lambda: classify(Perceptron(max_iter=10, tol=None, random_state=1)),
-        "normal": normal,
-        "batch": batch,
-    }[peer]
-    times = []
-    for _ in range(REPEATS):
-        find_cost = None  # frees the last round's arrays
-        start = time.perf_counter()
-        find_cost = fit()
-        times.append(time.perf_counter() - start)
-    print(json.dumps({"seconds": min(times), "cost": float(find_cost())}))
 
 
 def time_process(command, repeats):
@@ -143,11 +92,11 @@ def measure_liblinear(path):
         heading, weights = model.read_text().split("w\n")
     first_label = heading.split("label ")[1].split()[0]
     weights = [float(weight) for weight in weights.split()]
-    cost = 0
+    mean_loss = 0
     for row in rows:
         z = sum(w * float(x) for w, x in zip(weights, [*row[:-1], 1]))
-        cost += math.log1p(math.exp(-z if row[-1] == first_label else z)) / len(rows)
-    return {"peer": "liblinear", "seconds": seconds, "cost": cost, "peak": peak}
+        mean_loss += math.log1p(math.exp(-z if row[-1] == first_label else z)) / len(rows)
+    return {"peer": "liblinear", "seconds": seconds, "answer": mean_loss, "peak": peak}
 
 
 def measure_peer(peer, path):
@@ -158,32 +107,33 @@ def measure_peer(peer, path):
     for threads in sorted({1, os.cpu_count()}):
         environment = {key: value for key, value in os.environ.items() if "OPENBLAS" not in key}
         environment["OPENBLAS_NUM_THREADS"] = str(threads)
-        command = [sys.executable, __file__, "--peer", peer, str(path)]
-        output, peak = measure_process(command, environment)
+        script = ([os.environ.get("RSCRIPT", "Rscript"), HERE / "r_peers.R"] if peer in R_PEERS
+                  else [sys.executable, HERE / "python_peers.py"])
+        output, peak = measure_process([*script, peer, path], environment)
         yield json.loads(output) | {"peer": f"{peer}/{threads}", "peak": peak}
 
 
 def main(lrtrain, folder, *names):
     print(f"{'work':19}{'lrtrain s':>10}{'MB':>6}  {'peer/threads':13}{'s':>8}{'MB':>6}"
-          f"{'ratio':>7}{'goal':>5}{'cost/peer - 1':>15}")
+          f"{'ratio':>7}{'worse by':>10}")
     all_good = True
     for name in names or WORKS:
-        file, options, peers, goal, slack = WORKS[name]
+        file, options, peers, compare, slack = WORKS[name]
         path = Path(folder, file + ".csv")
-        command = [lrtrain, str(path), "--json", "-q", *options]
+        command = [lrtrain, *options.split(), str(path), "--json", "-q"]
         # The two sides take turns, so that a busy spell on the machine meets both.
         turns = [(result, time_process(command, 300 if file == "small" else REPEATS))
-                 for peer in peers for result in measure_peer(peer, path)]
+                 for peer in peers.split() for result in measure_peer(peer, path)]
         peer = min((result for result, _ in turns), key=lambda result: result["seconds"])
         seconds = min(seconds for _, seconds in turns)
         output, peak = measure_process(command)
-        excess, ratio = json.loads(output)["cost"] / peer["cost"] - 1, peer["seconds"] / seconds
+        excess = compare(json.loads(output), peer["answer"])
         all_good &= excess <= slack
         print(f"{name:19}{seconds:10.4f}{peak:6.0f}  {peer['peer']:13}{peer['seconds']:8.4f}"
-              f"{peer['peak']:6.0f}{ratio:7.1f}{goal:5}{excess:15.1e}"
-              f"{'  missed' * (ratio < goal)}{'  WORSE COST' * (excess > slack)}", flush=True)
+              f"{peer['peak']:6.0f}{peer['seconds'] / seconds:7.1f}{excess:10.1e}"
+              f"{'  WORSE ANSWER' * (excess > slack)}", flush=True)
     return 0 if all_good else 1
 
 
 if __name__ == "__main__":
-    sys.exit(run_python_peer(*sys.argv[2:]) if sys.argv[1] == "--peer" else main(*sys.argv[1:]))
+    sys.exit(main(*sys.argv[1:]))

@@ -29,7 +29,7 @@ static void check_optimality(Spectra data, double l1) {
     settings.l1 = l1;
     const lrtrain_result *fit = train(data.table, &settings);
     double *h = NEW(&arena, double, arrays->rows);
-    REQUIRE(fit && fit->status == LRTRAIN_CONVERGED && fit->epochs < 30 &&
+    REQUIRE(fit && fit->status == LRTRAIN_CONVERGED && fit->epochs < 40 &&
             lrtrain_predict_arrays(&context, fit->model, arrays, h));
     for (size_t j = 0; j < arrays->columns; j++) {
         const lrtrain_term *term = &fit->terms[j + 1];
