@@ -40,7 +40,7 @@ bool lr_class_blocks_at(ClassBlocks *blocks, const Objective *objective, Point *
                                                     .scratch_size = gram_scratch_size(design),
                                                     .row_cost = outputs * gram_row_cost(design)});
     for (size_t k = 0; gram && k < outputs; k++, gram += size * size) {
-        const double *free = objective->free + k * size;
+        const double *free = objective->free + size; /* the first class may be held */
         for (size_t a = 0; a < size; a++) {
             double *row = row_of(&blocks->factors[k], a);
             for (size_t b = a; b < size; b++)
@@ -68,9 +68,8 @@ void lr_centre_classes(const Objective *objective, double *x) {
 }
 
 void lr_class_blocks_solve(const ClassBlocks *blocks, const Objective *objective,
-                           const double *vector, double *solution) {
+                           double *solution) {
     const size_t size = objective->design->parameters;
-    memmove(solution, vector, theta_size(objective->design) * sizeof *solution);
     lr_centre_classes(objective, solution);
     for (size_t k = 0; k < objective->design->response->outputs; k++) {
         lr_solve_transposed(&blocks->factors[k], solution + k * size, objective->executor->kernels);

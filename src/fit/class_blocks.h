@@ -17,8 +17,7 @@ bool lr_class_blocks_at(ClassBlocks *blocks, const Objective *objective, Point *
                         Arena *arena);
 /* The blocks serve only from a θ that has been through this. */
 void lr_centre_classes(const Objective *objective, double *x);
-/* The vectors may be the same. */
-void lr_class_blocks_solve(const ClassBlocks *blocks, const Objective *objective,
-                           const double *vector, double *solution);
+/* In place. */
+void lr_class_blocks_solve(const ClassBlocks *blocks, const Objective *objective, double *solution);
 
 #endif

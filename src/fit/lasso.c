@@ -3,9 +3,12 @@
 #include "fit/exact.h"
 
 /* The model is solved once a sweep lowers it by less than this share of the cost, or than the
- * second share of a tolerance that was given and of the fall so far. */
+ * second share of a tolerance that was given and the third of the fall so far. */
 #define SOLVED_FALL 1e-22
-#define TOLERANCE_SHARE 1e-3
+#define TOLERANCE_SHARE 1e-2
+#define ROUGH_SHARE 1e-5
+/* Sweeps need no help while half of those between two solves cut the fall to this share. */
+#define BRISK_SHARE 0.1
 /* An exact solve costs about one sweep for this many terms, and is worth no fewer than so many. */
 enum { MOST_SWEEPS = 5000, TERMS_PER_SWEEP = 16, FEWEST_SWEEPS_PER_SOLVE = 10 };
 
@@ -78,7 +81,7 @@ static bool solve_on_support(Lasso *lasso, double *scratch) {
 bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, double *step) {
     const Objective *objective = &problem->objective;
     const double solved = fmax(SOLVED_FALL, TOLERANCE_SHARE * problem->settings.tol) * at->cost;
-    const double rough_share = problem->settings.tol > 0 ? TOLERANCE_SHARE : 0;
+    const double rough_share = problem->settings.tol > 0 ? ROUGH_SHARE : 0;
     const size_t size = hessian->matrix.count;
     Arena arena = {0};
     Lasso lasso = {objective->executor->kernels,
@@ -100,14 +103,17 @@ bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, do
     }
     hessian->is_mirrored = true;
     const size_t sweeps_per_solve = FEWEST_SWEEPS_PER_SOLVE + size / TERMS_PER_SWEEP;
-    double all = 0;
+    double all = 0, earlier_fall = 0;
     for (size_t sweep = 1; has_room && sweep <= MOST_SWEEPS; sweep++) {
         const double fall = sweep_coordinates(&lasso);
         all += fall;
         if (!(fall > solved + rough_share * all))
             break;
+        earlier_fall = sweep % sweeps_per_solve == sweeps_per_solve / 2 ? fall : earlier_fall;
+        if (sweep % sweeps_per_solve || fall < BRISK_SHARE * earlier_fall)
+            continue;
         /* Each term that blocks the way leaves, before a sweep can bring it back. */
-        while (sweep % sweeps_per_solve == 0 && !solve_on_support(&lasso, hessian->scratch))
+        while (!solve_on_support(&lasso, hessian->scratch))
             continue;
     }
     has_room = arena_ok(&arena, error_of(objective));

@@ -126,14 +126,29 @@ static bool renew_blocks(Lbfgs *lbfgs) {
                               &lbfgs->arena);
 }
 
+/* A guess at B⁻¹ suits softmax best with all the classes free. So a held one is given the gradient
+ * that the others imply, and its step is then taken from them all. */
+static void guess_step(const Lbfgs *lbfgs, double *x) {
+    const Objective *objective = lbfgs->objective;
+    const size_t size = objective->design->parameters, end = theta_size(objective->design);
+    for (size_t j = 0; objective->l1 == 0 && j < size; j++)
+        for (size_t at = size + j; objective->free[j] == 0 && at < end; at += size)
+            x[j] -= x[at];
+    if (lbfgs->blocks.factors)
+        lr_class_blocks_solve(&lbfgs->blocks, objective, x);
+    for (size_t j = 0; !lbfgs->blocks.factors && j < end; j++)
+        x[j] *= lbfgs->diagonal[j];
+    for (size_t j = 0; j < size; j++)
+        for (size_t k = end / size; objective->free[j] == 0 && k-- > 0;)
+            x[k * size + j] -= x[j];
+}
+
 static void precondition(const Lbfgs *lbfgs, const double *vector, double *result) {
     if (has_hessian(lbfgs))
         lr_hessian_solve(&lbfgs->hessian, lbfgs->objective, vector, result);
-    else if (lbfgs->blocks.factors)
-        lr_class_blocks_solve(&lbfgs->blocks, lbfgs->objective, vector, result);
     else
-        for (size_t j = 0; j < theta_size(lbfgs->objective->design); j++)
-            result[j] = vector[j] * lbfgs->diagonal[j];
+        guess_step(lbfgs,
+                   memmove(result, vector, theta_size(lbfgs->objective->design) * sizeof *result));
 }
 
 /* The two-loop recursion. Sets the step, and returns the fall in the cost that it promises. */

@@ -1,14 +1,18 @@
 #include "fit/working_set.h"
 
 enum { MOST_EPOCHS = 500, FEWEST_NEWCOMERS = 32, MOST_MEMBERS = 2000, MOST_KEPT_CELLS = 1 << 20 };
-/* A term is taken in early if its gradient is this share of its penalty. With so many rows for each
- * term in use, a Hessian lasts, and the set is doubled so that it is seldom outgrown. */
+/* A term is taken in early if its gradient is this share of its penalty. With more rows than
+ * terms a Hessian lasts, and the set is doubled so that it is seldom outgrown. Once one in so many
+ * terms is in use, it takes them all. */
 #define NEARLY 0.85
-enum { LASTING_ROWS = 32 };
+enum { WHOLE_SET = 8 };
 /* A Hessian is renewed when a step promises more than this share of the one before. */
 #define SLOW_SHARE 0.05
 /* The other terms are looked at again once a step promises less than this share of the cost. */
 #define SETTLED_SHARE 1e-6
+/* Where factoring is dear, a factor serves least squares until λ₂ falls to this share of its own.
+ */
+#define STALE_RIDGE_SHARE 0.5
 /* A Hessian that costs more passes than this, and more cycles, is left to L-BFGS. */
 #define MOST_PASSES 100
 #define CHEAP_HESSIAN 1e9
@@ -60,7 +64,7 @@ static bool lacks_a_term(const WorkingSet *self) {
     return !self->hessian.index;
 }
 
-/* Those in use, and up to as many again of those that are pulled hardest. Returns their number. */
+/* Those in use, and those that are pulled hardest. Returns their number. */
 static size_t choose_members(const WorkingSet *self) {
     const Objective *objective = &self->problem->objective;
     const size_t size = theta_size(objective->design);
@@ -69,8 +73,11 @@ static size_t choose_members(const WorkingSet *self) {
         self->members[j] = isinf(pull_on(objective, &self->at, j)) ? 1 : 0;
         in_use += self->members[j] != 0;
     }
-    const size_t most = larger(in_use, FEWEST_NEWCOMERS);
-    const double least_pull = objective->design->rows > LASTING_ROWS * most ? 0 : NEARLY;
+    const bool lasts = objective->design->rows > objective->design->term_count;
+    const size_t most = lasts && size <= smaller(WHOLE_SET * in_use, MOST_MEMBERS)
+                            ? size
+                            : larger(in_use, FEWEST_NEWCOMERS);
+    const double least_pull = lasts ? 0 : NEARLY;
     for (size_t j = 0; j < size; j++) {
         const double pull = pull_on(objective, &self->at, j);
         if (pull > least_pull && !isinf(pull))
@@ -130,7 +137,9 @@ static Ending find_step(WorkingSet *self, double *fall) {
     const Objective *objective = &self->problem->objective;
     if (objective->l1 > 0)
         return lr_newton_step(self->problem, &self->hessian, &self->at, self->step, fall);
-    if (self->factored_l2 != objective->l2)
+    const bool tolerates = objective->loss->is_quadratic &&
+                           factoring_cost(objective->design) > pass_cost(objective->design);
+    if (!(objective->l2 >= (tolerates ? STALE_RIDGE_SHARE : 1) * self->factored_l2))
         factor_with_ridge(self);
     lr_hessian_solve(&self->hessian, objective, self->at.gradient, self->step);
     scale_vector(objective, self->step, -1);

@@ -56,6 +56,7 @@ void objective_tests(void);
 void descent_tests(void);
 void optimizer_tests(void);
 void formula_tests(void);
+void level_tests(void);
 void path_tests(void);
 void exact_tests(void);
 void diagnosis_tests(void);

@@ -68,6 +68,30 @@ static void more_columns_than_rows(void) {
     CHECK(fit && fit->status == LRTRAIN_SEPARATED && fit->term_count == COLUMNS + 1);
 }
 
+/* So many classes are first fitted without their Hessian, and then need another proof. */
+static void many_classes_overlap_unless_two_groups_are_apart(void) {
+    enum { ROWS = 2400, COLUMNS = 20, CLASSES = 60 };
+    double *x = NEW(&arena, double, (size_t)ROWS *COLUMNS), *y = NEW(&arena, double, ROWS);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.model = LRTRAIN_LOGISTIC;
+    for (size_t i = 0; i < ROWS; i++) {
+        y[i] = (double)(i % CLASSES);
+        for (size_t j = 0; j < COLUMNS; j++)
+            x[i * COLUMNS + j] = normal();
+    }
+    const lrtrain_arrays arrays = {ROWS, COLUMNS, x, .y = y};
+    const lrtrain_result *fit = train(table_of(&arrays), &settings);
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED && !fit->left_out_count);
+    for (size_t i = 0; i < ROWS; i++)
+        x[i * COLUMNS + 2] = x[i * COLUMNS] + x[i * COLUMNS + 1];
+    fit = train(table_of(&arrays), &settings);
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED && fit->left_out_count == 1);
+    for (size_t i = 0; i < ROWS; i++)
+        x[i * COLUMNS + 2] += (i % 2 ? 1 : -1) * (0.1 + fabs(normal()));
+    fit = train(table_of(&arrays), &settings);
+    CHECK(fit && fit->status == LRTRAIN_SEPARATED);
+}
+
 /* Too many for a Hessian. Each level's fit is its own mean. */
 static void thousands_of_levels(void) {
     Buffer csv = {0};
@@ -166,6 +190,7 @@ void diagnosis_tests(void) {
     RUN(an_aliased_level_is_left_out);
     RUN(rounding_does_not_hide_an_alias_or_invent_one);
     RUN(more_columns_than_rows);
+    RUN(many_classes_overlap_unless_two_groups_are_apart);
     RUN(thousands_of_levels);
     RUN(separation_falls_back_on_a_ridge);
     RUN(overlap_however_slight_is_not_separation);

@@ -179,7 +179,29 @@ static void too_wide_a_model_takes_plain_steps(void) {
     CHECK(!train(table, &settings) && context.error.fault == LRTRAIN_BAD_USAGE);
 }
 
+static void runs_that_share_passes_end_as_they_would_alone(void) {
+    enum { RUNS = 4 };
+    const lrtrain_table *table = read_people(make_people(30000, 2));
+    lrtrain_settings settings[RUNS];
+    lrtrain_result *results[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        settings[i] = descent(LRTRAIN_BATCH, i == 2 ? LRTRAIN_ADAM : LRTRAIN_PLAIN);
+        settings[i].loss = i % 2 ? LRTRAIN_MSE : LRTRAIN_CROSS_ENTROPY;
+        settings[i].epochs = 2 + (i + 2) % RUNS;
+        settings[i].l2 = i / 100.0;
+        settings[i].scale = i < 3;
+    }
+    REQUIRE(lrtrain_train_many(&context, table, settings, RUNS, results));
+    for (int i = 0; i < RUNS; i++) {
+        const lrtrain_result *alone = train(table, &settings[i]);
+        CHECK(alone && alone->epochs == results[i]->epochs &&
+              !strcmp(lrtrain_model_text(alone->model), lrtrain_model_text(results[i]->model)));
+        lrtrain_result_free(results[i]);
+    }
+}
+
 void optimizer_tests(void) {
+    RUN(runs_that_share_passes_end_as_they_would_alone);
     RUN(momentum_and_adam_on_paper);
     RUN(every_optimizer_finds_the_penalised_optimum);
     RUN(a_level_that_waits_for_its_penalty_ends_the_same);

@@ -80,9 +80,24 @@ static void a_ridge_path_keeps_a_fixed_lasso(void) {
     CHECK(!train(table, &settings) && context.error.fault == LRTRAIN_BAD_USAGE);
 }
 
+static void a_ridge_path_agrees_with_single_fits(void) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.l2 = LRTRAIN_CHOSEN;
+    const lrtrain_table *table = make_spectra(90, 80, 1, false).table;
+    const lrtrain_result *fit = train(table, &settings);
+    REQUIRE(fit && fit->path_count > 30);
+    settings.l2 = fit->path[30].l2;
+    settings.folds = 5;
+    const lrtrain_result *single = train(table, &settings);
+    REQUIRE(single);
+    CHECK_NEAR(2 * fit->path[30].cv_cost, single->cv.metrics.mse, 1e-4);
+    CHECK_NEAR(fit->path[30].theta[1], single->terms[1].value, 1e-3);
+}
+
 void path_tests(void) {
     RUN(the_lasso_is_optimal_on_correlated_columns);
     RUN(and_on_a_working_set_of_many);
     RUN(a_path_starts_at_nothing_and_picks_its_lowest_cost);
+    RUN(a_ridge_path_agrees_with_single_fits);
     RUN(a_ridge_path_keeps_a_fixed_lasso);
 }

@@ -1,0 +1,86 @@
+/* Large categories, which the Hessian absorbs, against the same fits without that. The tables are
+ * synthetic. */
+#include "check.h"
+
+typedef struct {
+    size_t rows, people, firms;
+    double movers; /* the share of rows at any firm, and not the person's own */
+    bool has_classes;
+} Panel;
+
+static const lrtrain_table *make_panel(Panel panel, const char *formula) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,firm,kind,x,y\n");
+    for (size_t i = 0; i < panel.rows; i++) {
+        const size_t person = i % panel.people, firm = random_unit(&generator) < panel.movers
+                                                           ? random_below(&generator, panel.firms)
+                                                           : person % panel.firms;
+        const double x = normal(), z = x / 2 + sin((double)person) / 4 + cos((double)firm) / 4;
+        /* Every level gets both classes, so that an optimum exists. */
+        const double label = i < 4 * panel.people ? (double)(i / panel.people % 2) : z > normal();
+        lr_buffer_format(&csv, "p%zu,f%zu,k%zu,%.4f,%.4f\n", person, firm,
+                         random_below(&generator, 3), x, panel.has_classes ? label : z + normal());
+    }
+    const lrtrain_table *table = read_text(csv.data, &(lrtrain_read_options){.formula = formula});
+    lr_buffer_free(&csv);
+    return table;
+}
+
+/* Accelerated descent by rows keeps the whole Hessian, and here takes all the rows as one batch. */
+static void check_against_whole_hessian(const lrtrain_table *table, double l2) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.l2 = l2;
+    const lrtrain_result *fit = train(table, &settings);
+    settings.mode = LRTRAIN_MINIBATCH;
+    settings.batch_size = 1000000;
+    settings.optimizer = LRTRAIN_ACCELERATED;
+    const lrtrain_result *wanted = train(table, &settings);
+    REQUIRE(fit && wanted && fit->status == LRTRAIN_CONVERGED && fit->epochs < 10);
+    CHECK_NEAR(fit->cost, wanted->cost, 1e-12);
+    for (size_t t = 0; t < fit->term_count; t++)
+        CHECK(fabs(fit->terms[t].value - wanted->terms[t].value) < 1e-5);
+}
+
+static void absorbing_changes_no_fit(void) {
+    for (int has_classes = 0; has_classes <= 1; has_classes++) {
+        const Panel panel = {4000, 400, 110, 0.3, has_classes};
+        check_against_whole_hessian(make_panel(panel, "y ~ who + x + kind + firm"), LRTRAIN_UNSET);
+        check_against_whole_hessian(make_panel(panel, "y ~ who + x - 1"), 1e-3);
+    }
+}
+
+static void nested_levels_are_left_out(void) {
+    const lrtrain_result *fit =
+        train(make_panel((Panel){1600, 400, 110, 0, false}, "y ~ who + firm + x"), NULL);
+    CHECK(fit && fit->left_out_count == 109 && fit->term_count == 401);
+}
+
+/* With no other term, a level's θ is a difference of two means. */
+static void absorbed_levels_get_their_errors(void) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.stats = true;
+    const lrtrain_result *fit =
+        train(make_panel((Panel){3300, 1100, 1, 0, false}, "y ~ who"), &settings);
+    REQUIRE(fit && !fit->no_stats);
+    const double sigma = sqrt(2 * fit->cost * 3300 / 2200);
+    CHECK_NEAR(fit->terms[0].std_error, sigma * sqrt(1.0 / 3), 1e-9);
+    CHECK_NEAR(fit->terms[700].std_error, sigma * sqrt(2.0 / 3), 1e-9);
+}
+
+static void pairs_past_the_memory_take_passes(void) {
+    const lrtrain_table *table =
+        make_panel((Panel){80000, 4000, 200, 1, false}, "y ~ x + who + firm");
+    const lrtrain_result *listed = train(table, NULL);
+    context.memory = MIB;
+    const lrtrain_result *fit = train(table, NULL);
+    REQUIRE(listed && fit && fit->status == LRTRAIN_CONVERGED);
+    CHECK_NEAR(theta_of(fit, "x"), theta_of(listed, "x"), 1e-9);
+    CHECK_NEAR(fit->cost, listed->cost, 1e-13);
+}
+
+void level_tests(void) {
+    RUN(absorbing_changes_no_fit);
+    RUN(nested_levels_are_left_out);
+    RUN(absorbed_levels_get_their_errors);
+    RUN(pairs_past_the_memory_take_passes);
+}
