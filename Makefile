@@ -23,7 +23,7 @@ LINK = $(Q)$(CC) $(THREADS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lm
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(1)))
 
 LIBRARY_SOURCES = $(SYSTEM) $(filter-out src/base/system_%, \
-    $(wildcard $(patsubst %,src/%/*.c,base kernel csv linalg formula table design fit diagnosis model train)))
+    $(wildcard $(patsubst %,src/%/*.c,base kernel csv linalg formula table design fit diagnosis model train engine)))
 COMMAND_SOURCES = $(wildcard src/plot/*.c src/cli/*.c)
 LIBRARY = $(BUILD)/liblrtrain.a
 LRTRAIN = $(BUILD)/lrtrain

@@ -43,7 +43,8 @@ typedef struct {
     unsigned threads;
     size_t memory; /* bytes that a table may hold before it moves to a temporary file */
     lrtrain_kernels kernels;
-    /* Optional. Called on any thread, but on one at a time. */
+    /* Optional. Called on any thread, but on one at a time. An engine's pass has the fraction NaN.
+     */
     void (*note)(void *user, const char *text);
     void (*progress)(void *user, const char *stage, double fraction);
     void *user;
@@ -87,9 +88,10 @@ typedef struct {
     bool literal;          /* skip no row that is not blank */
     bool classes;          /* the target is labels, so that 3.1 and 3.10 are two */
     bool proportions; /* a target from 0 to 1 that is not all whole is the share that is positive */
-    const char *formula;    /* in place of `target`, `features` and `drop` */
-    const char *cluster;    /* the column whose values group rows that are not independent */
-    lrtrain_list baselines; /* "column=level" */
+    const char *formula;     /* in place of `target`, `features` and `drop` */
+    const char *cluster;     /* the column whose values group rows that are not independent */
+    lrtrain_list baselines;  /* "column=level" */
+    lrtrain_list more_paths; /* of files whose rows follow, with their columns matched by name */
 } lrtrain_read_options;
 
 typedef struct {
@@ -117,6 +119,7 @@ typedef struct {
     const char *formula, *cluster; /* or NULL */
     lrtrain_list terms; /* that the formula makes; a category on its own is listed once */
     size_t clusters;
+    size_t files; /* of which the first gave the delimiter, decimal mark and header above */
 } lrtrain_table_info;
 
 /* The path "-" is standard input. */
@@ -128,6 +131,10 @@ lrtrain_table *lrtrain_read_like(lrtrain_context *context, const char *path,
                                  const lrtrain_read_options *options,
                                  const lrtrain_table *training);
 
+/* Leaves the files wherever they are. For each pass over them, the shell runs `engine`, which has
+ * `lrtrain part` answer for each. The table serves for exact fits and batch descent. */
+lrtrain_table *lrtrain_read_by_engine(lrtrain_context *context, const char *path,
+                                      const lrtrain_read_options *options, const char *engine);
 /* Examines every column but keeps no rows, so the table serves only lrtrain_table_describe. */
 lrtrain_table *lrtrain_inspect(lrtrain_context *context, const char *path,
                                const lrtrain_read_options *options);
@@ -406,6 +413,7 @@ typedef struct {
     lrtrain_weighting weighting;
     double weight, threshold;
     lrtrain_model_kind model;
+    const char *name; /* of the file, or of them all */
 } lrtrain_evaluation;
 
 lrtrain_evaluation *lrtrain_evaluate(lrtrain_context *context, const lrtrain_model *model,

@@ -10,6 +10,8 @@
 
 enum {
     MAX_COLUMNS = 100000,
+    MAX_FILES = 1000000,
+    MAX_MESSAGE_MIB = 1024, /* of a request to an engine, or one reply */
     MAX_ROW_MIB = 16,
     MAX_LEVELS = 100000,
     MAX_CLASSES = 1000,

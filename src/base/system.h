@@ -56,6 +56,19 @@ Conversion lr_system_convert(Converter *converter, char **input, size_t *input_s
                              size_t *output_size);
 void lr_system_converter_free(Converter *converter);
 
+/* ---- Other programs ---- */
+
+typedef struct {
+    const char *text;     /* for the shell */
+    const char *variable; /* of its environment, which names a file that holds the next two */
+    const char *contents;
+    size_t size;
+    FILE *input, *output; /* files, each at its start */
+} ShellCommand;
+
+/* Waits for it. The status is as the shell's own: 128 and up for a signal. */
+bool lr_system_run(const ShellCommand *command, int *status);
+
 /* ---- Writing, for the command ---- */
 
 /* The difference leaves room for the name of a temporary file in the same folder. */

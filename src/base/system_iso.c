@@ -139,3 +139,11 @@ size_t lr_system_terminal_width(FILE *stream) {
     (void)stream;
     return 0;
 }
+
+/* The C library's `system` can give a command neither files nor an environment. */
+bool lr_system_run(const ShellCommand *command, int *status) {
+    (void)command;
+    *status = 0;
+    errno = 0;
+    return false;
+}

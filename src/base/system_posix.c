@@ -15,12 +15,14 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -122,11 +124,15 @@ static FILE *open_stream(int descriptor, const char *mode) {
     return file;
 }
 
-FILE *lr_system_temporary_file(void) {
+static int make_temporary(char path[PATH_CAPACITY]) {
     const char *folder = getenv("TMPDIR");
+    snprintf(path, PATH_CAPACITY, "%s/lrtrain-XXXXXX", folder && *folder ? folder : "/tmp");
+    return mkstemp(path);
+}
+
+FILE *lr_system_temporary_file(void) {
     char path[PATH_CAPACITY];
-    snprintf(path, sizeof path, "%s/lrtrain-XXXXXX", folder && *folder ? folder : "/tmp");
-    const int descriptor = mkstemp(path);
+    const int descriptor = make_temporary(path);
     if (descriptor >= 0)
         unlink(path);
     return open_stream(descriptor, "w+b");
@@ -328,4 +334,71 @@ size_t lr_system_terminal_width(FILE *stream) {
     if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0)
         return 0;
     return size.ws_col ? size.ws_col : 80;
+}
+
+/* ---- Other programs ---- */
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only some headers have it */
+
+/* The variable and the command reach the shell as arguments, so neither needs quoting. */
+static int start_shell(const ShellCommand *command, char *path, const sigset_t *mask,
+                       pid_t *child) {
+    char script[] = "export \"$1=$2\"; exec /bin/sh -c \"$3\"", name[] = "sh", option[] = "-c";
+    char *variable = strdup(command->variable), *text = strdup(command->text);
+    char *const arguments[] = {name, option, script, name, variable, path, text, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int failure = variable && text ? posix_spawn_file_actions_init(&actions) : ENOMEM;
+    if (!failure) {
+        posix_spawnattr_init(&attributes);
+        posix_spawnattr_setsigmask(&attributes, mask);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+        if (!(failure = posix_spawn_file_actions_adddup2(&actions, fileno(command->input),
+                                                         STDIN_FILENO)) &&
+            !(failure = posix_spawn_file_actions_adddup2(&actions, fileno(command->output),
+                                                         STDOUT_FILENO)))
+            failure = posix_spawn(child, "/bin/sh", &actions, &attributes, arguments, environ);
+        posix_spawnattr_destroy(&attributes);
+        posix_spawn_file_actions_destroy(&actions);
+    }
+    free(variable);
+    free(text);
+    return failure;
+}
+
+/* An interrupt that is being held is passed on, and ends the wait. */
+static int wait_for(pid_t child, int *status) {
+    enum { FIRST_NAP = 100000, LONGEST_NAP = 20000000 }; /* in nanoseconds */
+    pid_t ended;
+    for (long nap = FIRST_NAP; !(ended = waitpid(child, status, WNOHANG));
+         nap += nap < LONGEST_NAP ? nap / 16 : 0) {
+        if (lr_system_interrupted()) {
+            kill(child, SIGTERM);
+            return EINTR;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+    }
+    *status = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
+    return ended < 0 ? errno : 0;
+}
+
+bool lr_system_run(const ShellCommand *command, int *status) {
+    char path[PATH_CAPACITY];
+    sigset_t mask;
+    pid_t child = 0;
+    *status = 0;
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    lr_system_hold_interrupts(true);
+    const int descriptor = make_temporary(path);
+    FILE *file = open_stream(descriptor, "wb");
+    int failure = file && lr_system_write_at(file, 0, command->contents, command->size) ? 0 : errno;
+    if (file)
+        fclose(file);
+    if (!failure && !(failure = start_shell(command, path, &mask, &child)))
+        failure = wait_for(child, status);
+    if (descriptor >= 0)
+        unlink(path);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    errno = failure;
+    return !failure;
 }

@@ -1,5 +1,7 @@
 #include "cli/arguments.h"
 
+#include "base/system.h"
+
 typedef struct {
     OptionId option; /* OPTION_COUNT for an operand */
     const char *value;
@@ -93,22 +95,27 @@ bool parse_arguments(int count, char **words, Arguments *arguments, Arena *arena
     return true;
 }
 
+/* `lrtrain predcit model.json new.csv` would otherwise be three files to train on. */
+static bool check_command(const Arguments *arguments, lrtrain_error *error) {
+    const lrtrain_list operands = arguments->operands;
+    if (arguments->names_command || operands.count < 2 || strpbrk(operands.items[0], "./") ||
+        strcmp(operands.items[0], "-") == 0 || is_given(arguments, OPT_ENGINE) ||
+        lr_system_same_file(operands.items[0], operands.items[0]))
+        return true;
+    Suggestion suggestion = {.typed = text_of(operands.items[0])};
+    for (CommandId id = 0; id < COMMAND_COUNT; id++)
+        lr_suggest(&suggestion, commands[id].name);
+    return BAD_USAGE(error, "unknown command \"%s\"; the nearest is %s",
+                     lr_excerpt(suggestion.typed).text, suggestion.best);
+}
+
 static bool check_operands(const Arguments *arguments, lrtrain_error *error) {
     const Command *command = &commands[arguments->command];
-    const lrtrain_list operands = arguments->operands;
-    if (operands.count >= command->fewest_operands && operands.count <= command->most_operands)
-        return true;
-    if (!arguments->names_command && operands.count) {
-        Suggestion suggestion = {.typed = text_of(operands.items[0])};
-        for (CommandId id = 0; id < COMMAND_COUNT; id++)
-            lr_suggest(&suggestion, commands[id].name);
-        if (!strpbrk(operands.items[0], "./"))
-            return BAD_USAGE(error, "unknown command \"%s\"; the nearest is %s",
-                             lr_excerpt(suggestion.typed).text, suggestion.best);
-    }
-    return BAD_USAGE(error, "usage: lrtrain %s %s, but %zu file%s given; --help has examples",
-                     command->name, command->operands, operands.count,
-                     operands.count == 1 ? " was" : "s were");
+    const size_t count = arguments->operands.count;
+    return count >= command->fewest_operands
+               ? check_command(arguments, error)
+               : BAD_USAGE(error, "usage: lrtrain %s %s, but %zu file%s given; --help has examples",
+                           command->name, command->operands, count, count == 1 ? " was" : "s were");
 }
 
 bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
@@ -125,7 +132,7 @@ bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
             continue;
         /* An output that was asked for must never just fail to appear. */
         if (takes_file(&options[id]) || id == OPT_JSON || id == OPT_FIGURE || id == OPT_INTERVAL ||
-            id == OPT_KEEP)
+            id == OPT_KEEP || id == OPT_ENGINE)
             return BAD_USAGE(&context->error,
                              "%s has no --%s; `lrtrain %s --help` lists its options", command,
                              options[id].name, command);

@@ -21,6 +21,19 @@ static inline bool is_given(const Arguments *arguments, OptionId option) {
     return arguments->values[option].count > 0;
 }
 
+static inline bool reads_standard_input(lrtrain_list paths) {
+    for (size_t i = 0; i < paths.count; i++)
+        if (strcmp(paths.items[i], "-") == 0)
+            return true;
+    return false;
+}
+
+/* The operands after the first file of data. */
+static inline lrtrain_list more_data(const Arguments *arguments) {
+    const size_t before = commands[arguments->command].fewest_operands;
+    return (lrtrain_list){arguments->operands.items + before, arguments->operands.count - before};
+}
+
 /* The last one given, or NULL. */
 static inline const char *value_of(const Arguments *arguments, OptionId option) {
     const lrtrain_list values = arguments->values[option];

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/system.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -46,11 +47,17 @@ void console_list_notes(const Console *console, JsonWriter *json) {
     json->out->failed |= console->said.failed;
 }
 
-/* Only work that has already taken a while gets a bar. */
+/* Only work that has already taken a while gets a bar. An engine's pass gets a line. */
 static void show_progress(void *user, const char *stage, double fraction) {
     Console *console = user;
+    if (!console->is_terminal && !isnan(fraction))
+        return;
     const double time = now();
-    if (time < console->started + 0.5 || time < console->last_shown + 0.1)
+    if (isnan(fraction)) {
+        fprintf(stderr, "[%5.1fs] %s\n", time - console->started, stage);
+        console->has_engine = true;
+    }
+    if (console->has_engine || time < console->started + 0.5 || time < console->last_shown + 0.1)
         return;
     const int filled = (int)(BAR_WIDTH * (fraction < 1 ? fraction : 1));
     fprintf(stderr, "\r%-8s [%-*.*s] %5.1fs", stage, BAR_WIDTH, filled,
@@ -64,7 +71,8 @@ void console_attach(Console *console, lrtrain_context *context, bool is_quiet) {
     console->started = now();
     context->user = console;
     context->note = show_note;
-    context->progress = !is_quiet && lr_system_terminal_width(stderr) ? show_progress : NULL;
+    console->is_terminal = lr_system_terminal_width(stderr) > 0;
+    context->progress = is_quiet ? NULL : show_progress;
 }
 
 void console_close(Console *console) {

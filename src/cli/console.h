@@ -8,7 +8,7 @@
 typedef struct {
     Buffer said; /* the notes so far, so that a grid of runs repeats none */
     double started, last_shown;
-    bool is_quiet, shows_bar;
+    bool is_quiet, is_terminal, has_engine, shows_bar;
 } Console;
 
 /* A quiet one only keeps the notes. */

@@ -36,7 +36,7 @@ void write_help(Buffer *out, const CommandId *only) {
     for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
         if (!only || command == &commands[*only])
             lr_buffer_format(out, "  lrtrain %s %-*s%s\n", command->name,
-                             20 - (int)strlen(command->name), command->operands, command->help);
+                             23 - (int)strlen(command->name), command->operands, command->help);
     const char *group = NULL;
     for (const Option *option = options; option < options + OPTION_COUNT; option++) {
         group = option->group ? option->group : group;

@@ -7,6 +7,8 @@ static void write_json(const lrtrain_table_info *info, const Console *console, B
     JsonWriter json = {.out = out};
     lr_json_open(&json, NULL, '{', JSON_SPREAD);
     lr_json_string(&json, "file", info->name);
+    if (info->files > 1)
+        lr_json_number(&json, "files", (double)info->files);
     lr_json_number(&json, "rows", (double)info->rows);
     lr_json_string(&json, "delimiter", (const char[]){info->delimiter, '\0'});
     lr_json_string(&json, "decimal", (const char[]){info->decimal, '\0'});

@@ -62,6 +62,8 @@ static void write_term(JsonWriter *json, const lrtrain_term *term, bool has_odds
 
 static void write_data(JsonWriter *json, const Runs *runs, const lrtrain_result *result) {
     lr_json_string(json, "file", runs->data->name);
+    if (runs->data->files > 1)
+        lr_json_number(json, "files", (double)runs->data->files);
     lr_json_string(json, "target", result->target);
     if (runs->data->formula)
         lr_json_string(json, "formula", runs->data->formula);

@@ -23,7 +23,8 @@ static bool describe_program(Session *session) {
 static bool run(Session *session, int count, char **words) {
     static bool (*const subcommands[COMMAND_COUNT])(Session *) = {
         [TRAIN] = run_training, [COMPARE] = run_training, [PREDICT] = run_predict,
-        [EVAL] = run_eval,      [PLOT] = run_plot,        [INSPECT] = run_inspect};
+        [EVAL] = run_eval,      [PLOT] = run_plot,        [INSPECT] = run_inspect,
+        [PART] = run_part};
     Arguments *arguments = &session->arguments;
     lrtrain_context *context = &session->context;
     if (!parse_arguments(count, words, arguments, &session->arena, &context->error))
@@ -52,7 +53,7 @@ int main(int count, char **words) {
     session.page = (Page){&session.outputs.report, session.terminal.width, false};
     lr_system_set_write_signals();
     const bool succeeded = run(&session, count, words);
-    if (!succeeded)
+    if (!succeeded && *session.context.error.message)
         console_say(&session.console, "lrtrain", session.context.error.message);
     console_close(&session.console);
     outputs_close(&session.outputs);

@@ -12,13 +12,15 @@ static lrtrain_model *load_model(Session *session, lrtrain_apply_options *apply)
                                      .keep = arguments->values[OPT_KEEP],
                                      .printable = session->outputs.takes_stdout &&
                                                   lr_system_terminal_width(stdout)};
-    const bool is_usable = parse_fraction(OPT_INTERVAL, value_of(arguments, OPT_INTERVAL),
-                                          &apply->interval, &session->context.error) &&
-                           parse_fraction(OPT_THRESHOLD, value_of(arguments, OPT_THRESHOLD),
-                                          &apply->threshold, &session->context.error) &&
-                           (strcmp(operands[0], "-") != 0 || strcmp(operands[1], "-") != 0 ||
-                            BAD_USAGE(&session->context.error,
-                                      "the model and the data cannot both be standard input"));
+    const bool is_usable =
+        parse_fraction(OPT_INTERVAL, value_of(arguments, OPT_INTERVAL), &apply->interval,
+                       &session->context.error) &&
+        parse_fraction(OPT_THRESHOLD, value_of(arguments, OPT_THRESHOLD), &apply->threshold,
+                       &session->context.error) &&
+        (strcmp(operands[0], "-") != 0 ||
+         !reads_standard_input((lrtrain_list){operands + 1, arguments->operands.count - 1}) ||
+         BAD_USAGE(&session->context.error,
+                   "the model and the data cannot both be standard input"));
     return is_usable ? lrtrain_model_load(&session->context, operands[0]) : NULL;
 }
 
@@ -60,8 +62,8 @@ static void write_evaluation(const Page *page, const char *path,
                              const lrtrain_evaluation *evaluation) {
     const size_t classes = evaluation->class_count;
     Phrase read = {0};
-    lr_phrase_add(&read, "%.400s: %zu row%s", strcmp(path, "-") == 0 ? "standard input" : path,
-                  evaluation->score.rows, plural(evaluation->score.rows));
+    lr_phrase_add(&read, "%.400s: %zu row%s", path, evaluation->score.rows,
+                  plural(evaluation->score.rows));
     put_fact(page, "Data", read.text);
     put_handling(page,
                  (Handling){evaluation->skipped_rows, evaluation->dropped_rows,
@@ -108,9 +110,9 @@ bool run_eval(Session *session) {
     if (evaluation && is_given(&session->arguments, OPT_JSON))
         write_evaluation_json(session, evaluation);
     else if (evaluation)
-        write_evaluation(&session->page, path, evaluation);
+        write_evaluation(&session->page, evaluation->name, evaluation);
     if (evaluation && report)
-        write_page(session, path, evaluation, &report->text);
+        write_page(session, evaluation->name, evaluation, &report->text);
     const bool done = evaluation && deliver(session);
     lrtrain_evaluation_free(evaluation);
     lrtrain_model_free(model);

@@ -1,12 +1,13 @@
 #include "cli/options.h"
 
 const Command commands[COMMAND_COUNT] = {
-    [TRAIN] = {"train", "DATA", "Fit one model and print a report (the default)", 1, 1},
-    [COMPARE] = {"compare", "DATA", "Fit several and set them side by side", 1, 1},
-    [PREDICT] = {"predict", "MODEL DATA", "Write a CSV with one row for each input row", 2, 2},
-    [EVAL] = {"eval", "MODEL DATA", "Score a saved model on labelled rows", 2, 2},
-    [PLOT] = {"plot", "CURVE...", "Overlay saved cost curves", 1, SIZE_MAX},
-    [INSPECT] = {"inspect", "DATA", "Show how a file is read", 1, 1},
+    [TRAIN] = {"train", "DATA...", "Fit one model and print a report (the default)", 1},
+    [COMPARE] = {"compare", "DATA...", "Fit several and set them side by side", 1},
+    [PREDICT] = {"predict", "MODEL DATA...", "Write a CSV with one row for each input row", 2},
+    [EVAL] = {"eval", "MODEL DATA...", "Score a saved model on labelled rows", 2},
+    [PLOT] = {"plot", "CURVE...", "Overlay saved cost curves", 1},
+    [INSPECT] = {"inspect", "DATA...", "Show how a file is read", 1},
+    [PART] = {"part", "REQUEST DATA...", "Answer for these files, under --engine", 2},
 };
 
 const Example examples[] = {
@@ -35,7 +36,7 @@ enum {
     CHOOSES = FITS | 1 << INSPECT,
     READS = CHOOSES | APPLIES,
     DRAWS = FITS | 1 << PLOT,
-    ALL = READS | DRAWS
+    ALL = READS | DRAWS | 1 << PART
 };
 
 /* clang-format off */
@@ -148,6 +149,8 @@ const Option options[OPTION_COUNT] = {
     [OPT_MEMORY] = {"memory", "SIZE", "Stream a table larger than this, such as 512M",
                     .commands = ALL},
 
+    [OPT_ENGINE] = {"engine", "COMMAND", "Have this run `lrtrain part` where the files are",
+                    .commands = FITS},
     [OPT_HELP] = {"help", NULL, "Show this help, or a command's", .group = "About",
                   .commands = ALL, .letter = 'h'},
     [OPT_VERSION] = {"version", NULL, "Show the version", .commands = ALL},

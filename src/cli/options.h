@@ -5,11 +5,11 @@
 
 #include "base/text.h"
 
-typedef enum { TRAIN, COMPARE, PREDICT, EVAL, PLOT, INSPECT, COMMAND_COUNT } CommandId;
+typedef enum { TRAIN, COMPARE, PREDICT, EVAL, PLOT, INSPECT, PART, COMMAND_COUNT } CommandId;
 
 typedef struct {
     const char *name, *operands, *help;
-    size_t fewest_operands, most_operands;
+    size_t fewest_operands;
 } Command;
 
 typedef enum {
@@ -76,6 +76,7 @@ typedef enum {
     OPT_QUIET,
     OPT_THREADS,
     OPT_MEMORY,
+    OPT_ENGINE,
     OPT_HELP,
     OPT_VERSION,
     OPT_GENERATE,

@@ -90,4 +90,7 @@ void write_trace(const Runs *runs, Buffer *out, Arena *arena);
 /* A comma, and the value if it applies and is a number. */
 void put_csv_number(Buffer *out, double value, bool applies);
 
+/* part_command.c: refuses, before any work, what needs the rows in one place. */
+bool check_engine(Session *session, const Runs *runs);
+
 #endif

@@ -23,6 +23,7 @@ bool run_predict(Session *session);
 bool run_eval(Session *session);
 bool run_plot(Session *session);
 bool run_inspect(Session *session);
+bool run_part(Session *session);
 
 static inline const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');

@@ -17,13 +17,17 @@ static bool read_tables(Session *session, Training *training) {
                *test = value_of(&session->arguments, OPT_TEST);
     lrtrain_read_options like = session->read;
     like.target = like.weights = NULL;
-    if (test && strcmp(test, "-") == 0 && strcmp(data, "-") == 0)
+    like.more_paths.count = 0;
+    if (test && strcmp(test, "-") == 0 && reads_standard_input(session->arguments.operands))
         return BAD_USAGE(&session->context.error,
                          "the data and --test cannot both be standard input");
     /* Filled cells would leave no standard errors. */
     if (!session->read.missing && asks_for_stats(&session->arguments))
         session->read.missing = LRTRAIN_MISSING_DROP;
-    training->table = lrtrain_read(&session->context, data, &session->read);
+    const char *engine = value_of(&session->arguments, OPT_ENGINE);
+    training->table = engine
+                          ? lrtrain_read_by_engine(&session->context, data, &session->read, engine)
+                          : lrtrain_read(&session->context, data, &session->read);
     if (training->table && test)
         training->test = lrtrain_read_like(&session->context, test, &like, training->table);
     return training->table && (!test || training->test);
@@ -172,8 +176,9 @@ static bool train(Session *session, Training *training) {
     Runs *runs = &training->runs;
     if (!parse_choice(OPT_MEASURE, value_of(&session->arguments, OPT_MEASURE), &training->measure,
                       &session->context.error) ||
-        !list_runs(session, runs) || !load_start(session, training) ||
-        !read_tables(session, training) ||
+        !list_runs(session, runs) ||
+        (is_given(&session->arguments, OPT_ENGINE) && !check_engine(session, runs)) ||
+        !load_start(session, training) || !read_tables(session, training) ||
         !settle_runs(session, runs, training->table, training->test) ||
         !plan_figures(session, runs) ||
         !lrtrain_train_many(&session->context, training->table, runs->settings, runs->count,

@@ -80,7 +80,7 @@ static bool is_omitted(const Dialect *dialect, uint64_t start, uint64_t end) {
 /* Keeps, skips or refuses the row just read. */
 static void sort_row(const Dialect *dialect, Reader *reader, const Row *row, Span extent) {
     const Lexer *lexer = &reader->lexer;
-    const Sighting here = {1, lexer->offset + extent.start, 0};
+    const Sighting here = {1, lexer->offset + extent.start, 0, 0};
     if (is_empty(lexer->text, row) &&
         (here.offset >= dialect->keeps_empty_until || row->count < dialect->width)) {
         if (row->count > 1 || dialect->width == 1)

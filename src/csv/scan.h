@@ -9,11 +9,13 @@ typedef struct {
     size_t count;
     uint64_t offset;
     uint32_t size;
+    uint32_t file; /* among a table's */
 } Sighting;
 
 static inline void add_sighting(Sighting *total, Sighting more) {
-    if (more.count && (!total->count || more.offset < total->offset))
-        total->offset = more.offset, total->size = more.size;
+    if (more.count && (!total->count || more.file < total->file ||
+                       (more.file == total->file && more.offset < total->offset)))
+        total->offset = more.offset, total->size = more.size, total->file = more.file;
     total->count += more.count;
 }
 

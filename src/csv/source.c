@@ -72,8 +72,9 @@ bool lr_source_open(Source *source, const char *path, const char *encoding, lrtr
         return unreadable(source, error);
     if (encoding && lr_find_word(text_of(encoding), (const char *const[]){"utf-8", "utf8", NULL}))
         encoding = NULL;
-    const bool in_place =
-        !encoding && lr_system_file_state(source->file, &source->state) && source->state.size;
+    const bool is_file = lr_system_file_state(source->file, &source->state),
+               in_place = !encoding && is_file && source->state.size;
+    source->is_stream = is_standard || !is_file;
     if (!in_place && !spool(source, encoding, error))
         return false;
     source->size = in_place ? source->state.size : source->spool.size;
@@ -100,6 +101,13 @@ bool lr_source_unchanged(const Source *source, lrtrain_error *error) {
            (lr_system_file_state(source->file, &now) && now.size == source->state.size &&
             now.stamp == source->state.stamp) ||
            changed(source, error);
+}
+
+bool lr_source_reopen(Source *source, const char *path, const char *encoding, FileState first,
+                      lrtrain_error *error) {
+    return lr_source_open(source, path, encoding, error) &&
+           ((source->state.size == first.size && source->state.stamp == first.stamp) ||
+            changed(source, error));
 }
 
 size_t lr_source_line(const Source *source, uint64_t offset) {

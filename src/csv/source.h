@@ -11,12 +11,16 @@ typedef struct {
     uint64_t size;
     FILE *file;
     FileState state;
+    bool is_stream;  /* which cannot be opened again */
     bool is_spooled; /* a pipe or another encoding is copied first */
     Store spool;
 } Source;
 
 /* The path "-" is standard input; `encoding` may be NULL. Close it even after a failure. */
 bool lr_source_open(Source *source, const char *path, const char *encoding, lrtrain_error *error);
+/* Likewise, but fails unless the file is in the state that it first had. */
+bool lr_source_reopen(Source *source, const char *path, const char *encoding, FileState first,
+                      lrtrain_error *error);
 void lr_source_close(Source *source);
 bool lr_source_read(const Source *source, uint64_t offset, void *into, size_t size,
                     lrtrain_error *error);

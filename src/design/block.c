@@ -10,15 +10,16 @@ static void make_room_for(Block *block, const Formula *formula, Arena *arena) {
         block->formula.records[i] = record_at(block->formula.room, i, &layout);
 }
 
-void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
+void lr_block_allocate(Block *block, size_t capacity, const Schema *own, size_t outputs,
                        const Kernels *kernels, Arena *arena) {
-    const Formula *formula = schema->formula;
-    schema = schema_of_terms(schema);
+    const Formula *formula = own->formula;
+    const Schema *schema = schema_of_terms(own);
     const size_t width = round_up(schema->numbers + schema->codes, VECTOR_WIDTH); /* at most */
     /* Kernels work in whole vectors of rows, wherever a slice starts. */
     const size_t padded = round_up(capacity, VECTOR_WIDTH) + VECTOR_WIDTH;
     *block = (Block){.kernels = kernels,
                      .capacity = capacity,
+                     .schema = own,
                      .records = NEW(arena, const void *, padded),
                      .y = NEW(arena, double, padded),
                      .weight = NEW(arena, double, padded),

@@ -10,6 +10,7 @@
 typedef struct {
     const Kernels *kernels;
     size_t count, capacity;
+    const Schema *schema; /* of the table */
     const void **records;
     double *y, *weight;
     const Layout *layout;
@@ -35,8 +36,8 @@ typedef struct {
 
 /* ---- block.c: making a block ---- */
 
-/* `schema` is the table's own. */
-void lr_block_allocate(Block *block, size_t capacity, const Schema *schema, size_t outputs,
+/* `own` is the table's schema, and not that of a formula's terms. */
+void lr_block_allocate(Block *block, size_t capacity, const Schema *own, size_t outputs,
                        const Kernels *kernels, Arena *arena);
 /* Reads y and the weight of each record. */
 void lr_block_label(Block *block, const Rows *rows);

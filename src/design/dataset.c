@@ -17,10 +17,10 @@ typedef struct {
 static const Response any_number = {.outputs = 1};
 
 static bool report_flaw(const Dataset *self, const Flaw *flaw) {
-    size_t line = flaw->row;
-    return (!self->reading || lr_line_of_row(self->reading, flaw->row, &line)) &&
-           BAD_DATA(&self->context->error, "%s, %s %zu: %s", self->table->info.name,
-                    self->reading ? "line" : "row", line, flaw->cause.text);
+    Place place = {self->table->info.name, flaw->row, {""}};
+    return (!self->reading || lr_locate_row(self->reading, flaw->row, &place)) &&
+           BAD_DATA(&self->context->error, "%s, %s %zu: %s", place.file,
+                    self->reading ? "line" : "row", place.line, flaw->cause.text);
 }
 
 /* ---- The formula ---- */
@@ -58,6 +58,13 @@ static void mark_used(const Node *node, const Schema *schema, bool *is_used) {
     }
 }
 
+void lr_leave_out_of_formula(lrtrain_table *table, const Syntax *syntax, size_t feature) {
+    Column column = lr_remove_column(table, feature, "left out");
+    for (Node *node = syntax->names; node; node = node->next_name)
+        node->is_removed |= strcmp(node->name, column.name) == 0;
+    lr_levels_free(&column.levels);
+}
+
 /* A column that is only taken away is not asked of other files. Returns whether there was one. */
 static bool remove_unused(const Dataset *self) {
     Schema *schema = &self->table->own_schema;
@@ -68,26 +75,32 @@ static bool remove_unused(const Dataset *self) {
     for (size_t f = count; is_used && f-- > 0;) {
         if (is_used[f] || schema->features[f].is_on_left)
             continue;
-        Column column = lr_remove_column(self->table, f, "left out");
-        for (Node *node = self->syntax->names; node; node = node->next_name)
-            node->is_removed |= strcmp(node->name, column.name) == 0;
-        lr_levels_free(&column.levels);
+        lr_leave_out_of_formula(self->table, self->syntax, f);
     }
     return schema->feature_count < count;
 }
 
-static bool make_formula(Dataset *self) {
+/* `inputs` is NULL, or what the whole of a table has shown of which this is a part. */
+static bool make_terms(Dataset *self, const Design *inputs) {
     const Syntax *syntax = self->syntax;
     Formula *formula = self->formula;
     lrtrain_error *error = &self->context->error;
-    do {
-        *formula = (Formula){syntax->text, plain_target(syntax) ? NULL : syntax->left,
-                             .whole.formula = formula};
-        if (!bind_names(self) || !lr_check_left_side(syntax, error) || !learn_inputs(self) ||
-            !lr_make_terms(formula, syntax, &self->table->arena, error))
+    *formula = (Formula){syntax->text, plain_target(syntax) ? NULL : syntax->left,
+                         .whole.formula = formula};
+    if (inputs)
+        formula->whole.inputs = *inputs;
+    if (!bind_names(self) || !lr_check_left_side(syntax, error) || (!inputs && !learn_inputs(self)))
+        return false;
+    formula->first_inputs = formula->whole.inputs;
+    return lr_make_terms(formula, syntax, &self->table->arena, error);
+}
+
+static bool make_formula(Dataset *self) {
+    do
+        if (!make_terms(self, NULL))
             return false;
-    } while (remove_unused(self));
-    self->table->own_schema.formula = formula;
+    while (remove_unused(self));
+    self->table->own_schema.formula = self->formula;
     return true;
 }
 
@@ -99,11 +112,22 @@ static void find_undefined(const Request *request, const Block *block, const Rep
         widen_range(reply, 0, (double)(block->first_row + index), 0);
 }
 
+static Needs needs_of_domain(const Request *request, const Rows *rows) {
+    (void)rows;
+    (void)request;
+    return (Needs){.reply.ranges = 1};
+}
+
+static const Question domain_question = {"the formula's domain", find_undefined, needs_of_domain,
+                                         NEEDS_NO_DESIGN};
+
 static bool check_domains(Dataset *self) {
     const lrtrain_table *table = self->table;
     const Expansion *whole = &table->schema->formula->whole;
+    if (table->remote) /* each file is checked where it is */
+        return true;
     const Reply *reply = lr_pass(&self->executor, &(Rows){.table = table, .response = &any_number},
-                                 &(Request){find_undefined, .shape.ranges = 1, .expansion = whole});
+                                 &(Request){&domain_question, .expansion = whole});
     if (!reply || isinf(*reply->least))
         return reply != NULL;
     Buffer room = {0};
@@ -197,8 +221,10 @@ static bool restate(Dataset *self) {
     if (weights && self->options->sampling_weights)
         table->info.weighting = LRTRAIN_SAMPLING_WEIGHTS;
     Flaw flaw = {0};
-    if (table->schema == own && self->options->proportions && !table->target_is_categorical &&
-        !lr_holds_proportions(table, &own->has_proportions, &self->context->error))
+    const bool is_part = self->reading && self->reading->is_part;
+    if (table->schema == own && !is_part && self->options->proportions &&
+        !table->target_is_categorical &&
+        !lr_holds_proportions(table, &own->has_proportions, self->context))
         return false;
     if (!lr_restate(table, self->cluster.name ? &self->cluster : NULL, weights, self->context,
                     &flaw) ||
@@ -211,8 +237,9 @@ static bool restate(Dataset *self) {
     if (table->info.dropped_rows > dropped)
         lr_note(self->context, "dropped %zu more row%s with a gap in the formula's left side",
                 table->info.dropped_rows - dropped, plural(table->info.dropped_rows - dropped));
-    return table->rows || BAD_DATA(&self->context->error,
-                                   "%s: no row has a target and a count above 0", table->info.name);
+    return table->rows || is_part ||
+           BAD_DATA(&self->context->error, "%s: no row has a target and a count above 0",
+                    table->info.name);
 }
 
 static bool prepare(Dataset *self) {
@@ -238,6 +265,35 @@ static bool prepare(Dataset *self) {
     return done && arena_ok(&table->arena, error);
 }
 
+static Dataset dataset_of(Reading *reading, lrtrain_table *table) {
+    return (Dataset){reading->context, table, &reading->options, reading->syntax,
+                     .reading = reading};
+}
+
+bool lr_prepare_table(Reading *reading, lrtrain_table *table) {
+    Dataset self = dataset_of(reading, table);
+    return prepare(&self);
+}
+
+bool lr_give_formula_to_part(Reading *reading, lrtrain_table *table, const Design *inputs) {
+    Dataset self = dataset_of(reading, table);
+    self.formula = NEW(&table->arena, Formula, 1);
+    if (!arena_ok(&table->arena, &reading->context->error) || !make_terms(&self, inputs))
+        return false;
+    table->own_schema.formula = self.formula;
+    return true;
+}
+
+bool lr_finish_part(Reading *reading, lrtrain_table *table, bool checks, bool restates) {
+    Dataset self = dataset_of(reading, table);
+    const bool done =
+        (!checks || !table->schema->formula ||
+         (lr_executor_open(&self.executor, self.context, table, 1) && check_domains(&self))) &&
+        (!restates || restate(&self));
+    lr_executor_close(&self.executor);
+    return done;
+}
+
 static lrtrain_table *finished(lrtrain_table *table, bool is_ready) {
     if (is_ready)
         return table;
@@ -255,9 +311,7 @@ static lrtrain_table *read_table(Reading *reading, const char *path,
     const bool is_ready = table &&
                           (!formula || lr_parse_formula(&syntax, formula, &table->arena, error)) &&
                           lr_load(reading, path, options, table) &&
-                          (reading->purpose == FOR_INSPECTION ||
-                           prepare(&(Dataset){reading->context, table, &reading->options,
-                                              reading->syntax, .reading = reading}));
+                          (reading->purpose == FOR_INSPECTION || lr_prepare_table(reading, table));
     lr_reading_close(reading);
     reading->syntax = NULL;
     return finished(table, is_ready);

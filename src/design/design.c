@@ -23,6 +23,7 @@ static Scaling new_scaling(const Design *design, bool is_raw, Arena *arena) {
 
 Design lr_design_in_file_units(const Design *design, Arena *arena) {
     Design raw = *design;
+    raw.is_in_file_units = true;
     raw.scaling = new_scaling(design, true, arena);
     return raw;
 }

@@ -61,6 +61,7 @@ typedef struct {
     /* Of the training rows. */
     size_t rows;
     double weight;
+    bool is_remote;                      /* so that any pass is dear, even over a sample */
     bool has_counts;                     /* as its weights */
     double observations;                 /* m: the sum of counts, or else the rows */
     double target_mean, target_variance; /* of a target that is a number */
@@ -70,7 +71,8 @@ typedef struct {
     size_t term_count;
     size_t width;      /* of the dense part */
     size_t parameters; /* for each output */
-    Scaling scaling;   /* of the dense part */
+    bool is_in_file_units;
+    Scaling scaling; /* of the dense part */
     const Feature **indicators, **categories;
     size_t indicator_count, category_count;
     size_t small_parameters, small_categories; /* those that come before any large category */

@@ -40,9 +40,10 @@ typedef struct Formula {
     bool has_bias;
     Variable *variables;
     size_t variable_count, value_count;
-    Schema schema;     /* of the records that it makes */
-    Product *products; /* one for each feature of that */
-    Expansion whole;   /* from all the table's rows, without splines; or a saved model's */
+    Schema schema;       /* of the records that it makes */
+    Product *products;   /* one for each feature of that */
+    Expansion whole;     /* from all the table's rows, without splines; or a saved model's */
+    Design first_inputs; /* whose levels made the terms, before any rows were restated */
 } Formula;
 
 static inline bool is_category_variable(const Variable *variable) {

@@ -26,6 +26,14 @@ static void list_values(const Request *request, const Block *block, const Reply 
     }
 }
 
+static Needs needs_of_values(const Request *request, const Rows *rows) {
+    (void)rows;
+    (void)request;
+    return (Needs){.scratch = FORMULA_RUN};
+}
+
+static const Question values_question = {"values", list_values, needs_of_values, NEEDS_NO_DESIGN};
+
 /* R's default quantiles, at even steps from 0 to 1, of the rows written out. */
 static void find_quantiles(const Ranked *rows, size_t count, size_t steps, double *quantiles) {
     double total = 0, passed = rows->weight;
@@ -51,10 +59,10 @@ static bool learn_spline(Expansion *expansion, size_t index, Executor *executor,
     double *knots = NEW(&scratch, double, variable->degrees + 1);
     Rows plain = *rows;
     plain.class_weight = NULL;
-    bool done = arena_ok(&scratch, error) &&
-                lr_pass(executor, &plain,
-                        &(Request){list_values, .expansion = expansion, .indices = &index,
-                                   .row_results = values, .scratch_size = FORMULA_RUN});
+    bool done =
+        arena_ok(&scratch, error) && lr_pass(executor, &plain,
+                                             &(Request){&values_question, .expansion = expansion,
+                                                        .indices = &index, .row_results = values});
     size_t count = 0;
     for (size_t i = 0; done && i < table->rows; i++)
         if (values[i].weight > 0 && isfinite(values[i].z))

@@ -48,7 +48,8 @@ typedef struct {
     const Rows *rows;
     const Request *request;
     size_t request_count;
-    ReplyShape shape;
+    Needs needs;
+    ReplyShape shape; /* of all the requests together */
     size_t stride, task_rows, block_rows;
 } Pass;
 
@@ -85,17 +86,18 @@ static size_t pick_rows(const Pass *pass, Block *block, const char *records, siz
 static void visit_window(const Pass *pass, PassWorkspace *own, double *scratch, const char *records,
                          size_t first, size_t end) {
     const Request *request = pass->request;
+    const View view = request->question->view;
     Block *block = &own->block;
     for (size_t run = first; run < end;) {
         run = pick_rows(pass, block, records, first, run, end);
         if (!block->count)
             continue;
         lr_block_label(block, pass->rows);
-        if (request->design)
-            (request->wants_records ? lr_block_shape : lr_block_encode)(block, request->design);
+        if (view != NEEDS_NO_DESIGN)
+            (view == SEES_ROWS ? lr_block_encode : lr_block_shape)(block, request->design);
         Reply reply = own->reply;
-        for (size_t i = 0; i < pass->request_count; i++, reply.sums += request->shape.sums)
-            request[i].visit(&request[i], block, &reply, scratch);
+        for (size_t i = 0; i < pass->request_count; i++, reply.sums += pass->needs.reply.sums)
+            request->question->visit(&request[i], block, &reply, scratch);
     }
 }
 
@@ -103,7 +105,7 @@ static bool do_task(void *state, unsigned workspace, size_t task, lrtrain_error 
     const Pass *pass = state;
     const lrtrain_table *table = pass->rows->table;
     PassWorkspace *own = &pass->executor->workspaces[workspace];
-    double *scratch = lr_buffer_numbers(&own->scratch, pass->request->scratch_size);
+    double *scratch = lr_buffer_numbers(&own->scratch, pass->needs.scratch);
     if (!scratch || !lr_reply_start(&own->reply, pass->shape, &own->reply_room))
         return out_of_memory(error);
     own->block.layout = &table->layout;
@@ -126,42 +128,44 @@ static bool merge_task(void *state, unsigned workspace, size_t task, lrtrain_err
     return true;
 }
 
-const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request *requests,
-                            size_t count) {
-    const Request *request = requests;
-    const lrtrain_table *table = rows->table;
-    lrtrain_error *error = &executor->context->error;
-    const size_t stride = larger(rows->stride, 1), size = reply_size(request->shape),
-                 side = request->shape.factor;
-    const size_t block_rows = request->wants_tall_blocks ? executor->workspaces->block.capacity
-                                                         : rows_within(16 * KIB, table->schema);
+static bool pass_here(Pass *pass) {
+    const Executor *executor = pass->executor;
+    const lrtrain_table *table = pass->rows->table;
+    const size_t size = reply_size(pass->needs.reply), side = pass->shape.factor;
+    pass->block_rows = pass->needs.wants_tall_blocks ? executor->workspaces->block.capacity
+                                                     : rows_within(16 * KIB, table->schema);
     const size_t row_cost =
-                     plain_row_cost(schema_of_terms(table->schema), rows->response->outputs) +
-                     request->row_cost,
+                     plain_row_cost(schema_of_terms(table->schema), pass->rows->response->outputs) +
+                     pass->needs.row_cost,
                  merge_cost = 2 * size + side * side * side / 4;
-    const uint64_t cycles = (uint64_t)(table->rows / stride) * row_cost;
+    const uint64_t cycles = (uint64_t)(table->rows / pass->stride) * row_cost;
     size_t tasks = (size_t)(cycles / larger(CYCLES_PER_TASK, MERGES_PER_TASK * merge_cost));
     tasks = tasks > 1 ? round_up(tasks, 2) : 1;
-    Pass pass = {executor,
-                 rows,
-                 request,
-                 count,
-                 request->shape,
-                 stride,
-                 round_up(divide_up(table->rows, tasks), block_rows * stride),
-                 block_rows};
-    pass.shape.sums *= count;
-    tasks = divide_up(table->rows, pass.task_rows);
+    pass->task_rows =
+        round_up(divide_up(larger(table->rows, 1), tasks), pass->block_rows * pass->stride);
+    tasks = divide_up(table->rows, pass->task_rows);
     const size_t affordable =
-        2 + executor->context->memory / 8 / (count * size * sizeof(double) + 1);
+        2 + executor->context->memory / 8 / (reply_size(pass->shape) * sizeof(double) + 1);
     const size_t threads =
         smaller(smaller(executor->workspace_count / WORKSPACES_PER_THREAD, affordable),
-                smaller(tasks, (size_t)(count * cycles / CYCLES_PER_THREAD) + 1));
+                smaller(tasks, (size_t)(pass->request_count * cycles / CYCLES_PER_THREAD) + 1));
+    return lr_run_job(&(Job){pass, tasks, workspaces_for(threads), do_task, merge_task, NULL},
+                      &executor->context->error);
+}
+
+const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request *requests,
+                            size_t count) {
+    Remote *remote = rows->table->remote;
+    const Needs needs = requests->question->needs(requests, rows);
+    Pass pass = {
+        executor, rows, requests, count, needs, needs.reply, .stride = larger(rows->stride, 1)};
+    pass.shape.sums *= count;
     const bool done =
         !executor->has_failed &&
         (lr_reply_start(&executor->total, pass.shape, &executor->total_room) ||
-         out_of_memory(error)) &&
-        lr_run_job(&(Job){&pass, tasks, workspaces_for(threads), do_task, merge_task, NULL}, error);
+         out_of_memory(&executor->context->error)) &&
+        (remote ? remote->pass(remote, executor->context, rows, requests, count, &executor->total)
+                : pass_here(&pass));
     executor->has_failed = !done;
     return done ? &executor->total : NULL;
 }

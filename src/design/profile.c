@@ -18,14 +18,19 @@ static void profile_block(const Request *request, const Block *block, const Repl
     }
 }
 
+static Needs needs_of_profile(const Request *request, const Rows *rows) {
+    const size_t classes = rows->response->class_count;
+    return (Needs){{classes * request->design->parameters, classes * request->design->width, 0, 0},
+                   .is_absurd = !classes};
+}
+
+const Question lr_profile_question = {"each class's ranges", profile_block, needs_of_profile,
+                                      SEES_ROWS};
+
 bool lr_profile(Profile *profile, Executor *executor, const Rows *rows, const Design *design) {
-    const size_t classes = design->response->class_count;
     Arena arena = {0};
     const Design unscaled = lr_design_in_file_units(design, &arena);
-    const Request request = {
-        profile_block,
-        {.sums = classes * design->parameters, .ranges = classes * design->width},
-        .design = &unscaled};
+    const Request request = {&lr_profile_question, .design = &unscaled};
     *profile = (Profile){design, arena_ok(&arena, &executor->context->error)
                                      ? lr_pass(executor, rows, &request)
                                      : NULL};

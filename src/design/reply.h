@@ -28,6 +28,11 @@ bool lr_reply_start(Reply *reply, ReplyShape shape, Buffer *room);
 /* May destroy `part`. */
 void lr_reply_merge(const Reply *total, const Reply *part, const Kernels *kernels);
 
+/* A sum of ones, which a reply from elsewhere need not be. */
+static inline size_t count_in(double sum) {
+    return sum > 0 && sum < (double)(SIZE_MAX / 2) ? (size_t)sum : 0;
+}
+
 static inline void widen_range(const Reply *reply, size_t index, double least, double greatest) {
     reply->least[index] = least < reply->least[index] ? least : reply->least[index];
     reply->greatest[index] = greatest > reply->greatest[index] ? greatest : reply->greatest[index];

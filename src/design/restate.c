@@ -33,25 +33,66 @@ static bool has_gap(const Node *node, const void *record, const Layout *layout) 
 }
 
 /* Even of a label that is kept as its spelling. */
-static double target_number(const lrtrain_table *table, const Node *left, const void *record) {
-    const Column *target = &table->schema->target;
-    const double y =
-        left ? value_of(left, record, &table->layout) : number_of(record, 0, &table->layout);
-    return !left && target->is_category ? level_of(&target->levels, (uint32_t)y)->number : y;
+static double target_number(const Schema *schema, const Node *left, const void *record,
+                            const Layout *layout) {
+    const double y = left ? value_of(left, record, layout) : number_of(record, 0, layout);
+    return !left && schema->target.is_category
+               ? level_of(&schema->target.levels, (uint32_t)y)->number
+               : y;
 }
 
-bool lr_holds_proportions(const lrtrain_table *table, bool *holds, lrtrain_error *error) {
-    const Node *left = table->schema->formula ? table->schema->formula->left : NULL;
-    bool may = left ? !is_call_of(left, CALL_CBIND) : !is_zero_and_one(&table->labels),
-         has_fraction = false;
-    Cursor cursor = {.table = table, .error = error};
-    for (const void *record; may && (record = lr_next_record(&cursor));) {
-        const double y = target_number(table, left, record);
-        may = (y >= 0 && y <= 1) || has_gap(left, record, &table->layout);
-        has_fraction |= y > 0 && y < 1;
+/* The rows outside 0 to 1, and those strictly between. */
+static void count_shares(const Request *request, const Block *block, const Reply *reply,
+                         double *scratch) {
+    const Node *left = block->schema->formula ? block->schema->formula->left : NULL;
+    (void)request, (void)scratch;
+    for (size_t i = 0; i < block->count; i++) {
+        const double y = target_number(block->schema, left, block->records[i], block->layout);
+        reply->sums[0] += !(y >= 0 && y <= 1) && !has_gap(left, block->records[i], block->layout);
+        reply->sums[1] += y > 0 && y < 1;
     }
-    *holds = may && has_fraction;
-    return lr_cursor_close(&cursor);
+}
+
+static Needs needs_of_shares(const Request *request, const Rows *rows) {
+    (void)request;
+    const Formula *formula = rows->table->schema->formula;
+    return (Needs){.reply.sums = 2,
+                   .is_absurd =
+                       rows->table->is_restated ||
+                       (formula && formula->left && is_call_of(formula->left, CALL_CBIND))};
+}
+
+const Question lr_shares_question = {"whether the target is a proportion", count_shares,
+                                     needs_of_shares, NEEDS_NO_DESIGN};
+
+static bool may_hold_proportions(const lrtrain_table *table) {
+    const Column *target = &table->schema->target;
+    const Labels *labels = &table->labels;
+    if (table->schema->formula && table->schema->formula->left)
+        return !is_call_of(table->schema->formula->left, CALL_CBIND);
+    for (size_t i = 0; i < labels->count; i++) {
+        const double y = target->is_category
+                             ? level_of(&target->levels, (uint32_t)labels->values[i])->number
+                             : labels->values[i];
+        if (!(y >= 0 && y <= 1))
+            return false;
+    }
+    return !is_zero_and_one(labels);
+}
+
+bool lr_holds_proportions(const lrtrain_table *table, bool *holds, lrtrain_context *context) {
+    *holds = may_hold_proportions(table);
+    if (!*holds)
+        return true;
+    Executor executor;
+    const Reply *reply =
+        lr_executor_open(&executor, context, table, 1)
+            ? lr_pass(&executor, &(Rows){table, .response = &(Response){.outputs = 1}},
+                      &(Request){.question = &lr_shares_question})
+            : NULL;
+    *holds = reply && reply->sums[0] == 0 && reply->sums[1] > 0;
+    lr_executor_close(&executor);
+    return reply != NULL;
 }
 
 static uint32_t find_cluster(Restatement *self, const void *record) {
@@ -124,9 +165,10 @@ static void restate_row(Restatement *self, const void *record, size_t row) {
     if (!(weight >= 0))
         lr_phrase_add(&self->flaw->cause, "the weight is %s",
                       isnan(weight) ? "missing" : "below 0");
-    const double y = self->splits || left
-                         ? target_number(self->old, has_counts ? left->left : left, record)
-                         : number_of(record, 0, layout);
+    const double y =
+        self->splits || left
+            ? target_number(self->old->schema, has_counts ? left->left : left, record, layout)
+            : number_of(record, 0, layout);
     const double shares[] = {has_counts ? value_of(left->left->next, record, layout) : 1 - y, y};
     const bool is_valid = isfinite(shares[0] + y) && (!self->splits || (shares[0] >= 0 && y >= 0));
     if (!is_valid && isfinite(y) && !has_counts)
@@ -164,6 +206,7 @@ static void take_rows(lrtrain_table *table, Restatement *self) {
     const Store old = table->store;
     table->store = new->store;
     new->store = old;
+    table->is_restated = true;
     table->layout = new->layout;
     table->rows = new->rows;
     table->labels = new->labels;
@@ -174,9 +217,7 @@ static void take_rows(lrtrain_table *table, Restatement *self) {
     table->info.dropped_rows += new->info.dropped_rows;
     if ((self->splits || self->weights) && !table->info.weighting)
         table->info.weighting = self->has_odd_weights ? LRTRAIN_SAMPLING_WEIGHTS : LRTRAIN_COUNTS;
-    /* Unless they count trials, a row's two classes are one observation. */
-    const bool has_pairs =
-        self->splits && (table->has_fractions || table->info.weighting != LRTRAIN_COUNTS);
+    const bool has_pairs = has_pairs_of_rows(table);
     table->group_count = self->cluster ? self->clusters.count : has_pairs ? new->group_count : 0;
 }
 
@@ -184,9 +225,11 @@ bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weigh
                 lrtrain_context *context, Flaw *flaw) {
     const Schema *schema = table->schema;
     const Node *left = schema->formula ? schema->formula->left : NULL;
-    const bool splits = schema->has_proportions || (left && is_call_of(left, CALL_CBIND));
+    const bool splits = splits_rows(schema);
     if (!left && !splits && !cluster && !weights)
         return true;
+    if (table->remote)
+        return table->remote->restate(table->remote, context, table);
     Restatement self = {
         table,       lr_table_new(&context->error), left, splits, .cluster = cluster, weights,
         .flaw = flaw};

@@ -17,7 +17,18 @@ typedef struct {
 bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weights,
                 lrtrain_context *context, Flaw *flaw);
 
+static inline bool splits_rows(const Schema *schema) {
+    const Node *left = schema->formula ? schema->formula->left : NULL;
+    return schema->has_proportions || (left && is_call_of(left, CALL_CBIND));
+}
+
+/* Unless they count trials, a row's two classes are one observation. */
+static inline bool has_pairs_of_rows(const lrtrain_table *table) {
+    return splits_rows(table->schema) &&
+           (table->has_fractions || table->info.weighting != LRTRAIN_COUNTS);
+}
+
 /* Whether the target is from 0 to 1, and not always whole. */
-bool lr_holds_proportions(const lrtrain_table *table, bool *holds, lrtrain_error *error);
+bool lr_holds_proportions(const lrtrain_table *table, bool *holds, lrtrain_context *context);
 
 #endif

@@ -19,7 +19,6 @@ enum { SUMMED_RUNS = 4, MOST_ATTEMPTS = 3 };
 typedef struct {
     const Schema *schema;
     const Expansion *expansion;
-    size_t *first_code; /* for each feature, where its weights start */
     double *shift;
     const Reply *reply;
 } Survey;
@@ -38,10 +37,11 @@ static double *counts_in(const Reply *reply) {
 static void survey_block(const Request *request, const Block *as_read, const Reply *reply,
                          double *scratch) {
     const Block expanded = lr_expand(as_read, request->expansion), *block = &expanded;
-    const Schema *schema = request->schema;
+    const Schema *schema =
+        request->expansion ? &request->expansion->formula->schema : as_read->schema;
     const Moments moments = moments_in(reply, request->vector);
     const Records records = records_of(block);
-    double *counts = counts_in(reply);
+    double *counts = counts_in(reply), *weights = counts + 1 + schema->codes;
     (void)scratch;
     counts[0] += (double)block->count;
     block->kernels->add_moments(&records, block->weight, reply->shape.ranges, &moments);
@@ -49,7 +49,6 @@ static void survey_block(const Request *request, const Block *as_read, const Rep
         const Column *column = &schema->features[f];
         if (!column->is_category)
             continue;
-        double *weights = reply->sums + request->indices[f];
         size_t missing = 0;
         for (size_t i = 0; i < block->count; i++) {
             const uint32_t code = codes_of(block->records[i], block->layout)[column->slot];
@@ -57,8 +56,22 @@ static void survey_block(const Request *request, const Block *as_read, const Rep
             missing += code == CODE_MISSING;
         }
         counts[1 + column->slot] += (double)missing;
+        weights += code_count(&column->levels);
     }
 }
+
+static Needs needs_of_survey(const Request *request, const Rows *rows) {
+    const Schema *schema =
+        request->expansion ? &request->expansion->formula->schema : rows->table->schema;
+    const size_t width = round_up(schema->numbers, VECTOR_WIDTH);
+    size_t sums = SUMMED_RUNS * width + 1 + schema->codes;
+    for (size_t f = 0; f < schema->feature_count; f++)
+        sums += schema->features[f].is_category ? code_count(&schema->features[f].levels) : 0;
+    return (Needs){{sums, width, 0, 0}, .vector = width};
+}
+
+const Question lr_survey_question = {"means and levels", survey_block, needs_of_survey,
+                                     NEEDS_NO_DESIGN};
 
 /* Moves each shift to its mean. Returns whether any was so far off that the variance lost digits.
  */
@@ -77,20 +90,19 @@ static bool recentre(const Survey *survey) {
 }
 
 /* Sums are taken about the first row, which is seldom far from the mean. */
-static bool take_sums(Survey *survey, Executor *executor, const Rows *rows, ReplyShape shape) {
+static bool take_sums(Survey *survey, Executor *executor, const Rows *rows) {
     const size_t numbers = survey->schema->numbers;
-    if (!survey->expansion &&
-        !lr_table_numbers(rows->table, 0, survey->shift, numbers, &executor->context->error))
+    const Remote *remote = rows->table->remote;
+    if (!survey->expansion && remote)
+        memcpy(survey->shift, remote->typical, numbers * sizeof(double));
+    else if (!survey->expansion &&
+             !lr_table_numbers(rows->table, 0, survey->shift, numbers, &executor->context->error))
         return false;
-    for (size_t slot = 0; slot < shape.ranges; slot++)
+    for (size_t slot = 0; slot < round_up(numbers, VECTOR_WIDTH); slot++)
         survey->shift[slot] = slot >= numbers              ? (double)NAN
                               : isnan(survey->shift[slot]) ? 0
                                                            : survey->shift[slot];
-    const Request request = {survey_block,
-                             shape,
-                             survey->schema,
-                             .vector = survey->shift,
-                             .indices = survey->first_code,
+    const Request request = {&lr_survey_question, .vector = survey->shift,
                              .expansion = survey->expansion};
     int attempts = 0;
     do
@@ -125,7 +137,7 @@ static void describe_number(Feature *feature, const Design *design, const Moment
     feature->spread =
         (Spread){varies ? moments->shift[slot] : least,
                  varies ? sqrt(moments->squares[slot] / design->weight) : 0, least, greatest};
-    feature->missing = (size_t)moments->missing[slot];
+    feature->missing = count_in(moments->missing[slot]);
     feature->is_constant = !varies && ((design->has_bias && standardise) || least == 0);
     /* Only 0 and 1 give values between them as large a variance as they can have. */
     const double mean = feature->spread.mean;
@@ -202,7 +214,8 @@ static bool describe_features(Design *design, const Survey *survey, const char *
     const Schema *schema = design->schema;
     const Moments moments = moments_in(survey->reply, survey->shift);
     const double *counts = counts_in(survey->reply);
-    design->rows = (size_t)counts[0];
+    double *weights = counts_in(survey->reply) + 1 + schema->codes;
+    design->rows = count_in(counts[0]);
     design->weight = moments.weight[0];
     design->target_mean = moments.shift[0];
     design->target_variance = moments.squares[0] / design->weight;
@@ -216,9 +229,9 @@ static bool describe_features(Design *design, const Survey *survey, const char *
         Feature *feature = &design->features[f];
         feature->column = &schema->features[f];
         if (feature->column->is_category) {
-            feature->missing = (size_t)counts[1 + feature->column->slot];
-            describe_category(feature, survey->reply->sums + survey->first_code[f], design->weight,
-                              arena);
+            feature->missing = count_in(counts[1 + feature->column->slot]);
+            describe_category(feature, weights, design->weight, arena);
+            weights += code_count(&feature->column->levels);
         } else {
             describe_number(feature, design, &moments, standardise);
             out_of_range =
@@ -239,21 +252,15 @@ bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standa
     lrtrain_error *error = &executor->context->error;
     Arena scratch = {0};
     const size_t width = round_up(schema->numbers, VECTOR_WIDTH);
-    Survey survey = {schema, design->expansion, NEW(&scratch, size_t, schema->feature_count),
-                     NEW(&scratch, double, width), NULL};
-    ReplyShape shape = {.sums = SUMMED_RUNS * width + 1 + schema->codes, .ranges = width};
-    for (size_t f = 0; survey.first_code && f < schema->feature_count; f++) {
-        survey.first_code[f] = shape.sums;
-        shape.sums += schema->features[f].is_category ? code_count(&schema->features[f].levels) : 0;
-    }
+    Survey survey = {schema, design->expansion, NEW(&scratch, double, width), NULL};
     design->features = NEW(arena, Feature, schema->feature_count);
     const bool done =
-        arena_ok(&scratch, error) && arena_ok(arena, error) &&
-        take_sums(&survey, executor, rows, shape) &&
+        arena_ok(&scratch, error) && arena_ok(arena, error) && take_sums(&survey, executor, rows) &&
         describe_features(design, &survey, rows->table->info.name, standardise, arena, error);
     lr_arena_free(&scratch);
     if (!done)
         return false;
+    design->is_remote = rows->table->remote != NULL;
     design->has_counts = rows->table->info.weighting == LRTRAIN_COUNTS;
     design->observations = design->has_counts ? design->weight : (double)design->rows;
     choose_baselines(design, standardise);
@@ -267,9 +274,17 @@ static void weigh_classes(const Request *request, const Block *block, const Repl
         reply->sums[(int)block->y[i]] += block->weight[i];
 }
 
+static Needs needs_of_classes(const Request *request, const Rows *rows) {
+    (void)request;
+    return (Needs){.reply.sums = rows->response->class_count,
+                   .is_absurd = !rows->response->class_count};
+}
+
+const Question lr_classes_question = {"the size of each class", weigh_classes, needs_of_classes,
+                                      NEEDS_NO_DESIGN};
+
 const double *lr_class_totals(Executor *executor, const Rows *rows) {
-    const Reply *reply = lr_pass(
-        executor, rows, &(Request){weigh_classes, .shape.sums = rows->response->class_count});
+    const Reply *reply = lr_pass(executor, rows, &(Request){.question = &lr_classes_question});
     return reply ? reply->sums : NULL;
 }
 

@@ -60,12 +60,20 @@ static void count_classes(const Request *request, const Block *block, const Repl
     }
 }
 
+static Needs needs_of_sure_levels(const Request *request, const Rows *rows) {
+    (void)rows;
+    return (Needs){.reply.sums = 2 * request->design->parameters,
+                   .vector = request->design->parameters};
+}
+
+const Question lr_sure_levels_question = {"levels of one class", count_classes,
+                                          needs_of_sure_levels, SEES_ROWS};
+
 /* Once some rows are set aside, more levels may have only one class. Each round's scores must then
  * outweigh all those of later rounds that one row can have. */
 bool lr_find_sure_levels(const Objective *objective, double *scores, size_t *count) {
     const Design *design = objective->design;
-    const Request request = {count_classes, .shape.sums = 2 * design->parameters, .design = design,
-                             .vector = scores};
+    const Request request = {&lr_sure_levels_question, .design = design, .vector = scores};
     double others = -1, greatest = 0;
     for (size_t c = 0; c < design->category_count; c++)
         others += is_large(design->categories[c]);

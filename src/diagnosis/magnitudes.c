@@ -31,12 +31,19 @@ static void count_dwarfed(const Request *request, const Block *as_read, const Re
     }
 }
 
+static Needs needs_of_magnitudes(const Request *request, const Rows *rows) {
+    (void)rows;
+    return (Needs){.reply.sums = request->design->schema->feature_count};
+}
+
+const Question lr_magnitudes_question = {"magnitudes", count_dwarfed, needs_of_magnitudes,
+                                         SEES_RECORDS};
+
 static bool check_columns(const Problem *problem, bool *is_sound) {
     const Objective *objective = &problem->objective;
     const Design *design = objective->design;
-    const Reply *reply = lr_pass(
-        objective->executor, &objective->rows,
-        &(Request){count_dwarfed, .shape.sums = design->schema->feature_count, .design = design});
+    const Reply *reply = lr_pass(objective->executor, &objective->rows,
+                                 &(Request){&lr_magnitudes_question, .design = design});
     const Feature *suspect = NULL;
     for (size_t f = design->schema->feature_count; reply && f-- > 0;)
         if (!(is_sound[f] = reply->sums[f] <= 0))

@@ -23,6 +23,14 @@ static void add_least_gram(const Request *request, const Block *block, const Rep
     lr_block_add_gram(block, block->curvature, 1, gram, scratch);
 }
 
+static Needs needs_of_overlap(const Request *request, const Rows *rows) {
+    (void)rows;
+    return lr_gram_needs(request->design, 1);
+}
+
+const Question lr_overlap_question = {"whether the classes overlap", add_least_gram,
+                                      needs_of_overlap, SEES_ROWS};
+
 /* Turns the gradient into G⁻¹g, unless G is nearly singular. */
 static bool solve_classes(const Objective *objective, const Matrix *factor, Point *at,
                           double *scratch) {
@@ -50,11 +58,7 @@ bool lr_prove_overlap(const Objective *objective, const double *theta, bool *ove
     const double *gram = NULL;
     if (arena_ok(&arena, error_of(objective))) {
         copy_vector(objective, at.theta, theta);
-        gram = lr_evaluate_more(objective, &at,
-                                (Request){add_least_gram, .shape.sums = size * size,
-                                          .scratch_size = gram_scratch_size(design),
-                                          .row_cost = gram_row_cost(design),
-                                          .wants_tall_blocks = true});
+        gram = lr_evaluate_more(objective, &at, (Request){.question = &lr_overlap_question});
     }
     for (size_t a = 0; gram && a < size; a++)
         for (size_t b = a; b < size; b++)

@@ -62,7 +62,9 @@ static bool search(const Objective *objective, size_t stride, Separators *separa
 /* A column that does not separate a sample cannot separate all the rows. */
 bool lr_find_separators(const Objective *objective, Separators *separators) {
     const Design *design = objective->design;
-    const size_t stride = design->rows / larger(SAMPLE_CELLS / design->width, FEWEST_SAMPLE_ROWS);
+    const size_t stride =
+        design->is_remote ? 1
+                          : design->rows / larger(SAMPLE_CELLS / design->width, FEWEST_SAMPLE_ROWS);
     if (separators->names)
         return true;
     separators->names = NEW(separators->arena, const char *, design->schema->feature_count);

@@ -84,6 +84,21 @@ static void add_blocks(const Request *request, const Block *block, const Reply *
                          gram + design->parameters * design->small_parameters);
 }
 
+static Needs needs_of_absorbed_hessian(const Request *request, const Rows *rows) {
+    (void)rows;
+    const Design *design = request->design;
+    const Dictionary *pairs = request->other;
+    Needs needs = lr_gradient_needs(design);
+    needs.reply.sums += design->parameters * design->small_parameters + level_count(design) +
+                        (pairs ? pairs->count : 0);
+    needs.scratch = gram_scratch_size(design);
+    needs.row_cost = gram_row_cost(design);
+    return needs;
+}
+
+const Question lr_absorbed_hessian_question = {"the gradient and Hessian", add_blocks,
+                                               needs_of_absorbed_hessian, SEES_ROWS};
+
 static void read_blocks(const Absorption *self, const Objective *objective, const double *gram,
                         double share) {
     const size_t kept = self->schur.count;
@@ -120,11 +135,10 @@ bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point)
     const Kernels *kernels = objective->executor->kernels;
     const LevelBlock *levels = &absorption->levels;
     const size_t kept = design->small_parameters, cells = design->parameters * kept;
-    const double *gram = lr_evaluate_more(
-        objective, point,
-        (Request){add_blocks, .shape.sums = cells + level_sum_count(levels),
-                  .other = levels->pairs.count ? &levels->pairs : NULL,
-                  .scratch_size = gram_scratch_size(design), .row_cost = gram_row_cost(design)});
+    const double *gram =
+        lr_evaluate_more(objective, point,
+                         (Request){&lr_absorbed_hessian_question,
+                                   .other = levels->pairs.count ? &levels->pairs : NULL});
     if (!gram)
         return false;
     absorption->times++;
@@ -191,19 +205,31 @@ static void add_absorbed_rows(const Request *request, const Block *block, const 
                              row_of(&rows, GRAM_MAX_ROWS));
 }
 
+static Needs needs_of_absorbed_rows(const Request *request, const Rows *rows) {
+    (void)rows;
+    const Design *design = request->design;
+    const size_t kept = design->small_parameters;
+    return (Needs){{.sums = kept * kept},
+                   2 * (size_t)GRAM_MAX_ROWS * kept,
+                   kept * (kept + 64) / 16,
+                   .vector = design->parameters + level_count(design) * kept,
+                   .index_bound = BY_SQUARED_SLOPE + 1,
+                   .is_absurd = !request->index_count || design->response->outputs > 1};
+}
+
+const Question lr_absorbed_rows_question = {"terms less their levels", add_absorbed_rows,
+                                            needs_of_absorbed_rows, SEES_ROWS};
+
 bool lr_gram_of_absorbed_rows(const Absorption *absorption, const Objective *objective,
                               const double *theta, GramWeights weights) {
     const size_t kept = absorption->schur.count;
     copy_vector(objective, absorption->vector, theta);
-    const Request request = {add_absorbed_rows,
-                             {.sums = kept * kept},
-                             .design = objective->design,
-                             .loss = objective->loss,
+    const Request request = {&lr_absorbed_rows_question,
+                             objective->design,
+                             objective->loss,
                              .vector = absorption->vector,
                              .indices = &(size_t){weights},
-                             .index_count = 1,
-                             .scratch_size = 2 * (size_t)GRAM_MAX_ROWS * kept,
-                             .row_cost = kept * (kept + 64) / 16};
+                             .index_count = 1};
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     for (size_t at = 0; reply && at < kept * kept; at++)
         absorption->schur.x[at] = reply->sums[at] / objective->design->weight;

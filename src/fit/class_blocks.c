@@ -23,6 +23,14 @@ static void add_blocks(const Request *request, const Block *block, const Reply *
     }
 }
 
+static Needs needs_of_class_blocks(const Request *request, const Rows *rows) {
+    (void)rows;
+    return lr_gram_needs(request->design, request->design->response->outputs);
+}
+
+const Question lr_class_blocks_question = {"each class's curvature", add_blocks,
+                                           needs_of_class_blocks, SEES_ROWS};
+
 bool lr_class_blocks_at(ClassBlocks *blocks, const Objective *objective, Point *point,
                         Arena *arena) {
     const Design *design = objective->design;
@@ -35,10 +43,8 @@ bool lr_class_blocks_at(ClassBlocks *blocks, const Objective *objective, Point *
     }
     if (!arena_ok(arena, error_of(objective)))
         return false;
-    const double *gram = lr_evaluate_more(objective, point,
-                                          (Request){add_blocks, .shape.sums = outputs * size * size,
-                                                    .scratch_size = gram_scratch_size(design),
-                                                    .row_cost = outputs * gram_row_cost(design)});
+    const double *gram =
+        lr_evaluate_more(objective, point, (Request){.question = &lr_class_blocks_question});
     for (size_t k = 0; gram && k < outputs; k++, gram += size * size) {
         const double *free = objective->free + size; /* the first class may be held */
         for (size_t a = 0; a < size; a++) {

@@ -39,13 +39,23 @@ static void add_residuals(const Request *request, const Block *block, const Repl
     }
 }
 
+static Needs needs_of_residuals(const Request *request, const Rows *rows) {
+    (void)rows;
+    const Design *design = request->design;
+    return (Needs){.reply.exact_sums = design->parameters,
+                   .row_cost = 4 * design->width,
+                   .vector = 2 * design->parameters};
+}
+
+const Question lr_residuals_question = {"exact residuals", add_residuals, needs_of_residuals,
+                                        SEES_ROWS};
+
 /* On the scale of training. */
 static bool exact_gradient(const Refinement *refinement, double *gradient) {
     const Objective *objective = refinement->objective;
     const Design *design = objective->design;
-    const Request request = {add_residuals, .shape.exact_sums = design->parameters,
-                             .design = &refinement->unscaled, .vector = refinement->high,
-                             .row_cost = 4 * design->width};
+    const Request request = {&lr_residuals_question, &refinement->unscaled,
+                             .vector = refinement->high};
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     for (const Term *term = design->terms; reply && term < design->terms + design->term_count;
          term++) {
@@ -118,7 +128,8 @@ static Ending solve(const Problem *problem, Solution *solution, Arena *arena) {
     add_multiple(objective, at->theta, -1, step);
     const double cost_left = at->cost - dot_product(objective, at->gradient, step) / 2;
     const bool refines =
-        (double)objective->design->rows * (double)objective->design->width < FEW_CELLS ||
+        (!objective->design->is_remote &&
+         (double)objective->design->rows * (double)objective->design->width < FEW_CELLS) ||
         hessian->least_pivot < SMALL_PIVOT || cost_left < SMALL_COST_SHARE * at->cost;
     solution->status = LRTRAIN_CONVERGED;
     return ended_if((!refines || refine(objective, solution, step, arena)) &&

@@ -28,7 +28,7 @@ static void add_leverage(const Request *request, const Block *block, const Reply
     double *gram = lr_add_gradient(request, block, reply);
     for (size_t i = 0; i < block->count; i++) {
         const double h = block->h[i], leverage = block->curvature[i] *
-                                                 lr_row_quadratic_form(block, i, request->other) /
+                                                 lr_row_quadratic_form(block, i, request->matrix) /
                                                  request->design->observations;
         block->slope[i] = leverage * (h - 0.5);
         block->curvature[i] += leverage * h * (1 - h);
@@ -36,6 +36,16 @@ static void add_leverage(const Request *request, const Block *block, const Reply
     lr_block_add_gradient(block, gram - theta_size(request->design));
     lr_block_add_gram(block, block->curvature, 1, gram, scratch);
 }
+
+static Needs needs_of_leverage(const Request *request, const Rows *rows) {
+    (void)rows;
+    const Design *design = request->design;
+    Needs needs = lr_gram_needs(design, 1);
+    needs.matrix = design->parameters * design->parameters;
+    return needs;
+}
+
+const Question lr_leverage_question = {"leverages", add_leverage, needs_of_leverage, SEES_ROWS};
 
 static Ending measure(Firth *firth) {
     const Objective *objective = &firth->problem->objective;
@@ -60,7 +70,8 @@ static bool find_step(Firth *firth) {
         row[*j] = 1;
         lr_hessian_solve(hessian, objective, row, row);
     }
-    if (!lr_hessian_by(hessian, objective, &firth->solution->at, add_leverage, firth->inverse))
+    if (!lr_hessian_by(hessian, objective, &firth->solution->at,
+                       (Request){&lr_leverage_question, .matrix = firth->inverse}))
         return false;
     lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
     lr_hessian_solve(hessian, objective, firth->solution->at.gradient, firth->step);

@@ -7,8 +7,7 @@
 #define CHEAP_FACTORING 1e6
 /* Clearing, merging and copying a cell of a Gram matrix. */
 #define CYCLES_PER_CELL 10
-/* Wider rows are worth gathering in tall blocks, which the Gram kernel goes over many times. */
-enum { NARROW_ROW = 32, COLUMN_ROOM = GRAM_MAX_ROWS + VECTOR_WIDTH };
+enum { COLUMN_ROOM = GRAM_MAX_ROWS + VECTOR_WIDTH };
 
 bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
     const Design *design = objective->design;
@@ -49,7 +48,8 @@ bool lr_is_worth_absorbing(const Objective *objective) {
     const Design *design = objective->design;
     return objective->l1 == 0 && lr_can_absorb(design) &&
            (!hessian_fits(design) ||
-            (factoring_cost(design) > fmax(pass_cost(design), CHEAP_FACTORING) &&
+            ((!design->is_remote || design->category_count == design->small_categories + 1) &&
+             factoring_cost(design) > fmax(pass_cost(design), CHEAP_FACTORING) &&
              lr_absorbing_cost(design) < hessian_cost(design)));
 }
 
@@ -75,124 +75,6 @@ void lr_hessian_close(Hessian *hessian) {
     *hessian = (Hessian){0};
 }
 
-static size_t gram_size(const Design *design) {
-    return design->parameters * design->parameters;
-}
-
-/* Softmax's block (k, l) is -Σ hₖ hₗ x xᵀ. */
-static void add_curvature(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
-    const size_t outputs = request->design->response->outputs;
-    double *gram = lr_add_gradient(request, block, reply);
-    if (outputs == 1)
-        lr_block_add_gram(block, block->curvature, 1, gram, scratch);
-    for (size_t k = 0; k < outputs; k++) {
-        for (size_t l = k + 1; l < outputs; l++, gram += gram_size(request->design)) {
-            const double *h_k = block->h + k * block->stride, *h_l = block->h + l * block->stride;
-            for (size_t i = 0; i < block->count; i++)
-                block->curvature[i] = block->weight[i] * h_k[i] * h_l[i];
-            lr_block_add_gram(block, block->curvature, 1, gram, scratch);
-        }
-    }
-}
-
-/* gram += sign × Σ a b x xᵀ, over the rows where a b has the sign `part`. */
-static void add_products(const Block *block, const double *a, const double *b, double part,
-                         double sign, double *gram, double *scratch) {
-    for (size_t i = 0; i < block->count; i++)
-        block->curvature[i] = fmax(part * a[i] * b[i], 0);
-    lr_block_add_gram(block, block->curvature, part * sign, gram, scratch);
-}
-
-/* For MSE through the softmax, Gauss and Newton's curvature is the square of the matrix above. Its
- * block (k, l) is -Σ hₖ hₗ (hₖ + hₗ - Σ hⱼ²) x xᵀ. */
-static void add_squared_curvature(const Request *request, const Block *block, const Reply *reply,
-                                  double *scratch) {
-    const size_t outputs = request->design->response->outputs;
-    double *gram = lr_add_gradient(request, block, reply), *squares = block->z,
-           *factor = block->slope;
-    for (size_t i = 0; i < block->count; i++) {
-        squares[i] = 0;
-        for (size_t k = 0; k < outputs; k++)
-            squares[i] += block->h[k * block->stride + i] * block->h[k * block->stride + i];
-    }
-    for (size_t k = 0; k < outputs; k++) {
-        for (size_t l = k + 1; l < outputs; l++, gram += gram_size(request->design)) {
-            const double *h_k = block->h + k * block->stride, *h_l = block->h + l * block->stride;
-            for (size_t i = 0; i < block->count; i++)
-                factor[i] = h_k[i] * h_l[i] * (h_k[i] + h_l[i] - squares[i]);
-            add_products(block, block->weight, factor, 1, 1, gram, scratch);
-            add_products(block, block->weight, factor, -1, 1, gram, scratch);
-        }
-    }
-}
-
-/* A row's slopes add up to 0 over the classes, so their products have the layout of H. */
-static void add_scatter(const Request *request, const Block *block, const Reply *reply,
-                        double *scratch) {
-    const size_t outputs = request->design->response->outputs;
-    double *gram = lr_add_gradient(request, block, reply);
-    /* A count of w is w rows, each with 1/w of the slope. */
-    for (size_t k = 0; request->design->has_counts && k < outputs; k++)
-        for (size_t i = 0; i < block->count; i++)
-            block->slope[k * block->stride + i] /= sqrt(block->weight[i]);
-    if (outputs == 1)
-        add_products(block, block->slope, block->slope, 1, 1, gram, scratch);
-    for (size_t k = 0; k < outputs; k++) {
-        for (size_t l = k + 1; l < outputs; l++, gram += gram_size(request->design)) {
-            const double *a = block->slope + k * block->stride,
-                         *b = block->slope + l * block->stride;
-            add_products(block, a, b, 1, -1, gram, scratch);
-            add_products(block, a, b, -1, -1, gram, scratch);
-        }
-    }
-}
-
-static size_t pair_offset(const Design *design, size_t k, size_t l) {
-    const size_t low = smaller(k, l), high = larger(k, l), outputs = design->response->outputs;
-    return (low * (2 * outputs - low - 1) / 2 + high - low - 1) * gram_size(design);
-}
-
-/* Softmax's block (k, k), Σ hₖ (1 - hₖ) x xᵀ, is minus the sum of the others in its row, which
- * keeps its digits as hₖ nears 1. */
-static double block_cell(const Design *design, const double *grams, size_t k, size_t l,
-                         size_t cell) {
-    if (design->response->outputs == 1)
-        return grams[cell];
-    if (k != l)
-        return -grams[pair_offset(design, k, l) + cell];
-    double sum = 0;
-    for (l = 0; l < design->response->outputs; l++)
-        sum += l == k ? 0 : grams[pair_offset(design, k, l) + cell];
-    return sum;
-}
-
-bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Visit *visit,
-                   const void *other) {
-    const Design *design = objective->design;
-    const double *grams = lr_evaluate_more(
-        objective, point,
-        (Request){visit, .other = other, .shape.sums = gram_count(design) * gram_size(design),
-                  .scratch_size = gram_scratch_size(design),
-                  .row_cost = (size_t)hessian_row_cost(design),
-                  .wants_tall_blocks = design->width > NARROW_ROW});
-    const size_t *index = hessian->index, size = design->parameters;
-    for (size_t i = 0; grams && i < hessian->matrix.count; i++) {
-        double *row = row_of(&hessian->matrix, i);
-        const double share = 1 / point->sums.weight;
-        const size_t k = index[i] / size;
-        for (size_t j = i, l = k; j < hessian->matrix.count; j++) {
-            while (index[j] >= (l + 1) * size)
-                l++;
-            row[j] = share *
-                     block_cell(design, grams, k, l,
-                                gram_cell(design, size, index[i] - k * size, index[j] - l * size));
-        }
-        row[i] += ridge_of(objective, index[i]);
-    }
-    return grams != NULL;
-}
-
 static double cost_of_subset(const Design *design, size_t count) {
     return design->response->outputs > 1 || (count == design->term_count && hessian_fits(design))
                ? (double)INFINITY
@@ -203,7 +85,8 @@ static double cost_of_all(const Design *design) {
     return !hessian_fits(design)
                ? (double)INFINITY
                : pass_cost(design) + (double)design->rows * hessian_row_cost(design) +
-                     CYCLES_PER_CELL * (double)(gram_count(design) * gram_size(design));
+                     CYCLES_PER_CELL *
+                         (double)(gram_count(design) * design->parameters * design->parameters);
 }
 
 double lr_cost_of_hessian_for(const Design *design, size_t count) {
@@ -244,13 +127,7 @@ bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
     if (hessian->subset.columns ||
         cost_of_subset(design, hessian->matrix.count) < cost_of_all(design))
         return find_from_subset(hessian, *objective, point);
-    const bool is_squared = design->response->outputs > 1 && !objective->loss->is_convex;
-    return lr_hessian_by(hessian, objective, point,
-                         is_squared ? add_squared_curvature : add_curvature, NULL);
-}
-
-bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point) {
-    return lr_hessian_by(hessian, objective, point, add_scatter, NULL);
+    return lr_whole_hessian_at(hessian, objective, point);
 }
 
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule) {
@@ -286,18 +163,24 @@ static void reflect_block(const Request *request, const Block *block, const Repl
     lr_reflect_rows(&reply->factor, &columns, block->kernels);
 }
 
+static Needs needs_of_factor(const Request *request, const Rows *rows) {
+    (void)rows;
+    const Design *design = request->design;
+    const size_t size = request->index_count;
+    return (Needs){{.factor = size},
+                   design->parameters + size * COLUMN_ROOM,
+                   size * size / 2,
+                   .wants_tall_blocks = true,
+                   .vector = theta_size(design),
+                   .index_bound = design->parameters};
+}
+
+const Question lr_factor_question = {"a QR factor", reflect_block, needs_of_factor, SEES_ROWS};
+
 bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const double *theta) {
     const size_t size = hessian->matrix.count;
-    const Request request = {reflect_block,
-                             .shape.factor = size,
-                             .design = objective->design,
-                             .loss = objective->loss,
-                             .vector = theta,
-                             .indices = hessian->index,
-                             .index_count = size,
-                             .scratch_size = objective->design->parameters + size * COLUMN_ROOM,
-                             .row_cost = size * size / 2,
-                             .wants_tall_blocks = true};
+    const Request request = {&lr_factor_question, objective->design,         objective->loss,
+                             .vector = theta,     .indices = hessian->index, .index_count = size};
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     /* A ridge is one more row for each term. The reply's room serves for those. */
     for (size_t i = 0; reply && i < size; i++) {

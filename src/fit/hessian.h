@@ -26,11 +26,12 @@ void lr_hessian_close(Hessian *hessian);
 
 /* Evaluates the point, with its gradient, and finds H there. */
 bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point);
+/* grams.c: likewise, for any Hessian that absorbs nothing. */
+bool lr_whole_hessian_at(Hessian *hessian, const Objective *objective, Point *point);
 /* Likewise, but finds Σ g gᵀ / m in its place, where g is a row's weighted gradient. */
 bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
-/* Likewise, from the Gram matrices that the visit adds after lr_add_gradient. */
-bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Visit *visit,
-                   const void *other);
+/* Likewise, from the Gram matrices that the request's visit adds after lr_add_gradient. */
+bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Request request);
 
 /* Copies the matrix that its absorption holds. */
 void lr_hessian_from_absorption(Hessian *hessian);

@@ -81,8 +81,9 @@ static void plan_sample(Lbfgs *lbfgs, size_t most_stride) {
         fmax(pass / 2 / row_cost,
              (double)larger(SAMPLE_ROWS_PER_COEFFICIENT * theta_size(design), FEWEST_SAMPLE_ROWS));
     const bool absorbs = lr_is_worth_absorbing(lbfgs->objective); /* a sample would miss levels */
-    const size_t stride =
-        absorbs ? 1 : smaller(larger((size_t)(rows / sample_rows), 1), most_stride);
+    const size_t stride = absorbs || design->is_remote
+                              ? 1
+                              : smaller(larger((size_t)(rows / sample_rows), 1), most_stride);
     lbfgs->sample = *lbfgs->objective;
     lbfgs->sample.rows.stride = stride;
     lbfgs->epochs_per_hessian =
@@ -262,7 +263,8 @@ static Ending iterate(Lbfgs *lbfgs) {
             (ending = take_hessian(lbfgs)) == ENDED)
             fall = find_step(lbfgs);
         const bool trusts_fall = has_hessian(lbfgs) || problem->settings.tol >= 0;
-        bool is_last = lr_is_last_step(problem, at, trusts_fall ? fall : UNDERESTIMATE * fall);
+        bool is_last = lr_is_last_step(problem, at, trusts_fall ? fall : UNDERESTIMATE * fall) &&
+                       (!has_hessian(lbfgs) || lr_is_close_enough(problem, at, fall));
         if (ending != ENDED || (ending = ask_monitor(lbfgs, &is_last)) != ENDED)
             return ending;
         const Search search = lr_line_search(&lbfgs->search, at, lbfgs->step, fall, is_last);

@@ -41,6 +41,9 @@ static void list_pairs(void *state, const Block *block) {
 
 static bool find_pairs(LevelBlock *levels, const Objective *objective) {
     lrtrain_context *context = objective->executor->context;
+    levels->lists_pairs = false;
+    if (objective->design->is_remote)
+        return true;
     PairList list = {&levels->pairs,
                      smaller(larger(context->memory / BYTES_PER_PAIR, FEW_PAIRS), MOST_PAIRS),
                      true};
@@ -114,7 +117,7 @@ static void add_crossings(const Request *request, const Block *block, const Repl
                           double *scratch) {
     const Design *design = request->design;
     const size_t first = design->small_parameters, count = block->x.sparse_count,
-                 width = request->shape.sums / (design->parameters - first);
+                 width = *request->indices;
     const double *direction = request->vector + design->parameters;
     (void)scratch;
     lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
@@ -127,6 +130,21 @@ static void add_crossings(const Request *request, const Block *block, const Repl
                               direction + (ones[b] - first) * width, width);
     }
 }
+
+static Needs needs_of_crossings(const Request *request, const Rows *rows) {
+    (void)rows;
+    const Design *design = request->design;
+    const size_t width = request->index_count ? *request->indices : 0,
+                 cells = (design->parameters - design->small_parameters) * width;
+    return (Needs){.reply.sums = cells,
+                   .row_cost = 4 * width,
+                   .vector = design->parameters + cells,
+                   .index_bound = design->small_parameters + 1,
+                   .is_absurd = !width || design->response->outputs > 1};
+}
+
+const Question lr_crossings_question = {"levels that share rows", add_crossings, needs_of_crossings,
+                                        SEES_ROWS};
 
 /* product = L × direction */
 static bool multiply(const LevelBlock *levels, const Objective *objective, size_t width) {
@@ -144,10 +162,10 @@ static bool multiply(const LevelBlock *levels, const Objective *objective, size_
     }
     if (levels->lists_pairs)
         return true;
-    const Reply *reply = lr_pass(objective->executor, &objective->rows,
-                                 &(Request){add_crossings, .shape.sums = levels->count * width,
-                                            .design = design, .loss = objective->loss,
-                                            .vector = levels->vector, .row_cost = 4 * width});
+    const Reply *reply =
+        lr_pass(objective->executor, &objective->rows,
+                &(Request){&lr_crossings_question, design, objective->loss,
+                           .vector = levels->vector, .indices = &width, .index_count = 1});
     if (reply)
         add_times(product, 1 / design->weight, reply->sums, levels->count * width);
     return reply != NULL;

@@ -25,11 +25,8 @@ bool lr_level_block_open(LevelBlock *levels, const Objective *objective, size_t 
                          Arena *arena);
 void lr_level_block_close(LevelBlock *levels);
 
-/* A pass finds L by adding each block's curvature to this many sums, and then reading them. */
-static inline size_t level_sum_count(const LevelBlock *levels) {
-    return levels->count + levels->pairs.count;
-}
-/* `pairs` may be NULL. */
+/* A pass finds L by adding each block's curvature to a sum for each level and each pair, and then
+ * reading them. `pairs` may be NULL. */
 void lr_add_level_weights(const Block *block, const Dictionary *pairs, double *sums);
 void lr_read_level_weights(const LevelBlock *levels, const Objective *objective, const Point *at,
                            const double *sums);

@@ -18,8 +18,17 @@ static void measure_margins(const Request *request, const Block *block, const Re
     }
 }
 
+static Needs needs_of_margins(const Request *request, const Rows *rows) {
+    const size_t outputs = request->design->response->outputs;
+    return (Needs){.reply.ranges = 1,
+                   .vector = theta_size(request->design),
+                   .is_absurd = outputs > 1 && outputs != rows->response->class_count};
+}
+
+const Question lr_margins_question = {"margins", measure_margins, needs_of_margins, SEES_ROWS};
+
 bool lr_margins(const Objective *objective, const double *direction, Margins *margins) {
-    const Request request = {measure_margins, .shape.ranges = 1, .design = objective->design,
+    const Request request = {&lr_margins_question, .design = objective->design,
                              .vector = direction};
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     if (reply)

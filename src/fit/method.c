@@ -10,7 +10,7 @@
 #define DEAR_HESSIAN_PASSES 200
 /* With large categories it is slow, so Newton's method may take this many for each step. */
 #define DEAR_ABSORBING_PASSES 40
-enum { FEW_LASSO_TERMS = 256 };
+enum { FEW_LASSO_TERMS = 256, FEW_REMOTE_TERMS = 2048 };
 
 /* An accelerated epoch may take about a second, in cycles, or as long as this many passes. */
 #define CHEAP_EPOCH 4e9
@@ -51,9 +51,14 @@ const Method *lr_method_of(const lrtrain_settings *settings) {
                                                         : lr_method(settings->mode);
 }
 
+/* An engine's pass is dearer than a Hessian, unless that makes its replies very long. */
+static bool wants_few_passes(const Design *design) {
+    return design->is_remote && theta_size(design) <= FEW_REMOTE_TERMS;
+}
+
 static bool suits_working_set(const Objective *objective) {
     return objective->l1 > 0 && objective->design->response->outputs == 1 &&
-           objective->loss->is_convex &&
+           !wants_few_passes(objective->design) && objective->loss->is_convex &&
            hessian_cost(objective->design) >
                fmax(CHEAP_HESSIAN, CHEAP_HESSIAN_PASSES * pass_cost(objective->design));
 }
@@ -87,6 +92,9 @@ lrtrain_mode lr_fastest_exact_mode(const Objective *objective) {
     const double cost = hessian_cost(design);
     if (suits_working_set(objective))
         return LRTRAIN_NEWTON;
+    if (wants_few_passes(design) && hessian_fits(design))
+        return objective->loss->is_quadratic && objective->l1 == 0 ? LRTRAIN_DIRECT
+                                                                   : LRTRAIN_NEWTON;
     if (lr_is_worth_absorbing(objective))
         return objective->loss->is_quadratic ? LRTRAIN_DIRECT
                : lr_absorbing_cost(design) <

@@ -47,16 +47,27 @@ bool lr_evaluate(const Objective *objective, Point *point, Want want);
 enum { MOST_TOGETHER = 16 };
 /* With their gradients, in one pass. The objectives differ only in their losses and penalties. */
 bool lr_evaluate_together(const Objective *const *objectives, Point *const *points, size_t count);
-/* With a subset. Also returns Σ (d² loss / dz²) x xᵀ of its terms, in rows padded to whole vectors;
- * or NULL. */
+/* subset.c: with a subset. The second also returns Σ (d² loss / dz²) x xᵀ of its terms, in rows
+ * padded to whole vectors; or NULL. */
+bool lr_evaluate_subset(const Objective *objective, Point *point, Want want);
 const double *lr_evaluate_subset_gram(const Objective *objective, Point *point);
 /* Brings a point up to date with penalties that have changed since, from this λ₂. */
 void lr_reprice(const Objective *objective, Point *point, double old_l2);
 
+/* A reply's sums are the LossSums, padded to a whole vector, and then the gradient. */
+enum { SUMS_SIZE = VECTOR_WIDTH };
+_Static_assert(sizeof(LossSums) <= SUMS_SIZE * sizeof(double), "the sums fit");
+
 /* For a pass that finds more than the gradient. Its visit calls lr_add_gradient, and puts its own
  * sums where that returns. lr_evaluate_more returns their totals, or NULL. */
 double *lr_add_gradient(const Request *request, const Block *block, const Reply *reply);
+/* With no more sums, and with so many Gram matrices. */
+Needs lr_gradient_needs(const Design *design);
+Needs lr_gram_needs(const Design *design, size_t count);
 const double *lr_evaluate_more(const Objective *objective, Point *point, Request more);
+
+/* Likewise, for a reply with no gradient. */
+const double *lr_evaluate_cost(const Objective *objective, Point *point, Request more);
 
 lrtrain_measures lr_measures(const Objective *objective, const LossSums *sums);
 double lr_l1_penalty(const Objective *objective, const double *theta);
@@ -110,6 +121,14 @@ static inline bool is_penalised(const Objective *objective) {
 /* The L2 penalty's second derivative in one parameter. */
 static inline double ridge_of(const Objective *objective, size_t j) {
     return objective->l2 * objective->penalised[j] * objective->penalised[j];
+}
+
+/* From the rows' sum for one parameter. */
+static inline double gradient_from(const Objective *objective, const Point *point, size_t j,
+                                   double sum) {
+    return objective->free[j] == 0
+               ? 0
+               : sum / point->sums.weight + ridge_of(objective, j) * point->theta[j];
 }
 
 /* Moves a value towards 0, and stops there. */

@@ -29,11 +29,19 @@ static void multiply_block(const Request *request, const Block *block, const Rep
     lr_block_add_rows(block, block->z, reply->sums);
 }
 
+static Needs needs_of_product(const Request *request, const Rows *rows) {
+    (void)rows;
+    return (Needs){.reply.sums = request->design->parameters,
+                   .vector = request->design->parameters};
+}
+
+const Question lr_product_question = {"a learning rate", multiply_block, needs_of_product,
+                                      SEES_ROWS};
+
 /* The power method, on all the rows, since a few rare ones can decide it. */
 static bool largest_eigenvalue(const Objective *objective, double *vector, double *eigenvalue) {
     const size_t size = objective->design->parameters;
-    const Request request = {multiply_block, .shape.sums = size, .design = objective->design,
-                             .vector = vector};
+    const Request request = {&lr_product_question, .design = objective->design, .vector = vector};
     Random random = {1};
     for (size_t j = 0; j < size; j++)
         vector[j] = objective->free[j] * (0.5 + random_unit(&random));
@@ -64,13 +72,20 @@ static void measure_norms(const Request *request, const Block *block, const Repl
     }
 }
 
+static Needs needs_of_norms(const Request *request, const Rows *rows) {
+    (void)rows;
+    (void)request;
+    return (Needs){.reply = {.sums = 1, .ranges = 1}};
+}
+
+const Question lr_norms_question = {"a learning rate", measure_norms, needs_of_norms, SEES_ROWS};
+
 /* What taking the rows a few at a time adds to the eigenvalue. */
 static bool allow_for_noise(const Problem *problem, double *bound) {
     const Objective *objective = &problem->objective;
     const Design *design = objective->design;
-    const Reply *norms =
-        lr_pass(objective->executor, &objective->rows,
-                &(Request){measure_norms, {.sums = 1, .ranges = 1}, .design = design});
+    const Reply *norms = lr_pass(objective->executor, &objective->rows,
+                                 &(Request){&lr_norms_question, .design = design});
     if (!norms)
         return false;
     const double rows = (double)design->rows,

@@ -19,7 +19,7 @@ static size_t sample_rows(const Design *design) {
 
 static bool is_worth_sampling(const Design *design) {
     const size_t rows = sample_rows(design);
-    return hessian_fits(design) && design->rows >= LEAST_STRIDE * rows &&
+    return hessian_fits(design) && !design->is_remote && design->rows >= LEAST_STRIDE * rows &&
            USUAL_EPOCHS * (double)rows * hessian_row_cost(design) < MOST_PASSES * pass_cost(design);
 }
 

@@ -22,6 +22,8 @@ enum {
 /* An exact step's fall is a sum over coefficients. This much for each holds it to about seven
  * digits. */
 #define FALL_PER_COEFFICIENT 2.5e-15
+/* The square of eleven digits. */
+#define AGREEING_FALL 1e-22
 
 static bool is_noisy(const Problem *problem) {
     return problem->settings.batch_size > 0;
@@ -101,6 +103,13 @@ bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
                                  : FALL_PER_COEFFICIENT * (double)coefficients;
     return fall <= tolerance * at->cost + EXACT_FLOOR * target_mean_square(design) &&
            !is_on_plateau(&problem->objective, at);
+}
+
+bool lr_is_close_enough(const Problem *problem, const Point *at, double fall) {
+    const lrtrain_table *table = problem->objective.rows.table;
+    return problem->settings.tol >= 0 || !(table->remote || table->info.files > 1) ||
+           fall <= AGREEING_FALL * at->cost +
+                       EXACT_FLOOR * target_mean_square(problem->objective.design);
 }
 
 Verdict lr_judge(const Problem *problem, const Iterate *iterate) {

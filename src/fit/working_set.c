@@ -172,7 +172,8 @@ Ending lr_working_set_solve(WorkingSet *self, Solution *solution) {
         Ending ending = renews ? renew_hessian(self) : ENDED;
         if (ending != ENDED || (ending = find_step(self, &fall)) != ENDED)
             return ending;
-        const bool has_settled = lr_is_last_step(problem, &self->at, fall);
+        const bool has_settled = lr_is_last_step(problem, &self->at, fall) &&
+                                 lr_is_close_enough(problem, &self->at, fall);
         self->is_optimal = has_settled && !self->is_partial && !lacks_a_term(self);
         if (self->is_optimal)
             return ENDED;

@@ -28,6 +28,7 @@ static bool judge(lrtrain_context *context, const lrtrain_model *model, const lr
                        &evaluation->arena);
     lr_executor_close(&executor);
     evaluation->shown.score.rows = table->info.rows; /* though a proportion is held as two */
+    evaluation->shown.name = lr_arena_string(&evaluation->arena, table->info.name);
     evaluation->shown.model = model->loss->model;
     evaluation->shown.classes = model->response.names;
     evaluation->shown.class_count = model->response.class_count;
@@ -44,7 +45,7 @@ static bool judge(lrtrain_context *context, const lrtrain_model *model, const lr
          i++)
         evaluation->card.confusion[i] *=
             (double)table->rows / evaluation->card.totals.losses.weight;
-    return judged;
+    return judged && arena_ok(&evaluation->arena, &context->error);
 }
 
 lrtrain_evaluation *lrtrain_evaluate(lrtrain_context *context, const lrtrain_model *model,

@@ -27,6 +27,9 @@ static const char *find_objection(const Fit *fit) {
         return "the fit has not converged";
     if (lr_filled_cells(objective->design))
         return "filled cells would pass for evidence; --missing drop leaves their rows out";
+    if (objective->design->is_remote && objective->rows.table->group_count &&
+        (fit->problem.settings.robust || !objective->design->has_counts))
+        return "robust errors of proportions need the rows in one place";
     if (fit->problem.settings.balance)
         return "--balance changes the weight of evidence";
     return hessian_fits(objective->design) || (method->is_exact && must_absorb(objective->design))

@@ -45,9 +45,9 @@ typedef struct {
     Block block;
     Buffer text, printable;
     uint64_t offset;
-    uint64_t flaw_offset; /* of the first row that has no prediction */
-    Phrase flaw;          /* why not; blank if there is none */
-    char apart[64];       /* from the next workspace's cache lines */
+    Sighting flawed; /* the first row that has no prediction */
+    Phrase flaw;     /* why not; blank if there is none */
+    char apart[64];  /* from the next workspace's cache lines */
 } Writer;
 
 typedef struct {
@@ -58,8 +58,7 @@ typedef struct {
     double critical; /* standard errors to each end of an interval */
     Writer *writers;
     Store *text;
-    uint64_t
-        flaw_offset; /* as in a Writer. It waits until the cells are known to be read rightly. */
+    Sighting flawed; /* as in a Writer. It waits until the cells are known to be read rightly. */
     Phrase flaw;
 } Predictor;
 
@@ -112,7 +111,7 @@ static void put_interval(const Predictor *predictor, Writer *writer, size_t row)
     }
 }
 
-static void put_row(const Predictor *predictor, Writer *writer, const Chunk *chunk, size_t row,
+static void put_row(const Predictor *predictor, Writer *writer, const Batch *batch, size_t row,
                     size_t in_block) {
     const lrtrain_model *model = predictor->model;
     const Block *block = &writer->block;
@@ -122,7 +121,9 @@ static void put_row(const Predictor *predictor, Writer *writer, const Chunk *chu
     for (size_t i = 0; i < count; i++)
         put_cell(
             predictor, writer,
-            field_text(chunk->text, chunk->cells[row * predictor->reading.dialect.width + kept[i]]),
+            field_text(batch->chunk->text,
+                       batch->chunk->cells[row * batch->width +
+                                           (batch->columns ? batch->columns[kept[i]] : kept[i])]),
             ",");
     if (model->loss->link == LINK_IDENTITY)
         lr_buffer_number(&writer->text, block->h[in_block]);
@@ -169,10 +170,10 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
         if (undefined) {
             writer->flaw =
                 lr_describe_undefined(undefined, writer->block.records[row], writer->block.layout);
-            writer->flaw_offset = offset_of_row(batch, first + row);
+            writer->flawed = start_of_row(batch, first + row);
         }
         for (size_t i = 0; i < writer->block.count; i++)
-            put_row(predictor, writer, batch->chunk, first + i, i);
+            put_row(predictor, writer, batch, first + i, i);
     }
     return buffer_ok(&writer->text, error);
 }
@@ -182,7 +183,7 @@ static bool place_batch(void *state, unsigned workspace, const Batch *batch, lrt
     (void)batch;
     if (!predictor->flaw.size) {
         predictor->flaw = predictor->writers[workspace].flaw;
-        predictor->flaw_offset = predictor->writers[workspace].flaw_offset;
+        predictor->flawed = predictor->writers[workspace].flawed;
     }
     predictor->writers[workspace].offset = predictor->text->size;
     return lr_store_extend(predictor->text, predictor->writers[workspace].text.size, error);
@@ -194,6 +195,12 @@ static bool store_batch(void *state, unsigned workspace, const Batch *batch, lrt
     (void)batch;
     return lr_store_write(predictor->text, writer->offset, writer->text.data, writer->text.size,
                           error);
+}
+
+static bool report_flaw(const Predictor *predictor) {
+    const Place place = lr_locate(&predictor->reading, predictor->flawed);
+    return BAD_DATA(&predictor->reading.context->error, "%s, line %zu: %s", place.file, place.line,
+                    predictor->flaw.text);
 }
 
 static bool predict_file(Predictor *predictor, const char *path) {
@@ -213,19 +220,15 @@ static bool predict_file(Predictor *predictor, const char *path) {
     if (!lr_reading_open(reading, path, &predictor->options.read) ||
         !lr_find_fields(reading, "--keep", predictor->options.keep, &predictor->kept))
         return false;
-    const unsigned workspaces =
-        lr_scan_workspaces(reading->context, &reading->dialect, reading->dialect.end);
+    const unsigned workspaces = most_workspaces(reading);
     predictor->writers = NEW(&reading->arena, Writer, workspaces);
     if (!predictor->writers)
         return out_of_memory(error);
-    const bool done =
-        lr_reading_run(reading, &(Sink){predictor, begin_predictions, predict_batch, place_batch,
-                                        store_batch}) &&
-        lr_check_cells(reading, error) &&
-        (!predictor->flaw.size || BAD_DATA(error, "%s, line %zu: %s", reading->source.name,
-                                           lr_source_line(&reading->source, predictor->flaw_offset),
-                                           predictor->flaw.text)) &&
-        lr_note_decisions(reading);
+    const bool done = lr_reading_run(reading, &(Sink){predictor, begin_predictions, predict_batch,
+                                                      place_batch, store_batch}) &&
+                      lr_check_cells(reading, error) &&
+                      (!predictor->flaw.size || report_flaw(predictor)) &&
+                      lr_note_decisions(reading);
     for (unsigned i = 0; i < workspaces; i++) {
         lr_buffer_free(&predictor->writers[i].text);
         lr_buffer_free(&predictor->writers[i].printable);

@@ -49,6 +49,13 @@ static void keep_rows(const Request *request, const Block *block, const Reply *r
     }
 }
 
+static Needs needs_of_sample(const Request *request, const Rows *rows) {
+    (void)rows;
+    return (Needs){.scratch = request->design->parameters};
+}
+
+static const Question sample_question = {"a sample", keep_rows, needs_of_sample, SEES_ROWS};
+
 bool lr_sample_rows(const Objective *objective, const double *theta, size_t most,
                     lrtrain_score *score, Arena *arena) {
     if (!most || !score->rows)
@@ -64,14 +71,10 @@ bool lr_sample_rows(const Objective *objective, const double *theta, size_t most
         score->sample.names[t] = lr_arena_string(
             arena,
             columns[t] ? columns[t]->name : lr_term_name(first_feature_term(design) + t, arena));
-    const Request request = {keep_rows,
-                             .design = design,
-                             .loss = objective->loss,
-                             .threshold = objective->threshold,
-                             .vector = theta,
-                             .indices = &chosen.stride,
-                             .row_results = rows,
-                             .scratch_size = design->parameters};
+    const Request request = {&sample_question,        .design = design,
+                             .loss = objective->loss, .threshold = objective->threshold,
+                             .vector = theta,         .indices = &chosen.stride,
+                             .row_results = rows};
     if (!arena_ok(arena, error_of(objective)) || !lr_pass(objective->executor, &chosen, &request))
         return false;
     score->sample.rows = rows;

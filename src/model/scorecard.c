@@ -26,16 +26,29 @@ static void judge_block(const Request *request, const Block *block, const Reply 
     totals->squares += squares;
 }
 
+static Needs needs_of_scores(const Request *request, const Rows *rows) {
+    const Response *response = request->design->response;
+    return (Needs){.reply.sums = TOTALS_SIZE + response->class_count * response->class_count,
+                   .vector = theta_size(request->design),
+                   .is_absurd = response->class_count != rows->response->class_count ||
+                                response->outputs != rows->response->outputs};
+}
+
+const Question lr_scores_question = {"scores", judge_block, needs_of_scores, SEES_ROWS};
+
 bool lr_scorecard_add(Scorecard *card, const Objective *objective, const double *theta) {
     const Response *response = objective->design->response;
     const size_t cells = response->class_count * response->class_count,
                  rows = objective->rows.table->rows;
     if (!card->confusion)
         card->confusion = NEW(&card->arena, double, cells);
-    card->is_too_long_to_rank =
-        response->kind == RESPONSE_BINARY &&
-        rows > larger(objective->executor->context->memory, 32 * MIB) / (2 * sizeof(Ranked));
-    const bool ranks = response->kind == RESPONSE_BINARY && !card->is_too_long_to_rank;
+    card->no_auc =
+        objective->rows.table->remote
+            ? "it needs the rows in one place, and --engine has them apart"
+        : rows > larger(objective->executor->context->memory, 32 * MIB) / (2 * sizeof(Ranked))
+            ? "it takes 32 bytes a row, which is more than --memory allows"
+            : NULL;
+    const bool ranks = response->kind == RESPONSE_BINARY && !card->no_auc;
     Ranked *ranked = ranks ? lr_buffer_room(&card->ranked, rows * sizeof(Ranked)) : NULL;
     if (!arena_ok(&card->arena, error_of(objective)) ||
         !buffer_ok(&card->ranked, error_of(objective)))
@@ -46,13 +59,9 @@ bool lr_scorecard_add(Scorecard *card, const Objective *objective, const double 
     const double origin = response->class_count || !objective->design->has_bias
                               ? 0
                               : objective->rows.table->labels.values[0];
-    const Request request = {judge_block,
-                             .shape.sums = TOTALS_SIZE + cells,
-                             .design = objective->design,
-                             .loss = objective->loss,
-                             .threshold = objective->threshold,
-                             .origin = origin,
-                             .vector = theta,
+    const Request request = {&lr_scores_question,     .design = objective->design,
+                             .loss = objective->loss, .threshold = objective->threshold,
+                             .origin = origin,        .vector = theta,
                              .row_results = ranked};
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     if (!reply)
@@ -86,7 +95,7 @@ bool lr_scorecard_total(Scorecard *card, const Objective *objective, lrtrain_sco
     const LossSums *sums = &card->totals.losses;
     const lrtrain_measures measures = lr_measures(objective, sums);
     lrtrain_metrics *metrics = &score->metrics;
-    score->rows = (size_t)card->totals.rows;
+    score->rows = count_in(card->totals.rows);
     metrics->cross_entropy = measures.cross_entropy;
     metrics->mse = measures.mse;
     metrics->rmse = metrics->mae = metrics->r2 = metrics->mean_residual = NAN;
@@ -108,9 +117,8 @@ bool lr_scorecard_total(Scorecard *card, const Objective *objective, lrtrain_sco
     if (design->response->kind != RESPONSE_BINARY || !card->confusion)
         return true;
     total_classification(card, metrics);
-    if (card->is_too_long_to_rank) {
-        lr_note(objective->executor->context,
-                "AUC is left out: it takes 32 bytes a row, which is more than --memory allows");
+    if (card->no_auc) {
+        lr_note(objective->executor->context, "AUC is left out: %s", card->no_auc);
         return true;
     }
     Ranked *room = lr_buffer_room(&card->ranked, card->ranked.size);

@@ -15,9 +15,9 @@ typedef struct {
 /* Zero is a blank one. */
 typedef struct {
     Totals totals;
-    double *confusion; /* [actual * classes + predicted] */
-    Buffer ranked;     /* of Ranked, whose weight is negative for the negative class */
-    bool is_too_long_to_rank;
+    double *confusion;  /* [actual * classes + predicted] */
+    Buffer ranked;      /* of Ranked, whose weight is negative for the negative class */
+    const char *no_auc; /* why the rows are not ranked, or NULL */
     Arena arena;
 } Scorecard;
 

@@ -2,13 +2,12 @@
 #include "table/reading.h"
 
 Phrase lr_cite(const Reading *reading, const Field *field, Sighting sighting) {
-    Phrase place = {0};
-    lr_phrase_add(&place, "%s", reading->source.name);
-    lr_phrase_add(&place, ", line %zu, column %s: \"%s\"",
-                  lr_source_line(&reading->source, sighting.offset),
-                  lr_excerpt(text_of(field->name)).text,
-                  lr_source_excerpt(&reading->source, sighting.offset, sighting.size).text);
-    return place;
+    const Place place = lr_locate(reading, sighting);
+    Phrase phrase = {0};
+    lr_phrase_add(&phrase, "%s", place.file);
+    lr_phrase_add(&phrase, ", line %zu, column %s: \"%s\"", place.line,
+                  lr_excerpt(text_of(field->name)).text, place.text.text);
+    return phrase;
 }
 
 static bool refuse(const Reading *reading, const Field *field, Sighting sighting,
@@ -21,14 +20,14 @@ static bool refuse(const Reading *reading, const Field *field, Sighting sighting
 }
 
 bool lr_too_many_levels(const Reading *reading, const Field *field, lrtrain_error *error) {
-    return BAD_DATA(error, "%s: column %s passes the limit of %d levels; %s", reading->source.name,
+    return BAD_DATA(error, "%s: column %s passes the limit of %d levels; %s", reading->name,
                     lr_excerpt(text_of(field->name)).text, MAX_LEVELS,
                     field->plan.role == ROLE_TARGET ? "choose another target with --target"
                                                     : "leave it out with --drop");
 }
 
 static const char *remedy_for_word(const Dialect *dialect, Sighting word) {
-    if (word.offset >= dialect->start + dialect->row_bytes)
+    if (word.file || word.offset >= dialect->start + dialect->row_bytes)
         return "correct it, make it a missing value with --na, or make the column a category with "
                "--categorical";
     return dialect->has_header
@@ -40,9 +39,8 @@ static const char *remedy_for_word(const Dialect *dialect, Sighting word) {
 
 static bool check_numbers(const Reading *reading, const Field *field, lrtrain_error *error) {
     const Tally *tally = &field->tally;
-    Sighting words = tally->kinds[CELL_WORD], ambiguous = tally->kinds[CELL_POINT_OR_THOUSANDS];
+    Sighting words = tally->kinds[CELL_WORD];
     add_sighting(&words, tally->kinds[CELL_DATE]);
-    add_sighting(&ambiguous, tally->kinds[CELL_COMMA_OR_THOUSANDS]);
     const bool has_comma = field->plan.mark == ',';
     const Sighting foreign = tally->kinds[has_comma ? CELL_POINT : CELL_COMMA];
     if (words.count)
@@ -53,11 +51,13 @@ static bool check_numbers(const Reading *reading, const Field *field, lrtrain_er
                       "correct it, or make it a missing value with --na", error);
     if (foreign.count)
         return refuse(reading, field, foreign,
-                      has_comma ? "is not a number with a decimal comma"
-                                : "is not a number with a decimal point",
+                      reading->files ? "has another decimal mark than the rest of its file"
+                      : has_comma    ? "is not a number with a decimal comma"
+                                     : "is not a number with a decimal point",
                       "a column has one decimal mark, which --decimal names", error);
-    if (field->is_ambiguous)
-        return refuse(reading, field, ambiguous, "may have a decimal mark or a thousands separator",
+    if (field->ambiguous.count)
+        return refuse(reading, field, field->ambiguous,
+                      "may have a decimal mark or a thousands separator",
                       "say which with --decimal . or --decimal ,", error);
     return !tally->negative.count ||
            refuse(reading, field, tally->negative, "is negative", "a weight is 0 or more", error);
@@ -111,7 +111,7 @@ static bool check_unseen(const Reading *reading, const Field *field, lrtrain_err
                            2 * unseen.count <= reading->rows - lr_missing_cells(field).count;
     if (is_constant || (is_rarity && missing != LRTRAIN_MISSING_ERROR))
         return true;
-    const Excerpt typed = lr_source_excerpt(&reading->source, unseen.offset, unseen.size);
+    const Excerpt typed = lr_locate(reading, unseen).text;
     Suggestion nearest = {text_of(typed.text), "", SIZE_MAX};
     for (uint32_t code = FIRST_CODE; code < code_count(levels); code++)
         lr_suggest(&nearest, lr_level_name(levels, code));
@@ -125,15 +125,14 @@ static bool check_target(const Reading *reading, const Field *field, lrtrain_err
     const Excerpt name = lr_excerpt(text_of(field->name));
     const Dropped dropped = reading->dropped;
     if (dropped.without_target == reading->rows)
-        return BAD_DATA(error, "%s: the target, %s, has no values", reading->source.name,
-                        name.text);
+        return BAD_DATA(error, "%s: the target, %s, has no values", reading->name, name.text);
     if (dropped.without_target + dropped.weightless == reading->rows)
-        return BAD_DATA(error, "%s: every row has the weight 0", reading->source.name);
+        return BAD_DATA(error, "%s: every row has the weight 0", reading->name);
     if (dropped.without_target + dropped.weightless + dropped.incomplete == reading->rows)
         return BAD_DATA(error,
                         "%s: every row has a missing cell, so dropping those leaves none; --drop "
                         "leaves out a column, and --missing mean fills cells",
-                        reading->source.name);
+                        reading->name);
     return true;
 }
 
@@ -165,7 +164,7 @@ bool lr_check_cells(const Reading *reading, lrtrain_error *error) {
     }
     if (reading->purpose == FOR_PREDICTION)
         return true;
-    return target ? check_target(reading, target, error)
-                  : BAD_DATA(error, "%s: no column with data is left to be the target",
-                             reading->source.name);
+    return target
+               ? check_target(reading, target, error)
+               : BAD_DATA(error, "%s: no column with data is left to be the target", reading->name);
 }

@@ -27,7 +27,7 @@ static bool is_declared(const Reading *reading, Text text, double value, char ma
 
 static Sighting sighting_of(const Chunk *chunk, Text text, size_t count) {
     return (Sighting){count, chunk->offset + (uint64_t)(text.data - chunk->text),
-                      (uint32_t)text.size};
+                      (uint32_t)text.size, 0};
 }
 
 static void tally_width(Text text, Styles *styles) {
@@ -261,8 +261,10 @@ static void drop_rows(const Reading *reading, Parser *parser) {
 bool lr_digest(const Reading *reading, Parser *parser, const Chunk *chunk) {
     const size_t width = reading->dialect.width, size = chunk->rows * reading->layout.size;
 
-    parser->batch = (Batch){chunk, lr_buffer_room(&parser->records, size + STORE_SLACK),
-                            chunk->rows, width, NULL};
+    parser->batch = (Batch){chunk,        lr_buffer_room(&parser->records, size + STORE_SLACK),
+                            chunk->rows,  width,
+                            NULL,         reading->columns,
+                            reading->file};
     parser->dropped = (Dropped){0};
     if (!parser->batch.records || !lr_buffer_room(&parser->scratch, chunk->rows * sizeof(double)))
         return false;

@@ -19,8 +19,7 @@ static void insert(Distinct *distinct, uint64_t hash) {
 }
 
 /* Doubles the table or, once it is full size, halves the sample. */
-static bool make_room(Distinct *distinct) {
-    const bool can_grow = distinct->capacity < FULL_CAPACITY;
+static bool make_room(Distinct *distinct, bool can_grow) {
     Distinct next = {.capacity = !distinct->capacity ? 64 : distinct->capacity << can_grow,
                      .zeros = distinct->zeros + !can_grow};
     next.hashes = calloc(next.capacity, sizeof *next.hashes);
@@ -34,13 +33,21 @@ static bool make_room(Distinct *distinct) {
     return true;
 }
 
-bool lr_distinct_add(Distinct *distinct, uint64_t hash) {
-    hash = scramble(hash + 1);
-    if (distinct->count >= distinct->capacity / 32 * 25 && !make_room(distinct))
-        return false;
-    if (is_sampled(distinct, hash))
-        insert(distinct, hash);
+bool lr_distinct_merge(Distinct *distinct, uint64_t kept, unsigned zeros) {
+    while (distinct->zeros < zeros)
+        if (!make_room(distinct, false))
+            return false;
+    while (distinct->count >= distinct->capacity / 32 * 25)
+        if (distinct->zeros > MOST_ZEROS ||
+            !make_room(distinct, distinct->capacity < FULL_CAPACITY))
+            return false;
+    if (is_sampled(distinct, kept))
+        insert(distinct, kept);
     return true;
+}
+
+bool lr_distinct_add(Distinct *distinct, uint64_t hash) {
+    return lr_distinct_merge(distinct, scramble(hash + 1), 0);
 }
 
 void lr_distinct_free(Distinct *distinct) {

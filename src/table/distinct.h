@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { MOST_ZEROS = 40 };
+
 /* Zero has seen nothing. */
 typedef struct {
     uint64_t *hashes;
@@ -15,6 +17,8 @@ typedef struct {
 } Distinct;
 
 bool lr_distinct_add(Distinct *distinct, uint64_t hash);
+/* Adds one that another count has kept, by its own number of zeros. */
+bool lr_distinct_merge(Distinct *distinct, uint64_t kept, unsigned zeros);
 void lr_distinct_free(Distinct *distinct);
 
 static inline size_t distinct_count(const Distinct *distinct) {

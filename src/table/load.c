@@ -1,8 +1,6 @@
 /* Reads a file into a table. */
 #include "table/reading.h"
 
-#include "base/team.h"
-
 #include <stdatomic.h>
 
 typedef struct {
@@ -29,7 +27,7 @@ static bool make_room(Loader *loader, const Batch *first, lrtrain_error *error) 
     const Reading *reading = loader->reading;
     const Dialect *dialect = &reading->dialect;
     lrtrain_table *table = loader->table;
-    const uint64_t bytes = dialect->end - dialect->start, likely_rows = bytes / dialect->row_bytes;
+    const uint64_t bytes = reading->bytes, likely_rows = bytes / dialect->row_bytes;
     const bool packs = loader->may_pack && likely_rows * reading->layout.size >
                                                smaller(2 * MIB, reading->context->memory);
     const Layout layout =
@@ -38,7 +36,7 @@ static bool make_room(Loader *loader, const Batch *first, lrtrain_error *error) 
     loader->has_begun = true;
     /* A row has at least its delimiters, a value and a line end. */
     return lr_table_reset(table, reading->context, layout, likely_rows,
-                          bytes / (dialect->width + 1) + 1, error);
+                          bytes / (dialect->width + 1) + larger(reading->file_count, 1), error);
 }
 
 static bool admit_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
@@ -70,7 +68,7 @@ static bool store_batch(void *state, unsigned workspace, const Batch *batch, lrt
 }
 
 /* After a number that cannot be packed, the rows are parsed again. */
-static bool fill_table(Reading *reading, lrtrain_table *table) {
+bool lr_fill_table(Reading *reading, lrtrain_table *table) {
     lrtrain_error *error = &reading->context->error;
     Loader loader = {.table = table, .reading = reading, .may_pack = true};
     const Sink sink = {&loader, begin_table, NULL, admit_batch, store_batch};
@@ -79,7 +77,10 @@ static bool fill_table(Reading *reading, lrtrain_table *table) {
         lr_buffer_free(&loader.workspaces[workspace].packed);
     loader.may_pack = false;
     done = done && (!loader.has_misfit || lr_reading_run(reading, &sink));
-    return done && lr_store_settle(&table->store, error) && lr_check_cells(reading, error);
+    return done &&
+           (loader.has_begun ||
+            lr_table_reset(table, reading->context, reading->layout, 0, 0, error)) &&
+           lr_store_settle(&table->store, error);
 }
 
 /* The column takes the field's levels with it. */
@@ -94,7 +95,7 @@ static Column take_column(Field *field, Arena *arena) {
     return column;
 }
 
-static void take_schema(Reading *reading, lrtrain_table *table) {
+static void take_columns(Reading *reading, lrtrain_table *table) {
     const lrtrain_list na = reading->options.na;
     const char **markers = NEW(&table->arena, const char *, na.count);
     for (size_t i = 0; markers && i < na.count; i++)
@@ -108,7 +109,7 @@ static void take_schema(Reading *reading, lrtrain_table *table) {
         Field *field = &reading->fields[reading->order[i]];
         if (field->plan.storage == STORE_NUMBER && (field->seen.kinds & MARKED_KINDS) &&
             schema->decimal != ',')
-            schema->decimal = field->plan.mark;
+            schema->decimal = (char)(reading->files ? reading->decimal : field->plan.mark);
         if (field->plan.role == ROLE_FEATURE) {
             schema->features[schema->feature_count++] = take_column(field, &table->arena);
         } else if (field->plan.role == ROLE_TARGET) {
@@ -124,6 +125,7 @@ static void describe(const Reading *reading, lrtrain_table *table) {
     lrtrain_table_info *info = &table->info;
     lrtrain_column *columns = NEW(&table->arena, lrtrain_column, reading->dialect.width);
     info->rows = reading->purpose == FOR_INSPECTION ? reading->rows : table->rows;
+    info->files = larger(reading->file_count, 1);
     info->delimiter = reading->dialect.delimiter;
     info->decimal = '.';
     info->header = reading->dialect.has_header;
@@ -147,7 +149,7 @@ static void describe(const Reading *reading, lrtrain_table *table) {
             field->left_out,
             plan->method ? lr_missing_cells(field).count : 0,
             plan->storage == STORE_CODE ? field->levels.keys.count : 0};
-        if (plan->mark == ',' && field->type == TYPE_NUMERIC)
+        if ((reading->files ? reading->decimal : plan->mark) == ',' && field->type == TYPE_NUMERIC)
             info->decimal = ',';
         if (plan->role == ROLE_WEIGHTS)
             info->weighting = reading->options.sampling_weights || field->tally.has_fraction
@@ -179,36 +181,40 @@ static bool count_filled_cells(const Reading *reading, lrtrain_table *table) {
     return lr_cursor_close(&cursor);
 }
 
-static bool inspect(Reading *reading, lrtrain_table *table) {
-    lrtrain_error problem;
-    if (!lr_reading_run(reading, &(Sink){0}))
-        return false;
-    if (!lr_check_cells(reading, &problem))
-        table->info.problem = lr_arena_string(&table->arena, problem.message);
-    return true;
-}
-
-bool lr_load(Reading *reading, const char *path, const lrtrain_read_options *options,
-             lrtrain_table *table) {
-    lrtrain_error *error = &reading->context->error;
-    if (!lr_reading_open(reading, path, options))
-        return false;
-    table->info.name = lr_arena_string(&table->arena, reading->source.name);
-    if (!arena_ok(&table->arena, error) ||
-        !(reading->purpose == FOR_INSPECTION ? inspect : fill_table)(reading, table) ||
-        (reading->known && !count_filled_cells(reading, table)) || !lr_note_decisions(reading))
-        return false;
+bool lr_take_schema(Reading *reading, lrtrain_table *table) {
+    table->info.name = lr_arena_string(&table->arena, reading->name);
     describe(reading, table);
     if (reading->known)
         table->schema = reading->known;
     else
-        take_schema(reading, table);
-    return arena_ok(&table->arena, error);
+        take_columns(reading, table);
+    return arena_ok(&table->arena, &reading->context->error);
+}
+
+bool lr_finish_table(Reading *reading, lrtrain_table *table) {
+    lrtrain_error problem;
+    if (!lr_check_cells(reading, &problem)) {
+        table->info.problem = lr_arena_string(&table->arena, problem.message);
+        if (reading->purpose != FOR_INSPECTION) {
+            reading->context->error = problem;
+            return false;
+        }
+    }
+    return (!reading->known || count_filled_cells(reading, table)) && lr_note_decisions(reading) &&
+           lr_take_schema(reading, table);
+}
+
+bool lr_load(Reading *reading, const char *path, const lrtrain_read_options *options,
+             lrtrain_table *table) {
+    return lr_reading_open(reading, path, options) &&
+           (reading->purpose == FOR_INSPECTION ? lr_reading_run(reading, &(Sink){0})
+                                               : lr_fill_table(reading, table)) &&
+           lr_finish_table(reading, table);
 }
 
 typedef struct {
     size_t rows_before; /* that are still to come */
-    uint64_t offset;
+    Sighting start;
 } RowSearch;
 
 static bool look_for_row(void *state, unsigned workspace, const Batch *batch,
@@ -216,16 +222,16 @@ static bool look_for_row(void *state, unsigned workspace, const Batch *batch,
     RowSearch *search = state;
     (void)workspace, (void)error;
     if (search->rows_before < batch->rows)
-        search->offset = offset_of_row(batch, search->rows_before);
+        search->start = start_of_row(batch, search->rows_before);
     search->rows_before -= batch->rows; /* and once past the row, it wraps round */
     return true;
 }
 
 /* Records do not know their lines, and it is seldom asked, so the file is parsed again. */
-bool lr_line_of_row(Reading *reading, size_t row, size_t *line) {
-    RowSearch search = {row, 0};
-    if (!lr_parse(reading, reading->dialect.end, &(Sink){&search, .accept = look_for_row}))
+bool lr_locate_row(Reading *reading, size_t row, Place *place) {
+    RowSearch search = {.rows_before = row};
+    if (!parse_all(reading, &(Sink){&search, .accept = look_for_row}))
         return false;
-    *line = lr_source_line(&reading->source, search.offset);
+    *place = lr_locate(reading, search.start);
     return true;
 }

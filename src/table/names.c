@@ -194,6 +194,39 @@ static bool match_column(Reading *reading, const Column *column, Role role) {
     return true;
 }
 
+static bool lacks_column(const Reading *poor, const Reading *rich, const Field *field) {
+    const bool names_differ = poor->dialect.has_header != rich->dialect.has_header;
+    const Suggestion nearest = nearest_name(poor, text_of(field->name));
+    Phrase advice = {0};
+    if (names_differ)
+        lr_phrase_add(&advice, "; only one of them has a header, and every file needs its own");
+    else if (2 * nearest.distance <= nearest.typed.size &&
+             dictionary_find(&rich->names, text_of(nearest.best),
+                             hash_text(text_of(nearest.best))) == NOT_FOUND)
+        lr_phrase_add(&advice, "; the nearest is \"%s\"", lr_excerpt(text_of(nearest.best)).text);
+    return BAD_DATA(&poor->context->error, "%s: there is no column \"%s\", which %s has%s",
+                    poor->source.name, lr_excerpt(text_of(field->name)).text, rich->source.name,
+                    advice.text);
+}
+
+bool lr_match_fields(Reading *file, const Reading *whole) {
+    size_t *columns = NEW(&file->arena, size_t, whole->dialect.width);
+    Reading rich = *whole;
+    rich.context = file->context;
+    for (size_t i = 0; columns && i < whole->dialect.width; i++) {
+        columns[i] = find_by_name(file, text_of(whole->fields[i].name));
+        if (columns[i] == NOT_FOUND || file->fields[columns[i]].whole)
+            return lacks_column(file, whole, &whole->fields[i]);
+        file->fields[columns[i]].whole = &whole->fields[i];
+        file->fields[columns[i]].known = whole->fields[i].known;
+    }
+    for (size_t i = 0; columns && i < file->dialect.width; i++)
+        if (!file->fields[i].whole)
+            return lacks_column(&rich, file, &file->fields[i]);
+    file->columns = columns;
+    return arena_ok(&file->arena, &file->context->error);
+}
+
 static bool match_schema(Reading *reading) {
     const Schema *schema = reading->known;
     for (size_t i = 0; i < schema->feature_count; i++)

@@ -21,9 +21,8 @@ static Excerpt name_of(const Field *field) {
 
 static Phrase example(const Reading *reading, Sighting sighting) {
     Phrase phrase = {0};
-    lr_phrase_add(&phrase, "\"%s\" on line %zu",
-                  lr_source_excerpt(&reading->source, sighting.offset, sighting.size).text,
-                  lr_source_line(&reading->source, sighting.offset));
+    const Place place = lr_locate(reading, sighting);
+    lr_phrase_add(&phrase, "\"%s\" on %s", place.text.text, lr_describe_line(reading, place).text);
     return phrase;
 }
 
@@ -144,8 +143,8 @@ static bool note_field(Notes *notes, const Field *field) {
 
 static void note_skipped(const Reading *reading, Sighting rows, const char *what) {
     if (rows.count)
-        lr_note(reading->context, "skipped %zu row%s %s, from line %zu", rows.count,
-                plural(rows.count), what, lr_source_line(&reading->source, rows.offset));
+        lr_note(reading->context, "skipped %zu row%s %s, from %s", rows.count, plural(rows.count),
+                what, lr_describe_line(reading, lr_locate(reading, rows)).text);
 }
 
 static void note_dropped(const lrtrain_context *context, size_t rows, const char *why) {
@@ -163,6 +162,9 @@ bool lr_note_decisions(const Reading *reading) {
     const lrtrain_context *context = reading->context;
     if (!context->note)
         return true;
+    if (reading->file_notes > MOST_FILE_NOTES)
+        lr_note(context, "and %zu more such notes on other files",
+                reading->file_notes - MOST_FILE_NOTES);
     note_skipped(reading, reading->skipped.empty_rows, "with no values");
     note_skipped(reading, reading->skipped.repeated_headers, "repeating the header");
     Notes notes = {.reading = reading};

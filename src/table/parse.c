@@ -16,7 +16,7 @@ static bool digest(void *state, unsigned workspace, const Chunk *chunk, lrtrain_
            pass->sink->prepare(pass->sink->state, workspace, &parser->batch, error);
 }
 
-static void add_tally(Tally *total, const Tally *more) {
+void lr_add_tally(Tally *total, const Tally *more) {
     for (size_t kind = 0; kind < CELL_KINDS; kind++)
         add_sighting(&total->kinds[kind], more->kinds[kind]);
     add_sighting(&total->with_unit, more->with_unit);
@@ -85,14 +85,15 @@ static bool accept(void *state, unsigned workspace, const Chunk *chunk, lrtrain_
         const Findings *findings = &parser->findings[column];
         field->tally.kinds[CELL_WHOLE].count += findings->plain;
         if (findings->has_tally)
-            add_tally(&field->tally, &findings->tally);
+            lr_add_tally(&field->tally, &findings->tally);
         if (field->plan.method != READ_BY_VALUE || field->known)
             continue;
-        if (!merge_texts(field, findings))
+        Field *owner = field->whole ? field->whole : field;
+        if (!merge_texts(owner, findings))
             return out_of_memory(error);
         /* Unless the column was asked for, the rest of it may yet show it to be free text. */
-        if (field->has_too_many_levels && (field->asked || field->is_categorical))
-            return lr_too_many_levels(reading, field, error);
+        if (owner->has_too_many_levels && (owner->asked || owner->is_categorical))
+            return lr_too_many_levels(reading, owner, error);
         if (field->plan.storage == STORE_CODE)
             recode(reading, &field->plan, values_of(findings), &parser->batch);
     }
@@ -107,17 +108,23 @@ static bool finish(void *state, unsigned workspace, const Chunk *chunk, lrtrain_
            pass->sink->finish(pass->sink->state, workspace, &pass->parsers[workspace].batch, error);
 }
 
-static void forget_last_pass(Reading *reading) {
+void lr_forget_last_pass(Reading *reading) {
     reading->rows = 0;
     reading->dropped = (Dropped){0};
+    reading->skipped = (Skipped){0};
+    reading->must_repeat = false;
+    if (reading->files)
+        reading->dialect.skipped_rows = 0;
     for (Field *field = reading->fields; field < reading->fields + reading->dialect.width;
          field++) {
         if (!field->plan.method)
             continue;
         field->tally = (Tally){0};
         field->has_too_many_levels = false;
+        field->ambiguous = (Sighting){0};
         lr_distinct_free(&field->distinct);
-        lr_levels_free(&field->levels);
+        if (!reading->has_levels)
+            lr_levels_free(&field->levels);
         field->levels.kind =
             field->plan.missing_kinds == MISSING_IN_NUMBERS ? LEVELS_OF_NUMBERS : LEVELS_OF_TEXT;
     }
@@ -140,7 +147,7 @@ bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink) {
     for (unsigned i = 0; pass.parsers && i < workspaces; i++)
         pass.parsers[i] = (Parser){.kernels = lr_kernels(context),
                                    .findings = NEW(&arena, Findings, reading->dialect.width)};
-    forget_last_pass(reading);
+    lr_forget_last_pass(reading);
     const Scan scan = {
         &reading->source, &reading->dialect, limit, workspaces, &pass, digest, accept, finish};
     const bool done =

@@ -55,12 +55,17 @@ static bool has_one_width(const Field *field) {
     return !field->known && widths >= 1U << SHORTEST_CODE && !(widths & (widths - 1));
 }
 
-/* Adds the last pass's tally to what holds over all passes, and draws the conclusions. */
-static void settle_type(Field *field) {
+/* Adds the last pass's tally to what holds over all passes. */
+static void remember_styles(Field *field) {
     const Tally *tally = &field->tally;
     add_styles(&field->seen, tally->styles);
     for (CellKind kind = 0; kind < CELL_KINDS; kind++)
         field->seen.kinds |= (tally->kinds[kind].count ? 1U : 0U) << kind;
+}
+
+static void settle_type(Field *field) {
+    const Tally *tally = &field->tally;
+    remember_styles(field);
     field->has_many_numbers |=
         tally->spelling_count <= MOST_STRAY_SPELLINGS &&
         distinct_count(&field->distinct) > FEW_VALUES + tally->spelling_count;
@@ -127,7 +132,9 @@ static char proven_mark(unsigned kinds) {
 static char choose_mark(const Reading *reading, Field *field, char file_mark) {
     const unsigned seen = field->seen.kinds;
     const Sighting *kinds = field->tally.kinds;
-    field->is_ambiguous = false;
+    if (reading->files)
+        return '.';
+    field->ambiguous = (Sighting){0};
     if (reading->options.decimal)
         return reading->options.decimal;
     if (proven_mark(seen) != MARK_UNKNOWN)
@@ -147,10 +154,12 @@ static char choose_mark(const Reading *reading, Field *field, char file_mark) {
                has_commas = has_kind(seen, CELL_COMMA_OR_THOUSANDS);
     if (has_commas && !has_points && trained == ',')
         return ',';
-    field->is_ambiguous =
-        has_commas ||
-        (has_points && (trained ? trained == ',' : reading->dialect.delimiter == ';'));
-    return has_points && !field->is_ambiguous ? '.' : MARK_UNKNOWN;
+    if (!has_commas &&
+        !(has_points && (trained ? trained == ',' : reading->dialect.delimiter == ';')))
+        return has_points ? '.' : MARK_UNKNOWN;
+    add_sighting(&field->ambiguous, kinds[CELL_POINT_OR_THOUSANDS]);
+    add_sighting(&field->ambiguous, kinds[CELL_COMMA_OR_THOUSANDS]);
+    return MARK_UNKNOWN;
 }
 
 /* The target that was asked for, else the last column with data that has no other use. */
@@ -220,7 +229,13 @@ static CellMethod choose_method(const Field *field, Plan plan, bool is_watched) 
                : READ_BY_VALUE;
 }
 
-static bool would_serve(const Reading *reading, const Field *field, Plan old, Plan wanted) {
+static bool mark_serves(const Field *field, Plan old, Plan wanted) {
+    const bool has_marks = (field->seen.kinds & MARKED_KINDS) || old.method == READ_DIRECTLY;
+    return (old.mark == ',') == (wanted.mark == ',') || !has_marks ||
+           !holds_numbers(field->whole ? field->whole : field);
+}
+
+bool lr_plan_serves(const Reading *reading, const Field *field, Plan old, Plan wanted) {
     if (old.method == READ_NOT || (old.method == READ_DIRECTLY && field->type != TYPE_NUMERIC))
         return wanted.method == old.method;
     if (old.method == READ_DIRECTLY && wanted.role && field->tally.units)
@@ -228,15 +243,14 @@ static bool would_serve(const Reading *reading, const Field *field, Plan old, Pl
     if (!wanted.role) /* a slot may go unused, unless its gaps have dropped rows */
         return !old.role ||
                (old.role == ROLE_FEATURE && reading->options.missing != LRTRAIN_MISSING_DROP);
-    const bool has_marks = (field->seen.kinds & MARKED_KINDS) || old.method == READ_DIRECTLY;
     return old.role == wanted.role && old.storage == wanted.storage &&
            !((old.missing_kinds ^ wanted.missing_kinds) & field->seen.kinds) &&
            (old.missing_kinds == MISSING_IN_NUMBERS) ==
                (wanted.missing_kinds == MISSING_IN_NUMBERS) &&
-           ((old.mark == ',') == (wanted.mark == ',') || !has_marks || !holds_numbers(field));
+           mark_serves(field, old, wanted);
 }
 
-static void lay_out(Reading *reading) {
+void lr_lay_out_records(Reading *reading) {
     bool has_weights = false;
     reading->numbers = reading->known ? reading->known->numbers : 1;
     reading->codes = reading->known ? reading->known->codes : 0;
@@ -257,18 +271,42 @@ static void lay_out(Reading *reading) {
             reading->fields[i].plan.slot = reading->layout.weight_slot;
 }
 
-bool lr_make_plan(Reading *reading, bool is_first) {
-    unsigned numeric_kinds = 0;
-    for (size_t i = 0; i < reading->dialect.width; i++) {
-        Field *field = &reading->fields[i];
-        settle_type(field);
+static char mark_of_file(const Reading *file) {
+    const Reading *whole = file->whole ? file->whole : file;
+    unsigned kinds = 0;
+    for (const Field *own = file->fields; own < file->fields + file->dialect.width; own++) {
+        const Field *field = own->whole ? own->whole : own;
         const bool is_wanted =
-            !field->is_dropped && (field->asked || !(reading->known || reading->lists_features));
+            !field->is_dropped && (field->asked || !(whole->known || whole->lists_features));
         /* Between commas, a "1,2" in a column that nobody wants is likelier a list than a number.
          */
-        if (field->type == TYPE_NUMERIC && (is_wanted || reading->dialect.delimiter != ','))
-            numeric_kinds |= field->seen.kinds;
+        if (field->type == TYPE_NUMERIC && (is_wanted || file->dialect.delimiter != ','))
+            kinds |= own->seen.kinds;
     }
+    return proven_mark(kinds);
+}
+
+bool lr_follow_plan(Reading *file) {
+    bool holds = true;
+    for (size_t i = 0; i < file->dialect.width; i++)
+        remember_styles(&file->fields[i]);
+    const char file_mark = mark_of_file(file);
+    for (Field *field = file->fields; field < file->fields + file->dialect.width; field++) {
+        Plan plan = field->whole->plan;
+        plan.mark = choose_mark(file, field, file_mark);
+        holds = holds && (!plan.role || mark_serves(field, field->plan, plan));
+        field->plan = plan;
+    }
+    file->layout = file->whole->layout;
+    return holds;
+}
+
+bool lr_make_plan(Reading *reading, bool is_first) {
+    if (reading->has_plan)
+        return true;
+    for (size_t i = 0; i < reading->dialect.width; i++)
+        settle_type(&reading->fields[i]);
+    const char file_mark = mark_of_file(reading);
     const size_t target = find_target(reading);
     const bool target_may_move = !reading->known && !reading->options.target && !reading->syntax;
     bool holds = !is_first;
@@ -277,17 +315,17 @@ bool lr_make_plan(Reading *reading, bool is_first) {
         Plan plan = {.role = choose_role(reading, field, i == target, is_first),
                      .slot = field->plan.slot};
         plan.storage = choose_storage(reading, field, plan.role);
-        plan.mark = choose_mark(reading, field, proven_mark(numeric_kinds));
+        plan.mark = choose_mark(reading, field, file_mark);
         plan.missing_kinds = choose_missing_kinds(field, plan.role);
         plan.watches_widths = has_one_width(field);
         plan.method = choose_method(
             field, plan,
             reading->purpose == FOR_INSPECTION ||
                 (target_may_move && (target == NOT_FOUND || i > target) && !field->is_dropped));
-        holds = holds && would_serve(reading, field, field->plan, plan);
+        holds = holds && lr_plan_serves(reading, field, field->plan, plan);
         field->plan = plan;
     }
     if (!holds)
-        lay_out(reading);
+        lr_lay_out_records(reading);
     return holds;
 }

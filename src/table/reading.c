@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Those of the options and of the schema, together. */
-static lrtrain_list read_markers(Reading *reading) {
+static void read_markers(Reading *reading) {
     const lrtrain_list lists[] = {reading->options.na,
                                   reading->known ? reading->known->na : (lrtrain_list){0}};
     const char **all = NEW(&reading->arena, const char *, lists[0].count + lists[1].count);
@@ -15,7 +15,7 @@ static lrtrain_list read_markers(Reading *reading) {
             reading->markers[reading->marker_count++] = (Marker){text, lr_classify(text)};
         }
     }
-    return (lrtrain_list){all, reading->marker_count};
+    reading->all_na = (lrtrain_list){all, reading->marker_count};
 }
 
 static bool end_table(Reading *reading) {
@@ -42,11 +42,11 @@ static size_t position_in(const char *name) {
     return is_numbered ? strtoul(name + 3, NULL, 10) : 0;
 }
 
-static HeadingHints hint_at_heading(Reading *reading) {
+static HeadingHints hint_at_heading(const Reading *reading) {
     const lrtrain_read_options *options = &reading->options;
     const Schema *known = reading->known;
     HeadingHints hints = {.header = options->header,
-                          .na = read_markers(reading),
+                          .na = reading->all_na,
                           .is_literal = options->literal,
                           .keeps_units = options->literal || reading->purpose == FOR_PREDICTION};
     for (size_t i = 0; known && i < known->feature_count && (!i || hints.last_position); i++) {
@@ -59,10 +59,15 @@ static HeadingHints hint_at_heading(Reading *reading) {
         hints.known_name = options->target;
     if (reading->syntax && reading->syntax->names && !position_in(reading->syntax->names->name))
         hints.known_name = reading->syntax->names->name;
+    const Reading *whole = reading->whole;
+    if (whole && whole->dialect.has_header)
+        hints.known_name = whole->fields[whole->dialect.width - 1].name;
+    else if (whole)
+        hints.last_position = whole->dialect.width;
     return hints;
 }
 
-static bool check_options(const lrtrain_read_options *options, lrtrain_error *error) {
+bool lr_check_read_options(const lrtrain_read_options *options, lrtrain_error *error) {
     const char delimiter = options->delimiter;
     if (delimiter && (strchr("\"\r\n", delimiter) || is_digit(delimiter) || (delimiter & 0x80)))
         return BAD_USAGE(error, "--delimiter cannot be a quote, a digit or a line end");
@@ -70,21 +75,37 @@ static bool check_options(const lrtrain_read_options *options, lrtrain_error *er
            BAD_USAGE(error, "--decimal is a point or a comma");
 }
 
+bool lr_find_table(Reading *reading) {
+    const HeadingHints hints = hint_at_heading(reading);
+    return lr_find_dialect(reading->context, &reading->source, &reading->options, &hints,
+                           &reading->arena, &reading->dialect) &&
+           end_table(reading) && lr_name_fields(reading);
+}
+
 bool lr_reading_open(Reading *reading, const char *path, const lrtrain_read_options *options) {
     lrtrain_context *context = reading->context;
     if (options)
         reading->options = *options;
     options = &reading->options;
-    const HeadingHints hints = hint_at_heading(reading);
-    return arena_ok(&reading->arena, &context->error) && check_options(options, &context->error) &&
-           lr_source_open(&reading->source, path, options->encoding, &context->error) &&
-           lr_find_dialect(context, &reading->source, options, &hints, &reading->arena,
-                           &reading->dialect) &&
-           end_table(reading) && lr_name_fields(reading) && lr_assign_fields(reading);
+    read_markers(reading);
+    if (!arena_ok(&reading->arena, &context->error) ||
+        !lr_check_read_options(options, &context->error) ||
+        !lr_source_open(&reading->source, path, options->encoding, &context->error))
+        return false;
+    /* The first of several files makes its notes when it is read as the others are. */
+    const bool has_files = options->more_paths.count || reading->is_part;
+    void (*const note)(void *, const char *) = context->note;
+    context->note = has_files ? NULL : note;
+    const bool has_table = (reading->has_plan ? lr_name_fields : lr_find_table)(reading);
+    context->note = note;
+    reading->name = reading->source.name;
+    reading->bytes =
+        reading->has_plan ? reading->source.size : reading->dialect.end - reading->dialect.start;
+    return has_table && lr_assign_fields(reading) && (!has_files || lr_list_files(reading, path));
 }
 
 /* Looks at every cell of the first rows, and keeps none. */
-static bool probe(Reading *reading) {
+bool lr_probe(Reading *reading) {
     enum { FEWEST_ROWS = 24, MOST_CELLS = 12000 };
     const Dialect *dialect = &reading->dialect;
     const uint64_t bytes = dialect->end - dialect->start;
@@ -102,29 +123,32 @@ static bool probe(Reading *reading) {
     return lr_parse(reading, dialect->start + (wanted < bytes ? wanted : bytes), &(Sink){0});
 }
 
+bool lr_has_no_rows(const Reading *reading) {
+    return BAD_DATA(&reading->context->error,
+                    "%s: there are no data rows below the header (--no-header reads it as one)",
+                    reading->name);
+}
+
 static bool parse_until_settled(Reading *reading, const Sink *sink) {
     enum { MOST_PASSES = 8 };
     lrtrain_error *error = &reading->context->error;
-    if (!probe(reading))
+    if (!reading->has_plan && !lr_probe(reading))
         return false;
     lr_make_plan(reading, true);
     for (int pass = 0; pass < MOST_PASSES; pass++) {
-        if (!lr_parse(reading, reading->dialect.end, sink))
+        if (!parse_all(reading, sink))
             return false;
-        if (lr_make_plan(reading, false))
-            return reading->rows || reading->purpose == FOR_PREDICTION ||
-                   BAD_DATA(
-                       error,
-                       "%s: there are no data rows below the header (--no-header reads it as one)",
-                       reading->source.name);
+        if (lr_make_plan(reading, false) && !reading->must_repeat)
+            return reading->rows || reading->purpose == FOR_PREDICTION || reading->is_part ||
+                   lr_has_no_rows(reading);
     }
     return BAD_DATA(error,
                     "%s: the columns' types do not settle; name the decimal mark with --decimal",
-                    reading->source.name);
+                    reading->name);
 }
 
 /* Looking costs a pass, so a table that is not small must show some sign first. */
-static bool may_have_totals(const Reading *reading) {
+bool lr_may_have_totals(const Reading *reading) {
     bool may =
         reading->footer.may_have_totals || reading->dialect.end - reading->dialect.start < 32 * KIB;
     for (size_t i = 0; i < reading->dialect.width; i++)
@@ -137,7 +161,7 @@ static bool may_have_totals(const Reading *reading) {
 bool lr_reading_run(Reading *reading, const Sink *sink) {
     if (!parse_until_settled(reading, sink))
         return false;
-    if (!may_have_totals(reading) || reading->dialect.omitted_count)
+    if (reading->files || !lr_may_have_totals(reading) || reading->dialect.omitted_count)
         return true;
     return lr_omit_totals(reading) &&
            (!reading->dialect.omitted_count || parse_until_settled(reading, sink));
@@ -148,6 +172,9 @@ void lr_reading_close(Reading *reading) {
         lr_distinct_free(&reading->fields[i].distinct);
         lr_levels_free(&reading->fields[i].levels);
     }
+    for (size_t i = 1; reading->files && i < reading->file_count; i++)
+        if (reading->files[i].stream)
+            lr_source_close(reading->files[i].stream);
     lr_dictionary_free(&reading->names);
     lr_dictionary_free(&reading->folded_names);
     lr_source_close(&reading->source);

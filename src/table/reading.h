@@ -2,10 +2,14 @@
  *
  * A column's type may show itself on the last row, so reading is a loop: make a plan from what has
  * been seen, parse the file by it while tallying what the cells are, and go round again if the
- * tallies call for another plan. The first plan comes from the first rows, and usually holds. */
+ * tallies call for another plan. The first plan comes from the first rows, and usually holds.
+ *
+ * Several files have one such reading for the whole. In each round it opens a reading of each file,
+ * which follows its plan and adds to its tallies. */
 #ifndef TABLE_READING_H
 #define TABLE_READING_H
 
+#include "base/team.h"
 #include "csv/cell.h"
 #include "csv/footer.h"
 #include "csv/scan.h"
@@ -14,6 +18,7 @@
 #include "table/table.h"
 
 enum {
+    MOST_FILE_NOTES = 12,
     FEW_VALUES = 20,         /* a column with no more distinct ones may well be a category */
     MOST_STRAY_SPELLINGS = 3 /* of the words in a column that has more numbers than that */
 };
@@ -86,7 +91,7 @@ typedef struct {
 } Plan;
 
 /* A column of the file. */
-typedef struct {
+typedef struct Field {
     const char *name;
     bool is_unnamed, is_named_like_id;
 
@@ -95,6 +100,7 @@ typedef struct {
     bool is_dropped, is_categorical, is_ordered;
     bool is_on_left, is_cluster_only; /* read as a feature, though it is none */
     const Column *known;
+    struct Field *whole; /* in one of several files, the column of them all; else NULL */
 
     /* What has been seen. */
     Tally tally;
@@ -106,8 +112,8 @@ typedef struct {
 
     /* What follows from that. */
     FieldType type;
-    bool is_ambiguous;
-    bool is_code; /* numbers of one width, such as postcodes */
+    Sighting ambiguous; /* cells whose mark may be a decimal one or not */
+    bool is_code;       /* numbers of one width, such as postcodes */
     const char *left_out;
     Plan plan;
 } Field;
@@ -121,12 +127,14 @@ typedef struct {
     size_t rows;
     size_t width;            /* of the chunk's rows */
     const uint32_t *origins; /* for each record, its row in the chunk; NULL if they are the same */
+    const size_t *columns;   /* likewise, for each of the whole's fields */
+    uint32_t file;
 } Batch;
 
-/* Where in the source a record's row starts. */
-static inline uint64_t offset_of_row(const Batch *batch, size_t row) {
-    return batch->chunk->offset +
-           batch->chunk->cells[(batch->origins ? batch->origins[row] : row) * batch->width].start;
+static inline Sighting start_of_row(const Batch *batch, size_t row) {
+    const size_t origin = batch->origins ? batch->origins[row] : row;
+    return (Sighting){1, batch->chunk->offset + batch->chunk->cells[origin * batch->width].start, 0,
+                      batch->file};
 }
 
 typedef bool BatchStep(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error);
@@ -150,6 +158,30 @@ typedef struct {
     Cell cell;
 } Marker;
 
+/* What is kept of one of several files, while it is closed. */
+typedef struct {
+    const char *name;
+    FileState state;
+    Source *stream; /* which stays open instead, or NULL */
+    Styles *seen;   /* for each column, once it has been probed */
+    char *marks;
+    const uint64_t *omitted;
+    size_t omitted_count;
+    bool is_audited;
+} File;
+
+/* Where a sighting was. The line is 0 if that cannot be found. */
+typedef struct {
+    const char *file;
+    size_t line;
+    Excerpt text;
+} Place;
+
+/* Finds places in files that are elsewhere. */
+typedef struct Locator {
+    Place (*locate)(struct Locator *self, lrtrain_context *context, Sighting sighting);
+} Locator;
+
 struct Reading {
     lrtrain_context *context;
     lrtrain_read_options options;
@@ -159,11 +191,26 @@ struct Reading {
     const Syntax
         *syntax; /* of the options' formula, or NULL; its names get the columns' spelling */
     Arena arena;
+    const char *name; /* of the file, or of them all */
+    File *files;      /* or NULL for one file that is read alone */
+    size_t file_count;
+    bool is_part;         /* of a table that an engine reads, so that it may have no rows */
+    bool has_plan;        /* from the rest of that table, with its columns in `dialect` */
+    bool has_levels;      /* likewise */
+    bool must_repeat;     /* the round, as a file's marks or totals have been found */
+    size_t file_notes;    /* that the files have made */
+    char decimal;         /* the whole's, as in a Schema; its own tallies are as if it had points */
+    Locator *locator;     /* or NULL */
+    const Reading *whole; /* or NULL */
+    const size_t *columns; /* as in a Batch */
+    uint32_t file;
+    uint64_t bytes; /* of all the rows */
     Source source;
     Dialect dialect;
     Footer footer;
     Marker *markers;
     size_t marker_count;
+    lrtrain_list all_na; /* their texts */
 
     Field *fields;
     Dictionary names;        /* of the fields, by index */
@@ -187,8 +234,31 @@ bool lr_reading_open(Reading *reading, const char *path, const lrtrain_read_opti
 bool lr_reading_run(Reading *reading, const Sink *sink);
 void lr_reading_close(Reading *reading);
 
+/* The steps of those, for a file of several or a whole that is elsewhere. */
+bool lr_check_read_options(const lrtrain_read_options *options, lrtrain_error *error);
+/* Of the source, which is open. */
+bool lr_find_table(Reading *reading);
+bool lr_probe(Reading *reading);
+bool lr_has_no_rows(const Reading *reading); /* sets that error */
+bool lr_may_have_totals(const Reading *reading);
+
+/* files.c. The first file is open already, and the others are looked at. */
+bool lr_list_files(Reading *reading, const char *path);
+void lr_name_whole(Reading *reading);
+/* One round over them. */
+bool lr_parse_files(Reading *reading, const Sink *sink);
+/* Adds the counts of a file that has been parsed, whose fields point to the whole's. */
+void lr_add_file(Reading *whole, const Reading *file);
+/* Passes on a note of one file, unless there have been too many. */
+void lr_note_of_file(Reading *whole, const char *text);
+Place lr_locate(const Reading *reading, Sighting sighting);
+/* "line 3", or "line 3 of b.csv". */
+Phrase lr_describe_line(const Reading *reading, Place place);
+
 /* names.c: finding columns. */
 bool lr_name_fields(Reading *reading);
+/* Points each field of a file to that of the same name in the whole, which has no others. */
+bool lr_match_fields(Reading *file, const Reading *whole);
 /* Applies the options that name columns, or matches the known schema. */
 bool lr_assign_fields(Reading *reading);
 /* Appends the index of each column in the list, as a size_t. */
@@ -196,6 +266,13 @@ bool lr_find_fields(Reading *reading, const char *option, lrtrain_list list, Buf
 
 /* plan.c. Returns whether records made by the old plan would do for the new one. */
 bool lr_make_plan(Reading *reading, bool is_first);
+/* For a file of several: the whole's plan, with the file's own marks. Likewise returns whether it
+ * held. */
+bool lr_follow_plan(Reading *file);
+/* Whether a column that was read by the old plan need not be read again. */
+bool lr_plan_serves(const Reading *reading, const Field *field, Plan old, Plan wanted);
+/* Gives each stored field its slot. */
+void lr_lay_out_records(Reading *reading);
 size_t lr_count_numbers(const Tally *tally);
 unsigned char lr_unit_of(const Tally *tally);
 Sighting lr_missing_cells(const Field *field);
@@ -203,8 +280,22 @@ Sighting lr_missing_cells(const Field *field);
 /* totals.c: finds the rows that add up others, and has the dialect omit them. */
 bool lr_omit_totals(Reading *reading);
 
-/* parse.c: one pass by the current plan, over the rows that start before `limit`. */
+/* parse.c: one pass by the current plan, over the source's rows that start before `limit`. */
 bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink);
+void lr_forget_last_pass(Reading *reading);
+void lr_add_tally(Tally *total, const Tally *more);
+
+static inline bool parse_all(Reading *reading, const Sink *sink) {
+    return reading->files ? lr_parse_files(reading, sink)
+                          : lr_parse(reading, reading->dialect.end, sink);
+}
+
+/* No fewer than any of the files will have. */
+static inline unsigned most_workspaces(const Reading *reading) {
+    return reading->files
+               ? workspaces_for(smaller(reading->context->threads, MAX_THREADS))
+               : lr_scan_workspaces(reading->context, &reading->dialect, reading->dialect.end);
+}
 
 static inline bool fills_gaps(const Reading *reading) {
     return reading->options.missing == LRTRAIN_MISSING_AUTO ||
@@ -223,6 +314,10 @@ bool lr_note_decisions(const Reading *reading);
 /* load.c: opens the reading, and fills an empty table. That borrows the schema if it is known. */
 bool lr_load(Reading *reading, const char *path, const lrtrain_read_options *options,
              lrtrain_table *table);
-bool lr_line_of_row(Reading *reading, size_t row, size_t *line);
+/* Its two halves, after the opening: the rows; and the checks, the notes and the schema. */
+bool lr_fill_table(Reading *reading, lrtrain_table *table);
+bool lr_finish_table(Reading *reading, lrtrain_table *table);
+bool lr_take_schema(Reading *reading, lrtrain_table *table);
+bool lr_locate_row(Reading *reading, size_t row, Place *place);
 
 #endif

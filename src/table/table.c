@@ -59,7 +59,7 @@ lrtrain_table *lr_table_like(const lrtrain_table *original, size_t rows, lrtrain
     return table;
 }
 
-static void add_label(Labels *labels, double value) {
+void lr_add_label(Labels *labels, double value) {
     uint64_t bits;
     value += 0.0; /* -0 becomes 0 */
     memcpy(&bits, &value, sizeof bits);
@@ -74,7 +74,7 @@ static void add_label(Labels *labels, double value) {
 bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, const Layout *layout,
                     uint64_t *offset, lrtrain_error *error) {
     for (size_t i = 0; i < count && table->labels.count <= MAX_CLASSES; i++)
-        add_label(&table->labels, number_of(record_at(records, i, layout), 0, layout));
+        lr_add_label(&table->labels, number_of(record_at(records, i, layout), 0, layout));
     *offset = table->store.size;
     table->rows += count;
     return lr_store_extend(&table->store, (uint64_t)count * table->layout.size, error);
@@ -82,6 +82,11 @@ bool lr_table_admit(lrtrain_table *table, const char *records, size_t count, con
 
 const char *lr_table_records(const lrtrain_table *table, size_t first, size_t count, Buffer *room,
                              lrtrain_error *error) {
+    if (table->remote) {
+        lr_set_error(error, LRTRAIN_BAD_USAGE,
+                     "this needs the rows in one place, so it does not go with --engine");
+        return NULL;
+    }
     return lr_store_view(&table->store, (uint64_t)first * table->layout.size,
                          count * table->layout.size, room, error);
 }

@@ -89,6 +89,9 @@ typedef struct {
     uint16_t slots[4096];
 } Labels;
 
+/* While there is room. */
+void lr_add_label(Labels *labels, double value);
+
 static inline bool is_zero_and_one(const Labels *labels) {
     const double *values = labels->values;
     return labels->count == 2 &&
@@ -102,12 +105,14 @@ struct lrtrain_table {
     lrtrain_column *columns; /* those of `info` */
     Layout layout;
     Store store;
+    struct Remote *remote; /* in place of that, or NULL */
     size_t rows;
     Labels labels;
     bool target_is_categorical; /* a numeric target that was declared to be classes */
     const char *unseen_label;   /* where a text label first came that the schema lacks, or NULL */
     size_t group_count;         /* of rows that belong together, such as clusters; or 0 */
-    bool has_fractions;         /* among its counts, which proportions can give */
+    bool is_restated;
+    bool has_fractions; /* among its counts, which proportions can give */
     lrtrain_table_info info;
 };
 
@@ -134,7 +139,7 @@ bool lr_pack_records(char *records, size_t count, const Layout *from, const Layo
                      char *packed, const Kernels *kernels);
 
 static inline bool is_in_memory(const lrtrain_table *table) {
-    return !table->store.overflow;
+    return !table->store.overflow && !table->remote;
 }
 
 /* Of a record of a table in memory. */

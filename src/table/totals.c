@@ -51,7 +51,7 @@ static void plan_audit(Audit *audit) {
 static Suspect describe_row(Audit *audit, const Chunk *chunk, size_t row) {
     const size_t width = audit->reading.dialect.width;
     const Span *cells = chunk->cells + row * width;
-    Suspect suspect = {{1, chunk->offset + cells->start, 0}, audit->rows, .label = NOT_FOUND};
+    Suspect suspect = {{1, chunk->offset + cells->start, 0, 0}, audit->rows, .label = NOT_FOUND};
     for (size_t i = 0; i < width && suspect.label == NOT_FOUND; i++) {
         const Field *field = &audit->original->fields[i];
         const Text text = field_text(chunk->text, cells[i]);
@@ -62,7 +62,7 @@ static Suspect describe_row(Audit *audit, const Chunk *chunk, size_t row) {
         audit->suspects.failed |= code == CODE_UNSEEN;
         if (code >= FIRST_CODE)
             suspect = (Suspect){
-                {1, chunk->offset + (uint64_t)(text.data - chunk->text), (uint32_t)text.size},
+                {1, chunk->offset + (uint64_t)(text.data - chunk->text), (uint32_t)text.size, 0},
                 audit->rows,
                 i,
                 code - FIRST_CODE,

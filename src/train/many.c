@@ -39,7 +39,7 @@ static bool is_batch_descent(const lrtrain_table *table, lrtrain_settings settin
 
 static bool can_share_passes(const lrtrain_table *table, const lrtrain_settings *a,
                              const lrtrain_settings *b) {
-    return table->store.size > SMALL_TABLE && is_batch_descent(table, *a) &&
+    return (table->store.size > SMALL_TABLE || table->remote) && is_batch_descent(table, *a) &&
            is_batch_descent(table, *b) && a->model == b->model && a->positive == b->positive &&
            a->bias == b->bias && a->scale == b->scale && a->balance == b->balance &&
            a->holdout == b->holdout && (a->holdout == 0 || a->seed == b->seed);

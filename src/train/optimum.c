@@ -39,6 +39,6 @@ bool lr_find_optimum_if_cheap(Driver *driver) {
     const double pass = pass_cost(design), cost = USUAL_PASSES * pass + hessian_cost(design);
     const bool is_cheap =
         cost <= fmax(CHEAP_FIT, CHEAP_SHARE * pass * (double)epochs_done(&driver->fit.solution));
-    return !is_cheap || !problem->objective.loss->is_convex ||
+    return !is_cheap || design->is_remote || !problem->objective.loss->is_convex ||
            find_optimum(problem, &driver->optimum);
 }

@@ -12,7 +12,7 @@ enum { POINTS = 100, PATIENCE = 10 };
 #define GREATEST_L2 1e3
 #define LEAST_L2 1e-7
 /* Fits along the path need only be good enough to rank. The chosen one is made again. */
-#define TOLERANCE 1e-7
+#define TOLERANCE 1e-8
 /* A penalty that no gradient within the limits on data can overcome. */
 #define OVERWHELMING_L1 1e290
 /* Just above the least that zeroes every θ, so that rounding lets none in. */

@@ -107,6 +107,22 @@ static bool check_method(const lrtrain_settings *s, const Loss *loss, lrtrain_er
     return true;
 }
 
+bool lr_check_for_engine(const lrtrain_settings *s, lrtrain_error *error) {
+    const bool takes_rows =
+        s->mode ? lr_method(s->mode)->batch_size > 0 : s->model == LRTRAIN_PERCEPTRON;
+    const char *what = chooses_penalty(s) ? "a penalty of auto"
+                       : s->folds         ? "cross-validation"
+                       : s->holdout > 0   ? "--holdout"
+                       : takes_rows       ? "descent by rows"
+                       : s->sample_rows   ? "a figure of the rows"
+                                          : NULL;
+    return !what ||
+           BAD_USAGE(error, "%s needs the rows in one place, so it does not go with --engine; %s",
+                     what,
+                     takes_rows ? "--mode batch does"
+                                : "--test FILE judges a fit on a file that is here");
+}
+
 /* Whoever sets the rate or the epochs, or follows the steps, expects the textbook's. */
 static lrtrain_optimizer usual_optimizer(const lrtrain_settings *s, const Loss *loss) {
     if (s->momentum >= 0)
@@ -156,7 +172,8 @@ bool lrtrain_resolve(lrtrain_context *context, const lrtrain_table *table,
         settings->mode = LRTRAIN_BATCH;
     if (!settings->optimizer && lr_method(settings->mode)->descends)
         settings->optimizer = usual_optimizer(settings, loss);
-    return check_method(settings, loss, &context->error);
+    return check_method(settings, loss, &context->error) &&
+           (!table->remote || lr_check_for_engine(settings, &context->error));
 }
 
 void lr_settle_settings(lrtrain_settings *s) {

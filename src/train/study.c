@@ -13,7 +13,7 @@ bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *
     if (!lrtrain_resolve(context, table, &study->settings))
         return false;
     lr_settle_settings(&study->settings);
-    if (settings->trace == LRTRAIN_TRACE_STEPS && !is_in_memory(table))
+    if (settings->trace == LRTRAIN_TRACE_STEPS && table->store.overflow)
         return BAD_USAGE(&context->error,
                          "--trace needs the table in memory, and this one is past --memory");
     if (settings->test && settings->test->schema != table->schema)

@@ -71,6 +71,8 @@ size_t *lr_match_terms(const Design *design, const char *const *names, size_t co
 
 /* settings.c: gives the mode's settings their defaults, and unsets those that it does not use. */
 void lr_settle_settings(lrtrain_settings *settings);
+/* Fails for what needs the rows in one place. */
+bool lr_check_for_engine(const lrtrain_settings *settings, lrtrain_error *error);
 /* For settings whose model is resolved; 0 if the target is a number. */
 size_t lr_class_count(const lrtrain_table *table, const lrtrain_settings *settings);
 /* For the optimum of the same rows and terms: of least squares if the model is linear, or else of
