@@ -1,11 +1,11 @@
 # Tests. RUN is put before every program that is run, for an emulator.
 
 TESTED = $(EMBEDDED_COMMAND) $(LIBRARY)
-FUZZ_TARGETS = csv number model curve formula
+FUZZ_TARGETS = csv number model curve formula engine
 FUZZ_FLAGS ?= -max_total_time=600
 SANITIZE = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: test coverage fuzz $(FUZZ_TARGETS:%=fuzz-%) crosscheck
+.PHONY: test test-ssh test-spark coverage fuzz $(FUZZ_TARGETS:%=fuzz-%) crosscheck
 
 # make runs a line that names MAKE even under -n.
 MAKE_PROGRAM := $(MAKE)
@@ -18,7 +18,7 @@ test: $(LRTRAIN) $(BUILD)/unit $(BUILD)/replay $(BUILD)/faulty
 $(BUILD)/unit: $(call objects,$(wildcard tests/unit/*.c)) $(TESTED)
 	$(LINK)
 
-$(BUILD)/replay: $(call objects,tests/fuzz/targets.c tests/fuzz/replay.c) $(TESTED)
+$(BUILD)/replay: $(call objects,tests/fuzz/targets.c tests/fuzz/engine.c tests/fuzz/replay.c) $(TESTED)
 	$(LINK)
 
 # The files that allocate, read, write or start threads are built again, with faults to order.
@@ -42,7 +42,7 @@ fuzz: ## fuzz each reader for ten minutes; needs clang
 	@$(MAKE) $(FUZZ_TARGETS:%=fuzz-%) BUILD=$(BUILD)/fuzz CC=clang \
 	    CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
-$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/targets.o $(TESTED)
+$(BUILD)/fuzzer: $(call objects,tests/fuzz/targets.c tests/fuzz/engine.c) $(TESTED)
 	$(LINK) -fsanitize=fuzzer
 
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/fuzzer
@@ -51,6 +51,12 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/fuzzer
 	    $(FUZZ_FLAGS) $(BUILD)/corpus-$* tests/fuzz/inputs/$* 2>$(BUILD)/$*.log || \
 	    { tail -n 40 $(BUILD)/$*.log; exit 1; }
 	@tail -n 1 $(BUILD)/$*.log
+
+test-ssh: $(LRTRAIN) ## fit through GNU parallel and two SSH servers; needs sshd and rsync
+	sh tests/engines/ssh.sh $(LRTRAIN)
+
+test-spark: $(LRTRAIN) ## fit through a local Spark cluster; needs Java, and pyspark in PYTHON
+	PYTHON='$(PYTHON)' sh tests/engines/spark.sh $(LRTRAIN)
 
 crosscheck: $(LRTRAIN) ## compare with R and with linear programming; needs R and SciPy
 	Rscript tests/crosscheck/against_r.R $(LRTRAIN)

@@ -34,9 +34,11 @@ void write_help(Buffer *out, const CommandId *only) {
     }
     lr_buffer_put(out, "Usage (a file may be - for standard input or output)\n");
     for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
-        if (!only || command == &commands[*only])
+        if (only ? command == &commands[*only] : command != &commands[PART])
             lr_buffer_format(out, "  lrtrain %s %-*s%s\n", command->name,
                              23 - (int)strlen(command->name), command->operands, command->help);
+    if (!only)
+        lr_buffer_put(out, "  lrtrain COMMAND --help          List only that command's options\n");
     const char *group = NULL;
     for (const Option *option = options; option < options + OPTION_COUNT; option++) {
         group = option->group ? option->group : group;

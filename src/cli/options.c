@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 const Command commands[COMMAND_COUNT] = {
-    [TRAIN] = {"train", "DATA...", "Fit one model and print a report (the default)", 1},
+    [TRAIN] = {"train", "DATA...", "Fit one model and report (the default)", 1},
     [COMPARE] = {"compare", "DATA...", "Fit several and set them side by side", 1},
     [PREDICT] = {"predict", "MODEL DATA...", "Write a CSV with one row for each input row", 2},
     [EVAL] = {"eval", "MODEL DATA...", "Score a saved model on labelled rows", 2},

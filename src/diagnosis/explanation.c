@@ -27,7 +27,7 @@ static bool find_combination(const Problem *problem, const double *direction,
     bool *is_chosen = NEW(separators->arena, bool, design->schema->feature_count), suffice = false;
     if (!arena_ok(separators->arena, error_of(&problem->objective)))
         return false;
-    if (!hessian_fits(design) ||
+    if (!hessian_fits(design) || design->is_remote ||
         (double)design->rows * hessian_row_cost(design) >= AFFORDABLE_HESSIAN)
         return true;
     for (size_t count = 1, f; !suffice && count <= MOST_COMBINED &&
@@ -62,7 +62,10 @@ bool lr_explain_separation(const Problem *problem, Separators *separators, const
     if (separators->count > MOST_NAMED)
         lr_phrase_add(&names, " and %zu more", separators->count - MOST_NAMED);
     lr_phrase_add(cause, "the classes are separated, wholly or in part, by %s%s%s",
-                  separators->count > 1 ? "each of " : "", names.size ? names.text : "many columns",
+                  separators->count > 1 ? "each of " : "",
+                  names.size          ? names.text
+                  : design->is_remote ? "several columns"
+                                      : "many columns",
                   separators->count ? "" : " together");
     return true;
 }

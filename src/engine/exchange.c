@@ -40,7 +40,11 @@ Wire lr_start_request(const Engine *engine, Buffer *body) {
 }
 
 static bool fault_of(const Exchange *self, const char *file, const char *what) {
-    return BAD_DATA(self->error, "%s: in pass %u of the engine, %s", file, self->pass, what);
+    Phrase status = {0};
+    if (self->status)
+        lr_phrase_add(&status, ", which ended with status %d", self->status);
+    return BAD_DATA(self->error, "%s: in pass %u of the engine%s, %s", file, self->pass,
+                    status.text, what);
 }
 
 static bool unusable(const Exchange *self) {
@@ -116,7 +120,8 @@ static bool note_arrival(Exchange *self, uint64_t offset) {
     const Arrival arrival = {offset, fault ? 0 : lr_wire_bits(&wire, 0), self->line.size,
                              fault != LRTRAIN_OK};
     if (!is_sound(&wire))
-        return fault_of(self, file, "the reply is damaged; an engine must print each line whole");
+        return fault_of(self, file,
+                        "the reply is damaged: it was cut short, or mixed with another line");
     if (request != self->request)
         return fault_of(self, file, "the reply is stale: it answers another request");
     if (index == NOT_FOUND)
@@ -166,12 +171,17 @@ static bool has_all(const Exchange *self, size_t first, size_t end) {
     lr_phrase_add(&what, "no reply came for this file");
     if (count > 1)
         lr_phrase_add(&what, ", nor for %zu more", count - 1);
-    if (self->status)
-        lr_phrase_add(&what, ", and the engine ended with status %d", self->status);
     if (lacking)
         return fault_of(self, lacking, what.text);
     return !self->status || BAD_DATA(self->error, "in pass %u, the engine ended with status %d",
                                      self->pass, self->status);
+}
+
+/* Most messages name their file already. */
+static void pass_on_fault(const Exchange *self, const char *file, lrtrain_fault fault,
+                          const char *message) {
+    const bool is_named = strstr(message, key_of(text_of(file)).data) != NULL;
+    lr_set_error(self->error, fault, "%s%s%s", is_named ? "" : file, is_named ? "" : ": ", message);
 }
 
 static bool hand_over(Exchange *self, size_t index, const Errand *errand) {
@@ -194,7 +204,7 @@ static bool hand_over(Exchange *self, size_t index, const Errand *errand) {
     if (!engine->has_checksums)
         engine->checksums[index] = checksum;
     if (fault)
-        lr_set_error(self->error, fault, "%s", lr_wire_string(&wire, ""));
+        pass_on_fault(self, file, fault, lr_wire_string(&wire, ""));
     const bool done =
         !fault &&
         (checksum == engine->checksums[index] ||

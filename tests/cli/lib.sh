@@ -48,6 +48,9 @@ cell() {
 # field FILE LINE KEY: a JSON number, from the first line that holds LINE.
 field() { grep -F -e "$2" "$1" | sed -n "1s/.*\"$3\": \([^,}]*\).*/\1/p"; }
 
+# blocks FILE LANGUAGE: the text of the file's code blocks in that language.
+blocks() { awk -v start='```'"$2" '$0 == "```" { inside = 0 } inside; $0 == start { inside = 1 }' "$1"; }
+
 # A synthetic table of so many rows.
 table() {
     awk -v rows="$1" 'BEGIN {

@@ -158,7 +158,7 @@ test_a_damaged_or_newer_model_is_refused() {
 }
 
 test_fuzz_inputs_stay_harmless() {
-    for target in csv number model curve formula; do
+    for target in csv number model curve formula engine; do
         FUZZ_TARGET=$target FUZZ_FILE=scratch replay "$ROOT/tests/fuzz/inputs/$target"/*
     done
 }

@@ -2,9 +2,6 @@
 # The installed program and library, and the examples in the docs.
 . tests/cli/lib.sh
 
-# blocks FILE LANGUAGE: the text of the file's code blocks in that language.
-blocks() { awk -v start='```'"$2" '$0 == "```" { inside = 0 } inside; $0 == start { inside = 1 }' "$1"; }
-
 # Installs what is already built, whatever flags it was built with.
 staged() {
     "$MAKE" -s -C "$ROOT" -o all -o "$BUILD_NAME/lrtrain" BUILD="$BUILD_NAME" RUN="$RUN" ISO="$ISO" \
@@ -51,6 +48,7 @@ test_the_library_exports_only_prefixed_names_and_no_variables() {
 
 test_the_shell_examples_in_the_docs_run() {
     for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
+        [ "$ISO" != 1 ] || [ "${page##*/}" != machines.md ] || continue
         blocks "$page" sh >example.sh
         sh -e example.sh >out 2>err || fail "$page: $(cat err)"
     done

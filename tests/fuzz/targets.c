@@ -8,14 +8,14 @@
 
 #include <stdlib.h>
 
-static void require(bool holds, const char *what) {
+void require(bool holds, const char *what) {
     if (holds)
         return;
     fprintf(stderr, "fuzz: not so: %s\n", what);
     abort();
 }
 
-static const char *save(Text text) {
+const char *save(Text text) {
     const char *path = getenv("FUZZ_FILE");
     FILE *file = path ? fopen(path, "wb") : NULL;
     require(file && fwrite(text.data, 1, text.size, file) == text.size && fclose(file) == 0,
@@ -23,7 +23,7 @@ static const char *save(Text text) {
     return path;
 }
 
-static lrtrain_context small_context(lrtrain_kernels kernels) {
+lrtrain_context small_context(lrtrain_kernels kernels) {
     return (lrtrain_context){.threads = 1, .memory = 64 * MIB, .kernels = kernels};
 }
 
@@ -160,11 +160,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const struct {
         const char *name;
         void (*run)(Text);
-    } targets[] = {{"csv", fuzz_csv},
-                   {"number", fuzz_number},
-                   {"model", fuzz_model},
-                   {"curve", fuzz_curve},
-                   {"formula", fuzz_formula}};
+    } targets[] = {{"csv", fuzz_csv},     {"number", fuzz_number},   {"model", fuzz_model},
+                   {"curve", fuzz_curve}, {"formula", fuzz_formula}, {"engine", fuzz_engine}};
     const char *name = getenv("FUZZ_TARGET");
     for (size_t i = 0; name && i < COUNT_OF(targets); i++) {
         if (strcmp(name, targets[i].name) == 0) {

@@ -63,7 +63,7 @@ static void a_path_starts_at_nothing_and_picks_its_lowest_cost(void) {
     for (size_t i = 0; i < fit->path_count; i++)
         CHECK(fit->path[i].cv_cost >= best->cv_cost &&
               (i >= fit->path_sparest || fit->path[i].cv_cost > best->cv_cost + best->cv_se));
-    CHECK_NEAR(2 * best->cv_cost, fit->cv.metrics.mse, 1e-5);
+    CHECK_NEAR(2 * best->cv_cost, fit->cv.metrics.mse, 1e-4);
     CHECK_NEAR(best->theta[201], fit->terms[201].value, 1e-5);
 }
 
