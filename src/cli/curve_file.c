@@ -168,7 +168,8 @@ static bool read_curves(CurveReader *reader, lrtrain_context *context) {
                         "--curve writes one",
                         reader->source.name);
     Skipped skipped;
-    const Scan scan = {&reader->source, dialect, dialect->end, 1, reader, NULL, read_rows, NULL};
+    const Scan scan = {&reader->source, dialect, dialect->end, 1, reader, NULL,
+                       read_rows,       NULL,    NULL};
     return lr_scan(context, &scan, &skipped) &&
            (reader->points.size ||
             BAD_DATA(&context->error, "%s: the curve file has no rows", reader->source.name)) &&

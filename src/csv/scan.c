@@ -7,7 +7,7 @@
 
 typedef enum { SOUND, BAD_QUOTE_OR_LENGTH, WRONG_FIELD_COUNT, BAD_TEXT } Flaw;
 
-typedef struct {
+typedef struct Reader {
     Lexer lexer;
     Buffer cells;
     Chunk chunk;
@@ -213,26 +213,35 @@ static bool finish_chunk(void *state, unsigned workspace, size_t task, lrtrain_e
            scan->finish(scan->state, workspace, &scanner->readers[workspace].chunk, error);
 }
 
+Reader *lr_new_readers(unsigned count, Arena *arena) {
+    return NEW(arena, Reader, count);
+}
+
+void lr_free_readers(Reader *readers, unsigned count) {
+    for (unsigned i = 0; readers && i < count; i++) {
+        lr_lexer_free(&readers[i].lexer);
+        lr_buffer_free(&readers[i].cells);
+    }
+}
+
 bool lr_scan(lrtrain_context *context, const Scan *scan, Skipped *skipped) {
     const Dialect *dialect = scan->dialect;
     Arena arena = {0};
-    Scanner scanner = {
-        context,        scan,   chunk_bytes(dialect), NEW(&arena, Reader, scan->workspaces),
-        dialect->start, skipped};
+    Reader *own = scan->readers ? NULL : lr_new_readers(scan->workspaces, &arena);
+    Scanner scanner = {context,        scan,   chunk_bytes(dialect), own ? own : scan->readers,
+                       dialect->start, skipped};
     if (!scanner.readers)
         return out_of_memory(&context->error);
     *skipped = (Skipped){0};
-    for (unsigned i = 0; i < scan->workspaces; i++)
-        scanner.readers[i].lexer =
-            (Lexer){.kernels = lr_kernels(context), .delimiter = dialect->delimiter};
+    for (unsigned i = 0; i < scan->workspaces; i++) {
+        scanner.readers[i].lexer.kernels = lr_kernels(context);
+        scanner.readers[i].lexer.delimiter = dialect->delimiter;
+    }
     const Job job = {&scanner,         chunk_count(dialect, scan->limit),
                      scan->workspaces, guess_chunk,
                      confirm_chunk,    finish_chunk};
     const bool done = lr_run_job(&job, &context->error);
-    for (unsigned i = 0; i < scan->workspaces; i++) {
-        lr_lexer_free(&scanner.readers[i].lexer);
-        lr_buffer_free(&scanner.readers[i].cells);
-    }
+    lr_free_readers(own, scan->workspaces);
     lr_arena_free(&arena);
     /* A change explains any other failure, so it is the one to report. */
     return lr_source_unchanged(scan->source, &context->error) && done;

@@ -42,9 +42,13 @@ typedef struct {
     unsigned workspaces; /* from lr_scan_workspaces */
     void *state;
     ChunkStep *digest, *accept, *finish;
+    struct Reader *readers; /* one for each workspace, or NULL for new ones */
 } Scan;
 
 unsigned lr_scan_workspaces(const lrtrain_context *context, const Dialect *dialect, uint64_t limit);
+/* They keep their buffers from one scan to the next. */
+struct Reader *lr_new_readers(unsigned count, Arena *arena);
+void lr_free_readers(struct Reader *readers, unsigned count);
 bool lr_scan(lrtrain_context *context, const Scan *scan, Skipped *skipped);
 
 #endif

@@ -28,6 +28,21 @@ typedef struct {
     char apart[64]; /* from the next workspace's cache lines */
 } Parser;
 
+/* parse.c: workspaces that several files use in turn, as fresh memory is much of a file's time. */
+typedef struct {
+    Parser *items;
+    struct Reader *readers;
+    unsigned count;
+    size_t width;
+    Arena arena;
+} Parsers;
+
+/* Close them even after a failure. */
+bool lr_parsers_open(Parsers *parsers, const Reading *reading, unsigned count);
+void lr_parsers_close(Parsers *parsers);
+/* As lr_parse, for a sink that has begun. */
+bool lr_parse_with(Reading *reading, uint64_t limit, const Sink *sink, const Parsers *parsers);
+
 /* Leaves the records in the parser's batch. False if memory runs out. */
 bool lr_digest(const Reading *reading, Parser *parser, const Chunk *chunk);
 

@@ -1,5 +1,5 @@
 /* Several files as one table. Only one is open at a time, beside the first and any pipes. */
-#include "table/reading.h"
+#include "table/digest.h"
 
 void lr_name_whole(Reading *reading) {
     const size_t more = reading->file_count - 1;
@@ -207,7 +207,7 @@ static bool end_turn(Turn *turn) {
     return arena_ok(&whole->arena, &turn->context.error);
 }
 
-static bool parse_file(Reading *whole, uint32_t index, const Sink *sink) {
+static bool parse_file(Reading *whole, uint32_t index, const Sink *sink, const Parsers *parsers) {
     Turn turn = {whole, &whole->files[index], .context = *whole->context};
     turn.context.user = &turn;
     turn.context.progress = whole->context->progress ? pass_on_progress : NULL;
@@ -221,7 +221,8 @@ static bool parse_file(Reading *whole, uint32_t index, const Sink *sink) {
                              .marker_count = whole->marker_count,
                              .all_na = whole->all_na};
     const bool done = start_turn(&turn) &&
-                      lr_parse(&turn.reading, turn.reading.dialect.end, sink) && end_turn(&turn);
+                      lr_parse_with(&turn.reading, turn.reading.dialect.end, sink, parsers) &&
+                      end_turn(&turn);
     if (!done)
         whole->context->error = turn.context.error;
     close_file(turn.file, &turn.reading.source);
@@ -230,12 +231,14 @@ static bool parse_file(Reading *whole, uint32_t index, const Sink *sink) {
 }
 
 bool lr_parse_files(Reading *reading, const Sink *sink) {
-    Sink rest = *sink;
-    rest.begin = NULL;
+    const unsigned workspaces = most_workspaces(reading);
+    Parsers parsers;
     lr_forget_last_pass(reading);
-    bool ok = !sink->begin ||
-              sink->begin(sink->state, reading, most_workspaces(reading), &reading->context->error);
+    bool ok =
+        lr_parsers_open(&parsers, reading, workspaces) &&
+        (!sink->begin || sink->begin(sink->state, reading, workspaces, &reading->context->error));
     for (uint32_t i = 0; ok && i < reading->file_count; i++)
-        ok = parse_file(reading, i, &rest);
+        ok = parse_file(reading, i, sink, &parsers);
+    lr_parsers_close(&parsers);
     return ok;
 }

@@ -139,23 +139,42 @@ static void free_parser(Parser *parser, size_t width) {
     lr_buffer_free(&parser->scratch);
 }
 
-bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink) {
+bool lr_parsers_open(Parsers *parsers, const Reading *reading, unsigned count) {
+    *parsers = (Parsers){.count = count, .width = reading->dialect.width};
+    parsers->readers = lr_new_readers(count, &parsers->arena);
+    parsers->items = NEW(&parsers->arena, Parser, count);
+    for (unsigned i = 0; parsers->items && i < count; i++)
+        parsers->items[i] = (Parser){.kernels = lr_kernels(reading->context),
+                                     .findings = NEW(&parsers->arena, Findings, parsers->width)};
+    return arena_ok(&parsers->arena, &reading->context->error);
+}
+
+void lr_parsers_close(Parsers *parsers) {
+    for (unsigned i = 0; parsers->items && i < parsers->count; i++)
+        free_parser(&parsers->items[i], parsers->width);
+    lr_free_readers(parsers->readers, parsers->count);
+    lr_arena_free(&parsers->arena);
+}
+
+bool lr_parse_with(Reading *reading, uint64_t limit, const Sink *sink, const Parsers *parsers) {
     lrtrain_context *context = reading->context;
-    const unsigned workspaces = lr_scan_workspaces(context, &reading->dialect, limit);
-    Arena arena = {0};
-    Pass pass = {reading, sink, NEW(&arena, Parser, workspaces)};
-    for (unsigned i = 0; pass.parsers && i < workspaces; i++)
-        pass.parsers[i] = (Parser){.kernels = lr_kernels(context),
-                                   .findings = NEW(&arena, Findings, reading->dialect.width)};
+    const unsigned workspaces =
+        (unsigned)smaller(lr_scan_workspaces(context, &reading->dialect, limit), parsers->count);
+    Pass pass = {reading, sink, parsers->items};
     lr_forget_last_pass(reading);
-    const Scan scan = {
-        &reading->source, &reading->dialect, limit, workspaces, &pass, digest, accept, finish};
+    return lr_scan(context,
+                   &(Scan){&reading->source, &reading->dialect, limit, workspaces, &pass, digest,
+                           accept, finish, parsers->readers},
+                   &reading->skipped);
+}
+
+bool lr_parse(Reading *reading, uint64_t limit, const Sink *sink) {
+    const unsigned workspaces = lr_scan_workspaces(reading->context, &reading->dialect, limit);
+    Parsers parsers;
     const bool done =
-        arena_ok(&arena, &context->error) &&
-        (!sink->begin || sink->begin(sink->state, reading, workspaces, &context->error)) &&
-        lr_scan(context, &scan, &reading->skipped);
-    for (unsigned i = 0; pass.parsers && i < workspaces; i++)
-        free_parser(&pass.parsers[i], reading->dialect.width);
-    lr_arena_free(&arena);
+        lr_parsers_open(&parsers, reading, workspaces) &&
+        (!sink->begin || sink->begin(sink->state, reading, workspaces, &reading->context->error)) &&
+        lr_parse_with(reading, limit, sink, &parsers);
+    lr_parsers_close(&parsers);
     return done;
 }

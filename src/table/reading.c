@@ -109,7 +109,8 @@ bool lr_probe(Reading *reading) {
     enum { FEWEST_ROWS = 24, MOST_CELLS = 12000 };
     const Dialect *dialect = &reading->dialect;
     const uint64_t bytes = dialect->end - dialect->start;
-    const size_t share = (size_t)(bytes / dialect->row_bytes / 100);
+    /* One of several files is probed only for its decimal marks. */
+    const size_t share = reading->whole ? 0 : (size_t)(bytes / dialect->row_bytes / 100);
     const size_t rows = larger(smaller(share, MOST_CELLS / dialect->width),
                                dialect->width < 2000 ? FEWEST_ROWS : 4);
     const uint64_t wanted = (uint64_t)rows * dialect->row_bytes;

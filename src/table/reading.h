@@ -290,11 +290,11 @@ static inline bool parse_all(Reading *reading, const Sink *sink) {
                           : lr_parse(reading, reading->dialect.end, sink);
 }
 
-/* No fewer than any of the files will have. */
+/* As many as one file of all their bytes would have. */
 static inline unsigned most_workspaces(const Reading *reading) {
-    return reading->files
-               ? workspaces_for(smaller(reading->context->threads, MAX_THREADS))
-               : lr_scan_workspaces(reading->context, &reading->dialect, reading->dialect.end);
+    Dialect all = reading->dialect;
+    all.end = all.start + reading->bytes;
+    return lr_scan_workspaces(reading->context, &all, all.end);
 }
 
 static inline bool fills_gaps(const Reading *reading) {
