@@ -90,7 +90,7 @@ static Text take_word(Text *line) {
 static uint64_t from_hex(Text text) {
     uint64_t value = 0;
     for (size_t i = 0; i < text.size; i++) {
-        const char *digit = memchr(hex_digits, text.data[i], 16);
+        const char *digit = strchr(hex_digits, text.data[i]);
         value = value << 4 | (digit ? (uint64_t)(digit - hex_digits) : 0);
     }
     return value;

@@ -22,7 +22,8 @@ static void write_stage(Wire *wire, const lrtrain_table *table, bool checks_doma
         lr_wire_string(wire, schema->features[f].name);
     wire_flag(wire, schema->has_proportions);
     wire_flag(wire, table->is_restated);
-    if (wire_flag(wire, schema->formula != NULL)) {
+    wire_flag(wire, schema->formula != NULL);
+    if (schema->formula) {
         Design inputs = schema->formula->first_inputs;
         lr_wire_design(wire, &inputs);
     }

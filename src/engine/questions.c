@@ -95,7 +95,7 @@ void lr_wire_design(Wire *wire, Design *design) {
     wire_require(wire, wire_count(wire, schema->feature_count) == schema->feature_count);
     if (is_reading(wire))
         design->features = NEW(wire->arena, Feature, schema->feature_count);
-    for (size_t f = 0; is_sound(wire) && f < schema->feature_count; f++) {
+    for (size_t f = 0; design->features && is_sound(wire) && f < schema->feature_count; f++) {
         Feature feature = design->features[f];
         double *const numbers[] = {&feature.center, &feature.scale, &feature.spread.mean,
                                    &feature.spread.least, &feature.spread.greatest};

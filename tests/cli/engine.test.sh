@@ -66,7 +66,7 @@ test_the_order_of_replies_and_other_lines_change_no_byte() {
 # spoils MESSAGE ENGINE
 spoils() {
     refuses 1 "$1" 0.csv 1.csv 2.csv -y year -o model.json --engine "$2"
-    [ ! -s out ] && [ ! -e model.json ] || fail 'there is output'
+    if [ -s out ] || [ -e model.json ]; then fail 'there is output'; fi
 }
 
 test_a_bad_reply_is_an_error_that_names_the_file() {

@@ -79,7 +79,7 @@ lrtrain "$@" -y body_mass_g -q -o retried.json --engine "$engine"
 cmp whole.json retried.json
 : >south/fuse
 RETRIES=1 refuses 1 'c.csv: in pass' "$@" -y body_mass_g -o lost.json --engine "$engine"
-[ ! -s out ] && [ ! -e lost.json ] || fail 'a failed fit left output'
+if [ -s out ] || [ -e lost.json ]; then fail 'a failed fit left output'; fi
 rm south/fuse south/blown
 echo 'ok a killed worker is retried, or else is an error'
 
