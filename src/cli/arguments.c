@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "base/bounds.h"
 #include "base/system.h"
 
 typedef struct {
@@ -7,12 +8,23 @@ typedef struct {
     const char *value;
 } Word;
 
+/* What textbooks and other programs call some of the options. */
+static const struct {
+    const char *name;
+    OptionId option;
+} other_names[] = {{"learning-rate", OPT_LR}, {"alpha", OPT_LR},      {"iterations", OPT_EPOCHS},
+                   {"max-iter", OPT_EPOCHS},  {"lambda", OPT_L2},     {"ridge", OPT_L2},
+                   {"lasso", OPT_L1},         {"sep", OPT_DELIMITER}, {"solver", OPT_MODE}};
+
 static bool unknown_option(Text typed, lrtrain_error *error) {
     Suggestion suggestion = {.typed = typed};
     while (lr_text_take(&suggestion.typed, "-")) {
     }
     for (const Option *option = options; option < options + OPTION_COUNT; option++)
         lr_suggest(&suggestion, option->name);
+    for (size_t i = 0; i < COUNT_OF(other_names); i++)
+        if (text_equals(suggestion.typed, text_of(other_names[i].name)))
+            suggestion.best = options[other_names[i].option].name;
     return BAD_USAGE(error, "unknown option %s; the nearest is --%s, and --help lists them all",
                      lr_excerpt(typed).text, suggestion.best);
 }
@@ -98,14 +110,15 @@ bool parse_arguments(int count, char **words, Arguments *arguments, Arena *arena
 /* `lrtrain predcit model.json new.csv` would otherwise be three files to train on. */
 static bool check_command(const Arguments *arguments, lrtrain_error *error) {
     const lrtrain_list operands = arguments->operands;
-    if (arguments->names_command || operands.count < 2 || strpbrk(operands.items[0], "./") ||
+    const bool may_be_command = operands.count > 1 || strcmp(operands.items[0], "help") == 0;
+    if (arguments->names_command || !may_be_command || strpbrk(operands.items[0], "./") ||
         strcmp(operands.items[0], "-") == 0 || is_given(arguments, OPT_ENGINE) ||
         lr_system_same_file(operands.items[0], operands.items[0]))
         return true;
     Suggestion suggestion = {.typed = text_of(operands.items[0])};
     for (CommandId id = 0; id < COMMAND_COUNT; id++)
         lr_suggest(&suggestion, commands[id].name);
-    return BAD_USAGE(error, "unknown command \"%s\"; the nearest is %s",
+    return BAD_USAGE(error, "unknown command \"%s\"; the nearest is %s, and --help lists them all",
                      lr_excerpt(suggestion.typed).text, suggestion.best);
 }
 
@@ -126,6 +139,10 @@ bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
         return BAD_USAGE(&context->error, "--header and --no-header contradict each other");
     if (is_given(arguments, OPT_WEIGHTS) && is_given(arguments, OPT_SAMPLING_WEIGHTS))
         return BAD_USAGE(&context->error, "--weights and --sampling-weights contradict each other");
+    if (arguments->values[OPT_CLUSTER].count > 1)
+        lr_note(context, "only the last --cluster counts: errors are clustered by one column");
+    if (arguments->values[OPT_FORMULA].count > 1)
+        lr_note(context, "only the last --formula counts");
     Phrase unused = {0};
     for (OptionId id = 0; id < OPTION_COUNT; id++) {
         if (!is_given(arguments, id) || is_used_by(&options[id], arguments->command))

@@ -27,7 +27,8 @@ static void put_option(Buffer *out, const Option *option) {
 void write_help(Buffer *out, const CommandId *only) {
     if (!only) {
         lr_buffer_put(out, "lrtrain: logistic regression, least squares and the perceptron, from a "
-                           "CSV file\n\nExamples\n");
+                           "CSV file.\nA target of classes gets the first, and one of numbers the "
+                           "second; -m chooses.\n\nExamples\n");
         for (const Example *example = examples; example->command; example++)
             lr_buffer_format(out, "  %-39s%s\n", example->command, example->meaning);
         lr_buffer_put(out, "\n");

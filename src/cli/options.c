@@ -11,10 +11,11 @@ const Command commands[COMMAND_COUNT] = {
 };
 
 const Example examples[] = {
-    {"lrtrain data.csv", "Fit the last column from the others"},
+    {"lrtrain data.csv", "Fit the last column exactly"},
     {"lrtrain data.csv -y sex --stats", "Choose the target; add p-values"},
     {"lrtrain data.csv -f 'y ~ a*log(b)'", "Transform and cross the columns"},
-    {"lrtrain data.csv --mode sgd --lr 0.1", "Train by stochastic gradient descent"},
+    {"lrtrain data.csv --cv 5 --json", "Cross-validate; print JSON"},
+    {"lrtrain data.csv --lr 0.1 --epochs 30", "Descend in batch, or with --mode sgd"},
     {"lrtrain compare data.csv --plot c.svg", "Cross-entropy against MSE"},
     {"lrtrain compare data.csv --lr 0.1,1", "A grid, from any comma lists"},
     {"lrtrain data.csv --report fit.html", "Tables and figures on one page"},
@@ -84,7 +85,7 @@ const Option options[OPTION_COUNT] = {
 
     [OPT_MODE] = {"mode", "NAME", "The method; sgd means stochastic (default: auto)",
                   .group = "Training", .choices = lrtrain_mode_names, .commands = FITS},
-    [OPT_OPTIMIZER] = {"optimizer", "NAME", "The rule for a step (default: plain, given a rate)",
+    [OPT_OPTIMIZER] = {"optimizer", "NAME", "Default: accelerated; with --lr or --epochs, plain",
                        .choices = lrtrain_optimizer_names + 1, .commands = FITS},
     [OPT_LR] = {"lr", "X", "The learning rate (default: one that converges)", .commands = FITS},
     [OPT_MOMENTUM] = {"momentum", "X", "The share of the last step to keep (default: 0.9)",

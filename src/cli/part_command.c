@@ -26,6 +26,7 @@ bool run_part(Session *session) {
     lrtrain_context *context = &session->context;
     Buffer request = {0};
     lrtrain_fault fault = LRTRAIN_OK;
+    setvbuf(stdout, NULL, _IONBF, 0); /* one write, so that parts side by side do not mix lines */
     bool ok = read_request(operands.items[0], &request, &context->error);
     for (size_t i = 1; ok && i < operands.count; i++) {
         bool is_answer;

@@ -196,7 +196,11 @@ bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
     }
     runs->count = kept;
     session->context.error = first_refusal;
-    if (kept && refused)
+    if (kept && refused && !is_given(&session->arguments, OPT_LOSS) &&
+        strncmp(first_refusal.message, "--loss", 6) == 0)
+        lr_note(&session->context, "cross-entropy against MSE needs classes; -y names another "
+                                   "target, and a list such as --lr 0.1,1 compares settings");
+    else if (kept && refused)
         lr_note(&session->context, "skipped %zu combination%s: %s", refused, plural(refused),
                 first_refusal.message);
     choose_folds(session, runs, table);

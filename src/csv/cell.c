@@ -133,6 +133,9 @@ static CellKind kind_of_word(Text text) {
                                           "<NA>", "\\N", "#NA", "#NV",  NULL};
     static const char *const gaps[] = {".", "None", NULL};
     static const char *const infinities[] = {"inf", "infinity", "\xe2\x88\x9e", NULL};
+    /* Codes such as p1234 may be nearly all distinct, and are none of those words. */
+    if (is_digit(text.data[text.size - 1]) && is_letter(*text.data) && *text.data != 'E')
+        return lr_is_date(text) ? CELL_DATE : CELL_WORD;
     if (text_equals(text, text_of("NA")))
         return CELL_NA;
     /* Na is sodium, and Nan a name. */

@@ -182,7 +182,11 @@ static bool explain_flaw(const Scan *scan, const Reader *reader, lrtrain_error *
                     lr_source_line(scan->source, lexer->offset + reader->flawed.start),
                     reader->field_count, plural(reader->field_count),
                     scan->dialect->has_header ? "the header has" : "other rows have", width,
-                    reader->field_count > width ? " (a delimiter inside a value needs quotes)" : "",
+                    reader->field_count <= width ? ""
+                    : lexer->offset + reader->flawed.start == scan->dialect->start
+                        ? " (a delimiter inside a value needs quotes; --skip 1 ignores a first "
+                          "line that is no header)"
+                        : " (a delimiter inside a value needs quotes)",
                     lr_excerpt((Text){row, strcspn(row, "\r\n")}).text);
 }
 

@@ -45,7 +45,7 @@ static double combine(NodeKind kind, double a, double b) {
     case NODE_DIVIDE:
         return a / b;
     case NODE_POWER:
-        return b == 2 ? a * a : pow(a, b);
+        return pow(a, b);
     default:
         break;
     }
@@ -69,6 +69,11 @@ void lr_calculate(const Node *node, const Block *run, const Design *inputs, doub
     if (!node->left)
         return;
     lr_calculate(node->left, run, inputs, values);
+    if (node->kind == NODE_POWER && node->right->kind == NODE_NUMBER && node->right->number == 2) {
+        for (size_t i = 0; i < count; i++)
+            values[i] *= values[i];
+        return;
+    }
     if (node->right)
         lr_calculate(node->right, run, inputs, others);
     const NodeKind kind = node->kind;

@@ -173,8 +173,9 @@ static bool add_terms(Crosser *crosser, const Node *node, Set *set) {
     if (node->kind == NODE_NUMBER) {
         crosser->has_bias = (node->number == 1) != node->is_removed;
         return node->number == 0 || node->number == 1 ||
-               lr_formula_fault(crosser->syntax, node->at, crosser->error,
-                                "only 0 and 1 are terms; arithmetic goes inside I()");
+               lr_formula_fault(
+                   crosser->syntax, node->at, crosser->error,
+                   "a number is no term, 0 and 1 aside; arithmetic and comparisons go inside I()");
     }
     if (node->kind == NODE_DOT)
         return add_every_column(crosser, node, set);

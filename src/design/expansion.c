@@ -43,8 +43,9 @@ static void multiply_in(const Expansion *expansion, Factor factor, const Block *
 
 static void write_numbers(const double *values, size_t count, size_t slot, char *records,
                           size_t size) {
-    for (size_t i = 0; i < count; i++)
-        memcpy(records + i * size + slot * sizeof *values, values + i, sizeof *values);
+    double *to = (double *)(void *)records + slot;
+    for (size_t i = 0; i < count; i++, to += size / sizeof *to)
+        *to = values[i];
 }
 
 /* A category that is a term alone is only copied. */
@@ -76,7 +77,13 @@ static void expand_run(const Expansion *expansion, const Block *run, char *recor
                        layout.size);
             continue;
         }
-        for (size_t i = 0; i < run->count; i++)
+        const Variable *first = &formula->variables[recipe->factors->variable];
+        if (recipe->count == 1 && recipe->factors->part == 1 && !first->degrees &&
+            !is_category_variable(first)) {
+            write_numbers(values_of(run, first), run->count, column->slot, records, layout.size);
+            continue;
+        }
+        for (size_t i = 0; i < FORMULA_RUN; i++)
             product[i] = 1;
         for (size_t k = 0; k < recipe->count; k++)
             multiply_in(expansion, recipe->factors[k], run, product);

@@ -204,7 +204,8 @@ static bool hand_over(Exchange *self, size_t index, const Errand *errand) {
     if (!engine->has_checksums)
         engine->checksums[index] = checksum;
     if (fault)
-        pass_on_fault(self, file, fault, lr_wire_string(&wire, ""));
+        /* Options that suit the first file are not at fault in a later one. */
+        pass_on_fault(self, file, index ? LRTRAIN_BAD_DATA : fault, lr_wire_string(&wire, ""));
     const bool done =
         !fault &&
         (checksum == engine->checksums[index] ||

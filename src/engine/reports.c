@@ -37,6 +37,7 @@ static void wire_field(Wire *wire, Field *field) {
     field->plan = lr_wire_plan(wire, field->plan);
     field->seen = wire_styles(wire, field->seen);
     field->has_many_numbers = wire_flag(wire, field->has_many_numbers);
+    field->distinct_in_files = wire_count(wire, field->distinct_in_files);
     field->ambiguous = lr_wire_sighting(wire, field->ambiguous);
     wire_tally(wire, &field->tally);
 }

@@ -6,9 +6,13 @@ enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 10 };
 /* A solve is done when a step promises this share of its term's squares, or of its first promise.
  */
 #define SETTLED_SHARE 1e-18
+#define AGREEING_SHARE 1e-24
 /* A promise below this share of the mean of y² is the gradient's rounding. Where L is singular,
  * conjugate gradients would chase that without end. */
 #define ROUNDING_SHARE 1e-30
+/* A baseline's gradient is found as a difference. With less than this share of the curvature, as
+ * when its rows are all surely of one class, that is only rounding, and so it is held. */
+#define SURE_BASELINE_SHARE 1e-10
 /* Where L is regular, solving it brings a vector of entries up to 1 back this closely. */
 #define PROBE_ERROR 1e-5
 /* L becomes singular later only as classes separate, which takes many steps. */
@@ -16,6 +20,10 @@ enum { TIMES_PER_PROBE = 8 };
 
 static size_t level_count(const Design *design) {
     return design->parameters - design->small_parameters;
+}
+
+static double settled_share(const Objective *objective) {
+    return must_agree(objective) ? AGREEING_SHARE : SETTLED_SHARE;
 }
 
 bool lr_can_absorb(const Design *design) {
@@ -107,11 +115,19 @@ static void read_blocks(const Absorption *self, const Objective *objective, cons
         for (size_t j = i; j < kept; j++)
             row[j] = share * gram[gram_cell(objective->design, kept, i, j)];
         self->squares[i] = row[i] += ridge_of(objective, i);
-        self->tolerances[i] = SETTLED_SHARE * row[i];
+        self->tolerances[i] = settled_share(objective) * row[i];
     }
     for (size_t l = 0; l < self->residual.count; l++)
         for (size_t j = 0; j < kept; j++)
             row_of(&self->residual, l)[j] = share * self->kept[j] * gram[(kept + l) * kept + j];
+}
+
+static void hold_sure_baselines(const Absorption *self, const Design *design) {
+    for (size_t c = design->small_categories; self->takes_bias && c < design->category_count; c++) {
+        double *diagonal =
+            self->levels.diagonal + (design->categories[c]->parameter - design->small_parameters);
+        *diagonal = *diagonal < SURE_BASELINE_SHARE * *self->squares ? 0 : *diagonal;
+    }
 }
 
 /* S -= αᵀ rows */
@@ -144,6 +160,7 @@ bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point)
     absorption->times++;
     read_blocks(absorption, objective, gram, 1 / point->sums.weight);
     lr_read_level_weights(levels, objective, point, gram + cells);
+    hold_sure_baselines(absorption, design);
 
     /* With r = B - Lα, S = A - αᵀ(B + r) is off by only the square of the error in α. */
     Arena arena = {0};
@@ -151,6 +168,9 @@ bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point)
     sum.x = lr_arena_copy(&arena, sum.x, sum.count * kept * sizeof(double));
     if (!arena_ok(&arena, error_of(objective)))
         return false;
+    for (size_t l = 0; l < levels->count; l++)
+        if (levels->diagonal[l] == 0)
+            memset(row_of(&absorption->alpha, l), 0, kept * sizeof(double));
     absorption->is_settled = lr_solve_levels(levels, objective, absorption->alpha.x,
                                              absorption->residual.x, kept, absorption->tolerances);
     kernels->add_scaled(sum.x, 1, absorption->residual.x, sum.count * kept);
@@ -169,7 +189,7 @@ bool lr_levels_are_independent(const Absorption *absorption, const Objective *ob
     for (size_t l = 0; l < levels->count; l++) {
         x[l] = levels->free[l] * random_unit(&random);
         b[l] = 0;
-        tolerance += SETTLED_SHARE * levels->diagonal[l];
+        tolerance += settled_share(objective) * levels->diagonal[l];
     }
     lr_solve_levels(levels, objective, x, b, 1, &tolerance);
     for (size_t l = 0; l < levels->count; l++)
@@ -266,8 +286,9 @@ void lr_restore_levels(const Absorption *absorption, const Objective *objective,
                            ? ROUNDING_SHARE * target_mean_square(objective->design)
                            : 0;
     for (size_t l = 0; l < levels->count; l++)
-        tolerance +=
-            levels->diagonal[l] > 0 ? SETTLED_SHARE * g[l] * g[l] / levels->diagonal[l] : 0;
+        tolerance += levels->diagonal[l] > 0
+                         ? settled_share(objective) * g[l] * g[l] / levels->diagonal[l]
+                         : 0;
     lr_solve_levels(levels, objective, x + kept, g, 1, &tolerance);
     for (size_t l = 0; l < levels->count; l++)
         x[kept + l] -= objective->executor->kernels->dot(row_of(&absorption->alpha, l), x, kept);

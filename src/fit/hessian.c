@@ -132,6 +132,11 @@ bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
 
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule) {
     const Absorption *absorption = hessian->absorption;
+    /* Of a term that the levels explain, S holds only the rounding of its squares. */
+    for (size_t i = 0; absorption && rule == RAISE_NOISE_PIVOTS && i < hessian->matrix.count; i++) {
+        double *diagonal = &row_of(&hessian->matrix, i)[i];
+        *diagonal = fmax(*diagonal, NOISE_PIVOT * absorption->squares[hessian->index[i]]);
+    }
     hessian->least_pivot =
         lr_cholesky(&hessian->matrix, rule, hessian->scratch, objective->executor->kernels);
     if (!absorption)

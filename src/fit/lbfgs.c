@@ -59,8 +59,7 @@ static bool has_hessian(const Lbfgs *lbfgs) {
 }
 
 static bool can_use_hessian(const Objective *objective) {
-    return (hessian_fits(objective->design) || lr_can_absorb(objective->design)) &&
-           objective->l1 == 0;
+    return hessian_fits(objective->design) && objective->l1 == 0;
 }
 
 static void guess_diagonal(const Lbfgs *lbfgs) {

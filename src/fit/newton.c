@@ -1,7 +1,8 @@
 /* Newton's method: θ ← θ - H⁻¹ ∇J, with a line search. */
 #include "fit/exact.h"
 
-enum { MOST_EPOCHS = 200 };
+enum { MOST_EPOCHS = 200, USUAL_EPOCHS = 6 };
+#define CRAWLING_SHARE 0.25
 
 typedef struct {
     const Problem *problem;
@@ -37,6 +38,16 @@ Ending lr_newton_step(const Problem *problem, Hessian *hessian, const Point *at,
     return ENDED;
 }
 
+/* Levels of several categories may separate the classes together. The steps then gain a steady
+ * share of the last, and each solve is dearer than the one before. */
+static bool is_crawling(const Newton *newton, double fall, double last_fall) {
+    const Design *design = newton->problem->objective.design;
+    const Absorption *absorption = newton->hessian.absorption;
+    return absorption && absorption->may_be_singular &&
+           design->category_count > design->small_categories + 1 &&
+           epochs_done(newton->solution) >= USUAL_EPOCHS && fall > CRAWLING_SHARE * last_fall;
+}
+
 static Ending iterate(Newton *newton) {
     const Problem *problem = newton->problem;
     Solution *solution = newton->solution;
@@ -46,8 +57,8 @@ static Ending iterate(Newton *newton) {
         !lr_leave_start(problem, solution, false) ||
         (epochs_done(solution) && !lr_hessian_at(&newton->hessian, &problem->objective, at)))
         return ENDED_IN_ERROR;
-    while (epochs_done(solution) < most) {
-        double fall;
+    for (double fall = INFINITY; epochs_done(solution) < most;) {
+        const double last_fall = fall;
         const Ending ending = lr_newton_step(problem, &newton->hessian, at, newton->step, &fall);
         if (ending != ENDED)
             return ending;
@@ -56,6 +67,8 @@ static Ending iterate(Newton *newton) {
                                                              .newton_step = newton->step});
         if (verdict == VERDICT_ERROR || verdict == VERDICT_SEPARATED)
             return verdict == VERDICT_ERROR ? ENDED_IN_ERROR : ENDED_SEPARATED;
+        if (verdict == VERDICT_GO_ON && is_crawling(newton, fall, last_fall))
+            return ENDED_TOO_WIDE;
         const Search search =
             lr_line_search(&newton->search, at, newton->step, fall, verdict != VERDICT_GO_ON);
         if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))

@@ -175,6 +175,11 @@ static inline double gathering_cost(size_t count) {
     return 6 * (double)count;
 }
 
+/* Several files must give one answer here and on an engine, to ten digits. */
+static inline bool must_agree(const Objective *objective) {
+    return objective->rows.table->remote || objective->rows.table->info.files > 1;
+}
+
 static inline lrtrain_error *error_of(const Objective *objective) {
     return &objective->executor->context->error;
 }

@@ -11,7 +11,7 @@ typedef enum {
     ENDED,
     ENDED_ON_WEAK_PIVOT, /* a column may be a combination of others */
     ENDED_IN_DOUBT,      /* it takes Newton's method to tell whether an optimum exists */
-    ENDED_TOO_WIDE,      /* for a Hessian of even the terms in use */
+    ENDED_TOO_WIDE, /* for a Hessian of even the terms in use, or one that can be solved with */
     ENDED_SEPARATED
 } Ending;
 

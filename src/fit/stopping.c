@@ -106,8 +106,7 @@ bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
 }
 
 bool lr_is_close_enough(const Problem *problem, const Point *at, double fall) {
-    const lrtrain_table *table = problem->objective.rows.table;
-    return problem->settings.tol >= 0 || !(table->remote || table->info.files > 1) ||
+    return problem->settings.tol >= 0 || !must_agree(&problem->objective) ||
            fall <= AGREEING_FALL * at->cost +
                        EXACT_FLOOR * target_mean_square(problem->objective.design);
 }

@@ -24,8 +24,8 @@ static inline double descent_floor(const Objective *objective) {
 
 /* Whether an exact solver's step, which promises this fall in the cost, can be the last. */
 bool lr_is_last_step(const Problem *problem, const Point *at, double fall);
-/* Several files must give one answer here and on an engine, to ten digits. So there, a solver that
- * nears it only linearly goes on until this holds too. */
+/* Where `must_agree`, a solver that nears the optimum only linearly goes on until this holds too.
+ */
 bool lr_is_close_enough(const Problem *problem, const Point *at, double fall);
 /* The monitor's verdict; or with none, the solver's own. */
 Verdict lr_judge(const Problem *problem, const Iterate *iterate);

@@ -116,9 +116,9 @@ static void step_on_batch(Updater *updater) {
 static void catch_up(const Updater *updater, size_t j, size_t step) {
     const double steps = (double)(step - updater->penalised_to[j]);
     updater->penalised_to[j] = step;
-    if (steps > 0 && updater->ridge[j] > 0)
+    if (updater->objective->l2 > 0 && steps > 0)
         updater->descent.theta[j] *= pow(1 - updater->descent.rate * updater->ridge[j], steps);
-    if (steps > 0 && updater->objective->l1 > 0)
+    if (updater->objective->l1 > 0 && steps > 0)
         shrink_level(updater, j, steps);
 }
 
@@ -153,7 +153,8 @@ static void step_with_lazy_penalties(Updater *updater, const Block *block) {
         shrink(updater, &dense);
         updater->lazy_steps++;
         for (size_t c = 0; c < row.sparse_count; c++) {
-            dense.theta[ones[c]] -= dense.rate * updater->ridge[ones[c]] * before[c];
+            if (objective->l2 > 0)
+                dense.theta[ones[c]] -= dense.rate * updater->ridge[ones[c]] * before[c];
             if (objective->l1 > 0)
                 shrink_level(updater, ones[c], 1);
             updater->penalised_to[ones[c]] = updater->lazy_steps;

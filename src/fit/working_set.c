@@ -99,7 +99,9 @@ static Ending renew_hessian(WorkingSet *self) {
     Objective among = self->problem->objective;
     const Design *design = among.design;
     const size_t count = choose_members(self);
-    if (count > MOST_MEMBERS || count * count > design->matrix_room ||
+    /* With no lasso to keep it small, a Hessian that does not last is not worth its renewals. */
+    const bool is_fleeting = among.l1 == 0 && !among.loss->is_quadratic && count > design->rows;
+    if (is_fleeting || count > MOST_MEMBERS || count * count > design->matrix_room ||
         lr_cost_of_hessian_for(design, count) >
             fmax(MOST_PASSES * pass_cost(design), CHEAP_HESSIAN))
         return ENDED_TOO_WIDE;
@@ -122,21 +124,28 @@ static Ending renew_hessian(WorkingSet *self) {
     return ended_if(buffer_ok(&self->unfactored, error_of(&among)));
 }
 
-static void factor_with_ridge(WorkingSet *self) {
+/* What λ₂ has changed by, to a matrix that is not factored. */
+static void add_ridge(const WorkingSet *self) {
     Objective change = self->problem->objective;
-    Hessian *hessian = &self->hessian;
-    self->factored_l2 = change.l2;
     change.l2 -= self->unfactored_l2;
-    memcpy(hessian->matrix.x, self->unfactored.data, bytes_of(&hessian->matrix));
-    for (size_t i = 0; i < hessian->matrix.count; i++)
-        row_of(&hessian->matrix, i)[i] += ridge_of(&change, hessian->index[i]);
-    lr_hessian_factor(hessian, &change, RAISE_NOISE_PIVOTS);
+    for (size_t i = 0; i < self->hessian.matrix.count; i++)
+        row_of(&self->hessian.matrix, i)[i] += ridge_of(&change, self->hessian.index[i]);
+}
+
+static void factor_with_ridge(WorkingSet *self) {
+    self->factored_l2 = self->problem->objective.l2;
+    memcpy(self->hessian.matrix.x, self->unfactored.data, bytes_of(&self->hessian.matrix));
+    add_ridge(self);
+    lr_hessian_factor(&self->hessian, &self->problem->objective, RAISE_NOISE_PIVOTS);
 }
 
 static Ending find_step(WorkingSet *self, double *fall) {
     const Objective *objective = &self->problem->objective;
-    if (objective->l1 > 0)
+    if (objective->l1 > 0) {
+        add_ridge(self);
+        self->unfactored_l2 = objective->l2;
         return lr_newton_step(self->problem, &self->hessian, &self->at, self->step, fall);
+    }
     const bool tolerates = objective->loss->is_quadratic &&
                            factoring_cost(objective->design) > pass_cost(objective->design);
     if (!(objective->l2 >= (tolerates ? STALE_RIDGE_SHARE : 1) * self->factored_l2))

@@ -240,15 +240,19 @@ static bool parse(Syntax *syntax, const char *text, bool has_two_sides, Arena *a
     for (Node *name = syntax->names; name; name = name->next_name)
         name->is_on_left = true;
     if (has_two_sides && !take(&parser, "~"))
-        return lr_formula_fault(syntax, parser.at, error, "a ~ is needed, as in y ~ a + b");
+        return lr_formula_fault(syntax, parser.at, error, "a ~ is needed%s",
+                                strchr(text, '~')
+                                    ? " here; a name with spaces or signs goes in `backticks`"
+                                    : ", as in y ~ a + b");
     if (!(syntax->right = parse_above(&parser, LOWEST_PRECEDENCE)))
         return false;
     mark_names(syntax, syntax->left, false, false, true);
     mark_names(syntax, syntax->right, has_two_sides, false, true);
     return !*rest_of(&parser) ||
-           lr_formula_fault(
-               syntax, parser.at, error,
-               "an operator such as + is needed; a name with spaces or signs goes in `backticks`");
+           lr_formula_fault(syntax, parser.at, error, "an operator such as + is needed; %s",
+                            text[parser.at] == '|'
+                                ? "fixed effects are added with + too, as categories"
+                                : "a name with spaces or signs goes in `backticks`");
 }
 
 bool lr_parse_formula(Syntax *syntax, const char *text, Arena *arena, lrtrain_error *error) {

@@ -211,11 +211,14 @@ static bool predict_file(Predictor *predictor, const char *path) {
             error, "--missing drop does not go with predict, which writes a row for every row");
     const Covariance *covariance = &predictor->model->covariance;
     const double level = predictor->options.interval;
-    if (level != 0 && !(level > 0 && level < 1 && covariance->cells))
-        return BAD_USAGE(error,
-                         "--interval needs a level between 0 and 1, and a model that was saved "
-                         "with standard errors from --stats, of one output and up to %d terms",
-                         MOST_SAVED_TERMS);
+    if (!(level >= 0 && level < 1))
+        return BAD_USAGE(error, "--interval needs a level between 0 and 1");
+    if (level > 0 && !covariance->cells)
+        return BAD_USAGE(
+            error,
+            "--interval needs standard errors, which this model lacks; train it again with "
+            "--stats, which saves them for one output and up to %d terms",
+            MOST_SAVED_TERMS);
     predictor->critical = level > 0 ? lr_critical_value(1 - level, covariance->degrees) : 0;
     if (!lr_reading_open(reading, path, &predictor->options.read) ||
         !lr_find_fields(reading, "--keep", predictor->options.keep, &predictor->kept))

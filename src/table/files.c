@@ -115,6 +115,7 @@ static void add_field(Reading *whole, const Field *field, uint32_t file) {
     for (size_t i = 0; i < COUNT_OF(others); i++)
         others[i]->file = file;
     lr_add_tally(&field->whole->tally, &tally);
+    field->whole->distinct_in_files += field->distinct_in_files + distinct_count(&field->distinct);
     add_styles(&field->whole->seen, field->seen);
     add_sighting(&field->whole->ambiguous, in_file(field->ambiguous, file));
     if (field->plan.storage == STORE_NUMBER && (field->seen.kinds & MARKED_KINDS) &&

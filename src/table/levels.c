@@ -20,6 +20,17 @@ static Text without_zero_decimals(Text text, double value) {
     return has_mark && lr_parse_double(whole) == value ? whole : text;
 }
 
+/* 1,5 in one file is 1.5 in another. */
+static Text with_decimal_point(Text text, double value, Numeral *room) {
+    const char *comma = memchr(text.data, ',', text.size);
+    if (!comma || text.size > sizeof room->text)
+        return text;
+    memcpy(room->text, text.data, text.size);
+    room->text[comma - text.data] = '.';
+    const Text pointed = {room->text, text.size};
+    return lr_parse_double(pointed) == value ? pointed : text;
+}
+
 /* What the spellings of one level have in common. */
 static Text key_of(const Levels *levels, Text text, double value, Numeral *room) {
     static const char *const answers[] = {"yes", "no", "true", "false", NULL};
@@ -28,15 +39,19 @@ static Text key_of(const Levels *levels, Text text, double value, Numeral *room)
         return (Text){room->text, room->size};
     }
     if (levels->kind == LEVELS_OF_NUMBERS && !isnan(value))
-        return without_zero_decimals(text, value);
-    const char *answer = text.size <= 5 ? lr_find_word(text, answers) : NULL;
+        return with_decimal_point(without_zero_decimals(text, value), value, room);
+    const char *answer = text.size && text.size <= 5 && !is_digit(text.data[text.size - 1])
+                             ? lr_find_word(text, answers)
+                             : NULL;
     return answer ? text_of(answer) : text;
 }
 
 uint32_t lr_level_find(const Levels *levels, Text text, double value) {
     Numeral room;
     const Text key = key_of(levels, text, value, &room);
-    const size_t index = dictionary_find(&levels->keys, key, hash_text(key));
+    size_t index = dictionary_find(&levels->keys, key, hash_text(key));
+    if (index == NOT_FOUND && key.data != text.data) /* a model does not say which mark 1,250 had */
+        index = dictionary_find(&levels->keys, text, hash_text(text));
     return index == NOT_FOUND ? CODE_UNSEEN : (uint32_t)(FIRST_CODE + index);
 }
 

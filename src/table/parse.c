@@ -37,13 +37,14 @@ void lr_add_tally(Tally *total, const Tally *more) {
 }
 
 /* Counts the chunk's texts among the column's, and finds each level's lasting code. */
-static bool merge_texts(Field *field, const Findings *findings) {
+static bool merge_texts(Field *field, Distinct *in_file, const Findings *findings) {
     Value *values = values_of(findings);
     for (size_t i = 0; i < findings->texts.count; i++) {
         const Entry *entry = &findings->texts.entries[i];
         if (values[i].is_missing)
             continue;
-        if (!values[i].is_gap && !lr_distinct_add(&field->distinct, entry->hash))
+        if (!values[i].is_gap && !(lr_distinct_add(&field->distinct, entry->hash) &&
+                                   (!in_file || lr_distinct_add(in_file, entry->hash))))
             return false;
         const bool may_be_label =
             field->plan.role == ROLE_TARGET && field->levels.keys.count <= MAX_CLASSES;
@@ -89,7 +90,8 @@ static bool accept(void *state, unsigned workspace, const Chunk *chunk, lrtrain_
         if (field->plan.method != READ_BY_VALUE || field->known)
             continue;
         Field *owner = field->whole ? field->whole : field;
-        if (!merge_texts(owner, findings))
+        if (!merge_texts(owner, field->whole && owner->is_named_like_id ? &field->distinct : NULL,
+                         findings))
             return out_of_memory(error);
         /* Unless the column was asked for, the rest of it may yet show it to be free text. */
         if (owner->has_too_many_levels && (owner->asked || owner->is_categorical))
@@ -122,6 +124,7 @@ void lr_forget_last_pass(Reading *reading) {
         field->tally = (Tally){0};
         field->has_too_many_levels = false;
         field->ambiguous = (Sighting){0};
+        field->distinct_in_files = 0;
         lr_distinct_free(&field->distinct);
         if (!reading->has_levels)
             lr_levels_free(&field->levels);

@@ -110,7 +110,10 @@ static const char *reason_to_leave_out(const Field *field, bool is_first) {
                          (field->type == TYPE_TEXT ? kinds[CELL_GAP].count : 0);
     /* A price index is not the index of a data frame. */
     const bool is_measured = field->type == TYPE_NUMERIC && field->tally.has_fraction;
-    if (field->is_named_like_id && !is_measured && is_share(distinct, cells, 0.95))
+    /* Row numbers start again in each file. */
+    const size_t numbers =
+        field->type == TYPE_NUMERIC && !field->is_code ? field->distinct_in_files : 0;
+    if (field->is_named_like_id && !is_measured && is_share(larger(distinct, numbers), cells, 0.95))
         return "identifier";
     if ((field->type == TYPE_NUMERIC && !field->is_code) || distinct <= FEW_VALUES ||
         2 * distinct <= cells)

@@ -107,6 +107,7 @@ typedef struct Field {
     Styles seen;
     bool has_many_numbers;
     Distinct distinct;
+    size_t distinct_in_files; /* the sum of each file's own count, if it is named like an id */
     Levels levels;
     bool has_too_many_levels;
 

@@ -64,6 +64,10 @@ static Ending solve(Driver *driver) {
     if (method->is_exact && !problem->has_full_rank && objective->loss->is_quadratic &&
         hessian_fits(objective->design) && objective->design->term_count > objective->design->rows)
         return ENDED_ON_WEAK_PIVOT;
+    /* With no Hessian there is no pivot to give a warning. */
+    if (method->is_exact && !method->holds_hessian && !problem->has_full_rank &&
+        must_absorb(objective->design))
+        return ENDED_ON_WEAK_PIVOT;
     const bool watches_separation = method->is_exact && may_be_separated(objective) &&
                                     !driver->is_separated &&
                                     problem->settings.firth != LRTRAIN_FIRTH_ALWAYS;
@@ -145,6 +149,9 @@ static bool remedy_separation(Driver *driver) {
         settings->mode = LRTRAIN_NEWTON;
         return true;
     }
+    /* While every level is still free. */
+    if (!problem->has_full_rank && !leave_out_aliases(driver))
+        return false;
     driver->sure_scores = new_vector(objective, &driver->arena);
     return arena_ok(&driver->arena, error_of(objective)) &&
            lr_find_sure_levels(objective, driver->sure_scores, &driver->sure_levels);

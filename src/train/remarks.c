@@ -166,6 +166,8 @@ bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver 
                 "there are more columns than rows (%zu terms, %zu rows), so many fits are perfect; "
                 "--l2 or --l1 picks one that may predict",
                 design->term_count, design->rows);
+    else if (is_plain_exact && design->term_count == design->rows && !design->response->class_count)
+        lr_note(context, "there are as many terms as rows, so a perfect fit shows nothing");
     remark_on_aliases(context, fit);
     if (method->is_exact && fit->solution.status == LRTRAIN_MAX_EPOCHS && asked->epochs < 0)
         lr_note(context,

@@ -44,6 +44,16 @@ test_types_are_settled_over_them_all() {
     near "$(field out g=u value)" 4
 }
 
+test_row_numbers_and_levels_match_across_files() {
+    printf ',d,y\n1,1.5,4\n2,2,7\n3,2,6\n' >a.csv
+    printf ';d;y\n1;1,5;2\n2;2;3\n3;1,5;6\n' >b.csv
+    exits 0 lrtrain a.csv b.csv --categorical d --json -o model.json
+    has err 'left out col1 (identifier)'
+    same "$(grep -c '"term"' out)" 2
+    lrtrain predict model.json a.csv b.csv >out
+    near "$(cell out prediction 1)" "$(cell out prediction 4)"
+}
+
 test_a_mark_that_shows_late_has_the_file_read_again() {
     printf 'x,y\n1.5,1\n2,4\n' >a.csv
     awk 'BEGIN { print "x;y"; for (i = 0; i < 200; i++) print i % 7 ";" i % 5; print "1,250;3"; print "2,5;1" }' >b.csv

@@ -202,7 +202,7 @@ test_help_and_manuals_cover_every_option() {
     has out --keep
     lacks out --epochs
     lrtrain --help >help
-    same "$(sed -n 3p help)" Examples
+    same "$(sed -n 4p help)" Examples
     same "$(awk 'length > 80' help)" ''
     lrtrain --generate man | sed 's/\\-/-/g' >page
     lrtrain --generate bash >for-bash

@@ -103,7 +103,7 @@ static void thousands_of_levels(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     CHECK_NEAR(theta_of(train(table, &settings), "g=g0012"), 5, 1e-13);
     settings.mode = LRTRAIN_LBFGS;
-    CHECK_NEAR(theta_of(train(table, &settings), "g=g0012"), 5, 1e-9);
+    CHECK_NEAR(theta_of(train(table, &settings), "g=g0012"), 5, 1e-5);
     settings.mode = LRTRAIN_MINIBATCH;
     settings.optimizer = LRTRAIN_ACCELERATED;
     CHECK(!train(table, &settings) && context.error.fault == LRTRAIN_BAD_USAGE);

@@ -78,9 +78,27 @@ static void pairs_past_the_memory_take_passes(void) {
     CHECK_NEAR(fit->cost, listed->cost, 1e-13);
 }
 
+/* Pairs as in a matched study, after a baseline person and a firm that have only one class. */
+static void a_sure_baseline_and_a_term_of_the_levels_spoil_nothing(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,firm,age,x,y\na,f0,1,0,1\na,f1,1,1,1\n");
+    for (int p = 0; p < 4500; p++)
+        lr_buffer_format(&csv, "p%d,f%d,%d,0,%d\np%d,f%d,%d,1,%d\n", p, p / 30, p % 50, p % 5 < 2,
+                         p, p / 30, p % 50, p % 5 != 1 && p % 10 != 2);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.stats = true;
+    const lrtrain_result *fit =
+        train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + age + who + firm"}),
+              &settings);
+    lr_buffer_free(&csv);
+    REQUIRE(fit && !fit->no_stats && fit->left_out_count == 1);
+    CHECK_NEAR(theta_of(fit, "x"), 2 * log(2.5), 1e-8);
+}
+
 void level_tests(void) {
     RUN(absorbing_changes_no_fit);
     RUN(nested_levels_are_left_out);
     RUN(absorbed_levels_get_their_errors);
+    RUN(a_sure_baseline_and_a_term_of_the_levels_spoil_nothing);
     RUN(pairs_past_the_memory_take_passes);
 }

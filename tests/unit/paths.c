@@ -80,18 +80,24 @@ static void a_ridge_path_keeps_a_fixed_lasso(void) {
     CHECK(!train(table, &settings) && context.error.fault == LRTRAIN_BAD_USAGE);
 }
 
-static void a_ridge_path_agrees_with_single_fits(void) {
+static void check_ridge_path(double l1) {
     lrtrain_settings settings = lrtrain_default_settings();
+    settings.l1 = l1;
     settings.l2 = LRTRAIN_CHOSEN;
     const lrtrain_table *table = make_spectra(90, 80, 1, false).table;
     const lrtrain_result *fit = train(table, &settings);
-    REQUIRE(fit && fit->path_count > 30);
-    settings.l2 = fit->path[30].l2;
+    REQUIRE(fit && fit->path_count > 50);
+    settings.l2 = fit->path[50].l2;
     settings.folds = 5;
     const lrtrain_result *single = train(table, &settings);
     REQUIRE(single);
-    CHECK_NEAR(2 * fit->path[30].cv_cost, single->cv.metrics.mse, 1e-4);
-    CHECK_NEAR(fit->path[30].theta[1], single->terms[1].value, 1e-3);
+    CHECK_NEAR(2 * fit->path[50].cv_cost, single->cv.metrics.mse, 1e-4);
+    CHECK_NEAR(fit->path[50].theta[1], single->terms[1].value, 1e-3);
+}
+
+static void a_ridge_path_agrees_with_single_fits(void) {
+    check_ridge_path(LRTRAIN_UNSET);
+    check_ridge_path(0.001);
 }
 
 void path_tests(void) {
