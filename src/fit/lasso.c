@@ -1,5 +1,6 @@
 /* Newton's step under an L1 penalty: coordinate descent on the quadratic model, which finds the
  * zeros, and now and then an exact solve for the rest, which correlated terms need. */
+#include "base/random.h"
 #include "fit/exact.h"
 
 /* The model is solved once a sweep lowers it by less than this share of the cost, or than the
@@ -21,6 +22,8 @@ typedef struct {
     size_t *support;
     double *step;
     Matrix factor; /* made when it is first needed */
+    uint32_t *order;
+    Random random;
     Arena *arena;
 } Lasso;
 
@@ -31,10 +34,13 @@ static void move(const Lasso *lasso, size_t j, double value) {
     lasso->theta[j] = value;
 }
 
-/* Returns about how much the model fell. */
-static double sweep_coordinates(const Lasso *lasso) {
+/* Returns about how much the model fell. Terms that share a factor settle far sooner in a new order
+ * each time than in one (Sun and Ye). */
+static double sweep_coordinates(Lasso *lasso) {
     double fall = 0;
-    for (size_t j = 0; j < lasso->hessian->count; j++) {
+    random_shuffle(&lasso->random, lasso->order, lasso->hessian->count);
+    for (size_t turn = 0; turn < lasso->hessian->count; turn++) {
+        const size_t j = lasso->order[turn];
         const double curvature = row_of(lasso->hessian, j)[j], old = lasso->theta[j];
         if (curvature > 0)
             move(lasso, j,
@@ -91,10 +97,12 @@ bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, do
                    NEW(&arena, double, size),
                    NEW(&arena, size_t, size),
                    hessian->work,
+                   .order = NEW(&arena, uint32_t, size),
                    .arena = &arena};
     bool has_room = arena_ok(&arena, error_of(objective));
     for (size_t i = 0; has_room && i < size; i++) {
         const size_t j = hessian->index[i];
+        lasso.order[i] = (uint32_t)i;
         lasso.theta[i] = at->theta[j];
         lasso.slope[i] = at->gradient[j];
         lasso.penalty[i] = objective->l1 * objective->penalised[j];

@@ -13,6 +13,10 @@ enum { POINTS = 100, PATIENCE = 10 };
 #define LEAST_L2 1e-7
 /* Fits along the path need only be good enough to rank. The chosen one is made again. */
 #define TOLERANCE 1e-8
+/* While the folds' cost is over so many standard errors above its lowest, a lasso, whose fits are
+ * then dearest, is only being drawn. */
+#define HOPELESS_ERRORS 3
+#define HOPELESS_TOLERANCE 1e-5
 /* A penalty that no gradient within the limits on data can overcome. */
 #define OVERWHELMING_L1 1e290
 /* Just above the least that zeroes every θ, so that rounding lets none in. */
@@ -44,7 +48,7 @@ typedef struct {
     Worker *workers;
     unsigned worker_count;
     bool is_lasso;
-    double penalty;
+    double penalty, fold_tolerance;
     Arena arena;
 } Path;
 
@@ -132,6 +136,9 @@ static bool measure_fold(Track *track) {
 static bool advance_track(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     const Path *path = state;
     Worker *worker = &path->workers[workspace];
+    Trial *trial = &path->tracks[task].trial;
+    trial->problem.settings.tol = trial->driver.fit.problem.settings.tol =
+        task ? path->fold_tolerance : TOLERANCE;
     const bool done = fit_at(path, &path->tracks[task], &worker->executor, path->penalty) &&
                       (!task || measure_fold(&path->tracks[task]));
     if (!done)
@@ -209,6 +216,10 @@ static bool follow(Path *path, lrtrain_result *result, Arena *arena) {
         pool_folds(path, &points[i]);
         result->path_best =
             points[i].cv_cost < points[result->path_best].cv_cost ? i : result->path_best;
+        const lrtrain_penalty *lowest = &points[result->path_best];
+        const bool is_hopeless =
+            points[i].cv_cost > lowest->cv_cost + HOPELESS_ERRORS * lowest->cv_se;
+        path->fold_tolerance = path->is_lasso && is_hopeless ? HOPELESS_TOLERANCE : TOLERANCE;
         const double loss = whole->solution.at.sums.loss;
         first_loss = i ? first_loss : loss;
         if (i >= result->path_best + PATIENCE &&
@@ -226,7 +237,7 @@ bool lr_choose_penalty(Study *study, lrtrain_result *result, Arena *arena) {
     lrtrain_settings *settings = &study->settings;
     if (!chooses_penalty(settings))
         return true;
-    Path path = {study, .is_lasso = settings->l1 == LRTRAIN_CHOSEN};
+    Path path = {study, .is_lasso = settings->l1 == LRTRAIN_CHOSEN, .fold_tolerance = TOLERANCE};
     path.tracks = NEW(&path.arena, Track, settings->folds + 1);
     const bool done = arena_ok(&path.arena, &study->context->error) && open_tracks(&path) &&
                       open_workers(&path) && follow(&path, result, arena);
