@@ -128,9 +128,15 @@ size_t lr_filled_cells(const Design *design) {
 
 const char *lr_level_term_name(const Feature *feature, size_t level, Arena *arena) {
     const Column *column = feature->column;
-    const char *name = lr_arena_format(arena, "%s=%s", column->name,
-                                       lr_level_name(&column->levels, feature->levels[level]));
-    return name ? name : "";
+    const Text first = text_of(column->name),
+               second = text_of(lr_level_name(&column->levels, feature->levels[level]));
+    char *name = NEW(arena, char, first.size + second.size + 2); /* sooner than by printf */
+    if (!name)
+        return "";
+    memcpy(name, first.data, first.size);
+    name[first.size] = '=';
+    memcpy(name + first.size + 1, second.data, second.size);
+    return name;
 }
 
 const char *lr_term_name(const Term *term, Arena *arena) {

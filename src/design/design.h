@@ -79,6 +79,10 @@ typedef struct {
     size_t matrix_room;                        /* the most doubles that memory allows one matrix */
 } Design;
 
+static inline bool crosses_large_categories(const Design *design) {
+    return design->category_count > design->small_categories + 1;
+}
+
 static inline bool is_large(const Feature *feature) {
     enum { MOST_SMALL_LEVELS = 100 };
     return feature->level_count > MOST_SMALL_LEVELS;

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 
-enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 10 };
+enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 30, CYCLES_PER_PAIR = 400 };
 /* A solve is done when a step promises this share of its term's squares, or of its first promise.
  */
 #define SETTLED_SHARE 1e-18
@@ -43,7 +43,8 @@ double lr_absorbing_cost(const Design *design) {
             pairs += fmin(rows, (double)design->categories[a]->level_count *
                                     (double)design->categories[b]->level_count);
     return rows * (double)gram_row_cost(design) + (levels / 8 + kept / 24) * kept * kept +
-           (pairs > 0 ? USUAL_STEPS : 1) * (4 * levels + pairs) * (kept + 8);
+           (pairs > 0 ? USUAL_STEPS : 1) * (4 * levels + pairs) * (kept + 8) +
+           CYCLES_PER_PAIR * pairs;
 }
 
 bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool may_be_singular,

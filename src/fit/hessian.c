@@ -48,7 +48,7 @@ bool lr_is_worth_absorbing(const Objective *objective) {
     const Design *design = objective->design;
     return objective->l1 == 0 && lr_can_absorb(design) &&
            (!hessian_fits(design) ||
-            ((!design->is_remote || design->category_count == design->small_categories + 1) &&
+            ((!design->is_remote || !crosses_large_categories(design)) &&
              factoring_cost(design) > fmax(pass_cost(design), CHEAP_FACTORING) &&
              lr_absorbing_cost(design) < hessian_cost(design)));
 }

@@ -30,6 +30,10 @@ enum {
 /* Without a Hessian, the fall that a step promises may be this many times too low. */
 #define UNDERESTIMATE 100
 
+/* A step whose sᵀy is below this share of the cost sees a quadratic, for up to so many lengths. */
+#define QUADRATIC_SHARE 1e-7
+#define LONGEST_SLIDE 20
+
 typedef struct {
     double *s, *y;
     double product; /* sᵀy */
@@ -47,6 +51,9 @@ typedef struct {
     double scale;     /* of either */
 
     ClassBlocks blocks; /* or these, where they suit */
+    bool has_slid;      /* so that the gradient has not been measured */
+    Point before_slide;
+    bool has_slipped; /* on a slide that led nowhere, so that there are no more */
     Objective sample;
     Hessian hessian; /* open once there is one */
     Point anchor;    /* where it was taken */
@@ -59,7 +66,9 @@ static bool has_hessian(const Lbfgs *lbfgs) {
 }
 
 static bool can_use_hessian(const Objective *objective) {
-    return hessian_fits(objective->design) && objective->l1 == 0;
+    return (hessian_fits(objective->design) ||
+            (objective->l2 > 0 && lr_can_absorb(objective->design))) &&
+           objective->l1 == 0;
 }
 
 static void guess_diagonal(const Lbfgs *lbfgs) {
@@ -178,7 +187,35 @@ static double find_step(const Lbfgs *lbfgs) {
     return -dot_product(objective, slope, step);
 }
 
-static void learn_from_step(Lbfgs *lbfgs) {
+/* Where the cost is as good as quadratic, the two ends of the last step tell where its least is
+ * along that line, and the gradient there. Going on from that point makes the steps those of
+ * conjugate gradients, for no more passes. The cost is left as it was measured, for the next step
+ * to beat. */
+static void slide_to_least(Lbfgs *lbfgs) {
+    const Objective *objective = lbfgs->objective;
+    const Pair *last = lbfgs->pairs;
+    Point *at = &lbfgs->solution->at;
+    if (has_hessian(lbfgs) || lbfgs->has_slipped || objective->l1 > 0 ||
+        !objective->loss->is_convex ||
+        !(objective->loss->is_quadratic || last->product < QUADRATIC_SHARE * at->cost))
+        return;
+    const double slope = dot_product(objective, at->gradient, last->s), t = -slope / last->product;
+    if (!(fabs(t) < LONGEST_SLIDE))
+        return;
+    lbfgs->has_slid = true;
+    copy_point(objective, &lbfgs->before_slide, at);
+    add_multiple(objective, at->theta, t, last->s);
+    add_multiple(objective, at->gradient, t, last->y);
+}
+
+static void undo_slide(Lbfgs *lbfgs) {
+    copy_point(lbfgs->objective, &lbfgs->solution->at, &lbfgs->before_slide);
+    lbfgs->has_slid = false;
+    lbfgs->has_slipped = true;
+    lbfgs->pair_count = 0;
+}
+
+static void learn_from_step(Lbfgs *lbfgs, bool may_slide) {
     const Objective *objective = lbfgs->objective;
     const Point *at = &lbfgs->solution->at, *previous = &lbfgs->search.previous;
     Pair pair = lbfgs->pairs[MEMORY - 1];
@@ -196,6 +233,8 @@ static void learn_from_step(Lbfgs *lbfgs) {
     lbfgs->pair_count++;
     precondition(lbfgs, pair.y, lbfgs->work);
     lbfgs->scale = pair.product / dot_product(objective, pair.y, lbfgs->work);
+    if (may_slide)
+        slide_to_least(lbfgs);
 }
 
 static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
@@ -264,9 +303,16 @@ static Ending iterate(Lbfgs *lbfgs) {
         const bool trusts_fall = has_hessian(lbfgs) || problem->settings.tol >= 0;
         bool is_last = lr_is_last_step(problem, at, trusts_fall ? fall : UNDERESTIMATE * fall) &&
                        (!has_hessian(lbfgs) || lr_is_close_enough(problem, at, fall));
+        const bool awaits_proof = is_last && lbfgs->has_slid;
+        is_last &= !awaits_proof;
         if (ending != ENDED || (ending = ask_monitor(lbfgs, &is_last)) != ENDED)
             return ending;
         const Search search = lr_line_search(&lbfgs->search, at, lbfgs->step, fall, is_last);
+        if (search == SEARCH_STUCK && lbfgs->has_slid) {
+            undo_slide(lbfgs);
+            continue;
+        }
+        lbfgs->has_slid = false;
         if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))
             return ENDED_IN_ERROR;
         const bool is_overdue =
@@ -278,7 +324,7 @@ static Ending iterate(Lbfgs *lbfgs) {
         else if (search == SEARCH_STUCK || is_overdue)
             return can_use_hessian(lbfgs->objective) ? ENDED_IN_DOUBT : ENDED;
         else
-            learn_from_step(lbfgs);
+            learn_from_step(lbfgs, !awaits_proof && epochs_done(solution) < most);
     }
     return ENDED;
 }
@@ -294,6 +340,7 @@ Ending lr_lbfgs(const Problem *problem, Solution *solution) {
     lbfgs.step = new_vector(objective, arena);
     lbfgs.work = new_vector(objective, arena);
     lbfgs.diagonal = new_vector(objective, arena);
+    lbfgs.before_slide = new_point(objective, arena);
     lbfgs.anchor = new_point(objective, arena);
     Ending ending = ENDED_IN_ERROR;
     if (arena_ok(arena, error_of(objective)) &&

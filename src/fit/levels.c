@@ -71,7 +71,7 @@ bool lr_level_block_open(LevelBlock *levels, const Objective *objective, size_t 
         .product = NEW(arena, double, count *width),
         .promises = NEW(arena, double, width),
         .lengths = NEW(arena, double, width)};
-    if (design->category_count > design->small_categories + 1 && !find_pairs(levels, objective))
+    if (crosses_large_categories(design) && !find_pairs(levels, objective))
         return false;
     levels->pair_weights = NEW(arena, double, levels->pairs.count);
     return arena_ok(arena, error_of(objective));

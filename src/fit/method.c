@@ -8,8 +8,6 @@
 #define CHEAP_HESSIAN_PASSES 4
 /* L-BFGS seldom takes more passes than this. */
 #define DEAR_HESSIAN_PASSES 200
-/* With large categories it is slow, so Newton's method may take this many for each step. */
-#define DEAR_ABSORBING_PASSES 40
 enum { FEW_LASSO_TERMS = 256, FEW_REMOTE_TERMS = 2048 };
 
 /* An accelerated epoch may take about a second, in cycles, or as long as this many passes. */
@@ -95,10 +93,13 @@ lrtrain_mode lr_fastest_exact_mode(const Objective *objective) {
     if (wants_few_passes(design) && hessian_fits(design))
         return objective->loss->is_quadratic && objective->l1 == 0 ? LRTRAIN_DIRECT
                                                                    : LRTRAIN_NEWTON;
+    /* Categories that are well mixed need no Hessian, and L-BFGS takes one if they are not. */
+    if (lr_is_worth_absorbing(objective) && objective->l2 > 0 && crosses_large_categories(design))
+        return LRTRAIN_LBFGS;
     if (lr_is_worth_absorbing(objective))
         return objective->loss->is_quadratic ? LRTRAIN_DIRECT
                : lr_absorbing_cost(design) <
-                       fmax(DEAR_ABSORBING_PASSES * pass_cost(design), AFFORDABLE_HESSIAN)
+                       fmax(DEAR_HESSIAN_PASSES * pass_cost(design), AFFORDABLE_HESSIAN)
                    ? LRTRAIN_NEWTON
                    : LRTRAIN_LBFGS;
     if (!hessian_fits(design))

@@ -43,8 +43,7 @@ Ending lr_newton_step(const Problem *problem, Hessian *hessian, const Point *at,
 static bool is_crawling(const Newton *newton, double fall, double last_fall) {
     const Design *design = newton->problem->objective.design;
     const Absorption *absorption = newton->hessian.absorption;
-    return absorption && absorption->may_be_singular &&
-           design->category_count > design->small_categories + 1 &&
+    return absorption && absorption->may_be_singular && crosses_large_categories(design) &&
            epochs_done(newton->solution) >= USUAL_EPOCHS && fall > CRAWLING_SHARE * last_fall;
 }
 

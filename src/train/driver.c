@@ -115,7 +115,9 @@ static void add_ridge(Driver *driver) {
     Problem *problem = &driver->fit.problem;
     const Design *design = problem->objective.design;
     problem->objective.l2 = problem->settings.l2 = 1 / design->observations;
-    problem->settings.mode = driver->first_mode;
+    problem->settings.mode = driver->asked->settings.mode
+                                 ? driver->asked->settings.mode
+                                 : lr_fastest_exact_mode(&problem->objective);
     problem->has_full_rank = true;
     memset((void *)driver->fit.aliases, 0, design->term_count * sizeof *driver->fit.aliases);
 }
@@ -256,7 +258,7 @@ static bool open_driver(Driver *driver, const Problem *asked) {
     Problem *problem = &driver->fit.problem;
     const Objective *objective = &problem->objective;
     const Design *design = objective->design;
-    driver->first_mode = problem->settings.mode =
+    problem->settings.mode =
         asked->settings.mode ? asked->settings.mode : lr_fastest_exact_mode(objective);
     const Method *method = method_of(driver);
     if (!lr_has_room_for(problem))

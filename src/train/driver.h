@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     Fit fit;
     const Problem *asked;
-    lrtrain_mode first_mode; /* the one asked for, or chosen for it */
 
     /* What was found of separation, and in which problem. */
     bool is_separated;

@@ -232,7 +232,24 @@ static void sampling_weights_get_sandwich_errors(void) {
     CHECK_HAS(notes.data, "took w as sampling weights");
 }
 
+/* Without its slides to the least of each line, L-BFGS takes 70 epochs here. */
+static void a_wide_ridge_takes_conjugate_steps(void) {
+    enum { ROWS = 60, COLUMNS = 4200 };
+    double *x = NEW(&arena, double, (size_t)ROWS *COLUMNS), *y = NEW(&arena, double, ROWS);
+    for (size_t i = 0; i < ROWS; i++) {
+        y[i] = normal();
+        for (size_t j = 0; j < COLUMNS; j++)
+            x[i * COLUMNS + j] = y[i] + normal() * (double)(1 + i % 5);
+    }
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.l2 = 1e-4;
+    const lrtrain_result *fit =
+        train(table_of(&(lrtrain_arrays){ROWS, COLUMNS, x, .y = y}), &settings);
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED && fit->epochs < 60);
+}
+
 void exact_tests(void) {
+    RUN(a_wide_ridge_takes_conjugate_steps);
     RUN(without_a_bias_the_first_category_keeps_its_levels);
     RUN(sampling_weights_get_sandwich_errors);
     RUN(a_two_by_two_table);
