@@ -23,7 +23,6 @@ typedef struct {
     double *step;
     Matrix factor; /* made when it is first needed */
     uint32_t *order;
-    Random random;
     Arena *arena;
 } Lasso;
 
@@ -34,11 +33,9 @@ static void move(const Lasso *lasso, size_t j, double value) {
     lasso->theta[j] = value;
 }
 
-/* Returns about how much the model fell. Terms that share a factor settle far sooner in a new order
- * each time than in one (Sun and Ye). */
-static double sweep_coordinates(Lasso *lasso) {
+/* Returns about how much the model fell. */
+static double sweep_coordinates(const Lasso *lasso) {
     double fall = 0;
-    random_shuffle(&lasso->random, lasso->order, lasso->hessian->count);
     for (size_t turn = 0; turn < lasso->hessian->count; turn++) {
         const size_t j = lasso->order[turn];
         const double curvature = row_of(lasso->hessian, j)[j], old = lasso->theta[j];
@@ -111,8 +108,13 @@ bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, do
     }
     hessian->is_mirrored = true;
     const size_t sweeps_per_solve = FEWEST_SWEEPS_PER_SOLVE + size / TERMS_PER_SWEEP;
+    Random random = {1};
     double all = 0, earlier_fall = 0;
     for (size_t sweep = 1; has_room && sweep <= MOST_SWEEPS; sweep++) {
+        /* Terms that share a factor settle far sooner in a new order each time. An exact fit keeps
+         * theirs, so that of two equal terms the first is the one in use. */
+        if (rough_share > 0)
+            random_shuffle(&random, lasso.order, size);
         const double fall = sweep_coordinates(&lasso);
         all += fall;
         if (!(fall > solved + rough_share * all))
