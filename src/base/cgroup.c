@@ -17,6 +17,7 @@ static Setting read_setting(const char *folder, const char *name) {
                      ? fopen(path, "r")
                      : NULL;
     if (file) {
+        setvbuf(file, path, _IOFBF, sizeof path); /* which saves asking for a size */
         if (!fgets(line, sizeof line, file))
             *line = '\0';
         fclose(file);
@@ -41,8 +42,9 @@ static void tighten(GroupLimits *limits, const char *folder, const char *control
     if (!*controllers)
         cpu = read_setting(folder, "cpu.max");
     else if (has_controller(controllers, "cpu"))
-        cpu = (Setting){read_setting(folder, "cpu.cfs_quota_us").first,
-                        read_setting(folder, "cpu.cfs_period_us").first};
+        cpu.first = read_setting(folder, "cpu.cfs_quota_us").first;
+    if (*controllers && isfinite(cpu.first))
+        cpu.second = read_setting(folder, "cpu.cfs_period_us").first;
     if (isfinite(cpu.second))
         limits->processors = fmin(limits->processors, ceil(cpu.first / cpu.second));
     if (!*controllers || has_controller(controllers, "memory"))

@@ -37,7 +37,7 @@ $(BENCH)/stages: $(BUILD)/tests/bench/stages.o $(EMBEDDED_COMMAND) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK)
 
-.PHONY: bench bench-peers
+.PHONY: bench bench-peers bench-engine
 
 bench: ## time each stage and command on generated files (2 GB)
 bench: $(BENCH)/stages $(call tables,tall text classes quoted semicolon crlf gaps short broad)
@@ -47,3 +47,7 @@ bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to 
 bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear small)
 bench-peers: $(call tables,sparse genes hundred wages jobs flat)
 	RSCRIPT='$(RSCRIPT)' $(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)
+
+bench-engine: ## time many files, here and through an engine
+bench-engine: $(LRTRAIN) $(call tables,tall linear)
+	sh tests/bench/engine.sh $^
