@@ -2,12 +2,11 @@
  * made in the gradient. What it has not learnt it takes from the Hessian of a sample of the rows,
  * once the passes spent would have paid for one. With an L1 penalty it keeps to one orthant for
  * each step (Andrew and Gao). */
-#include "fit/class_blocks.h"
 #include "fit/exact.h"
+#include "fit/guess.h"
 
 enum {
     MEMORY = 16,
-    FIRST_BLOCKS = 4,
     MOST_EPOCHS = 5000,
     /* A sample has rows for half the cost of a pass, but no fewer than these. */
     FEWEST_SAMPLE_ROWS = 4096,
@@ -47,11 +46,10 @@ typedef struct {
     Pair pairs[MEMORY]; /* newest first */
     size_t pair_count;
     double *step, *work;
-    double *diagonal; /* of B⁻¹, until there is a Hessian */
-    double scale;     /* of either */
+    Guess guess;
+    double scale; /* of that, or of the Hessian */
 
-    ClassBlocks blocks; /* or these, where they suit */
-    bool has_slid;      /* so that the gradient has not been measured */
+    bool has_slid; /* so that the gradient has not been measured */
     Point before_slide;
     bool has_slipped; /* on a slide that led nowhere, so that there are no more */
     Objective sample;
@@ -69,16 +67,6 @@ static bool can_use_hessian(const Objective *objective) {
     return (hessian_fits(objective->design) ||
             (objective->l2 > 0 && lr_can_absorb(objective->design))) &&
            objective->l1 == 0;
-}
-
-static void guess_diagonal(const Lbfgs *lbfgs) {
-    const Objective *objective = lbfgs->objective;
-    const Design *design = objective->design;
-    const double curvature = curvature_bound(objective) / (double)design->response->outputs;
-    for (const Term *term = design->terms; term < design->terms + design->term_count; term++)
-        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters)
-            lbfgs->diagonal[j] =
-                1 / (curvature * typical_size(term) * typical_size(term) + ridge_of(objective, j));
 }
 
 static void plan_sample(Lbfgs *lbfgs, size_t most_stride) {
@@ -122,42 +110,21 @@ static Ending take_hessian(Lbfgs *lbfgs) {
     return take_hessian(lbfgs);
 }
 
-/* The curvature changes fastest at first, so they are taken at epochs 4, 8, 16 and so on. */
-static bool renew_blocks(Lbfgs *lbfgs) {
-    const size_t epoch = epochs_done(lbfgs->solution);
-    if (has_hessian(lbfgs) || epoch < FIRST_BLOCKS || (epoch & (epoch - 1)) ||
-        !lr_suits_class_blocks(lbfgs->objective))
+static bool renew_guess(Lbfgs *lbfgs) {
+    if (has_hessian(lbfgs) || !lr_is_guess_due(&lbfgs->guess, epochs_done(lbfgs->solution)))
         return true;
-    lbfgs->pair_count = lbfgs->blocks.factors ? lbfgs->pair_count : 0;
+    lbfgs->pair_count = lbfgs->guess.factors ? lbfgs->pair_count : 0;
     lbfgs->scale = 1;
-    lr_centre_classes(lbfgs->objective, lbfgs->solution->at.theta);
-    return lr_class_blocks_at(&lbfgs->blocks, lbfgs->objective, &lbfgs->solution->at,
-                              &lbfgs->arena);
-}
-
-/* A guess at B⁻¹ suits softmax best with all the classes free. So a held one is given the gradient
- * that the others imply, and its step is then taken from them all. */
-static void guess_step(const Lbfgs *lbfgs, double *x) {
-    const Objective *objective = lbfgs->objective;
-    const size_t size = objective->design->parameters, end = theta_size(objective->design);
-    for (size_t j = 0; objective->l1 == 0 && j < size; j++)
-        for (size_t at = size + j; objective->free[j] == 0 && at < end; at += size)
-            x[j] -= x[at];
-    if (lbfgs->blocks.factors)
-        lr_class_blocks_solve(&lbfgs->blocks, objective, x);
-    for (size_t j = 0; !lbfgs->blocks.factors && j < end; j++)
-        x[j] *= lbfgs->diagonal[j];
-    for (size_t j = 0; j < size; j++)
-        for (size_t k = end / size; objective->free[j] == 0 && k-- > 0;)
-            x[k * size + j] -= x[j];
+    return lr_renew_guess(&lbfgs->guess, &lbfgs->solution->at);
 }
 
 static void precondition(const Lbfgs *lbfgs, const double *vector, double *result) {
     if (has_hessian(lbfgs))
         lr_hessian_solve(&lbfgs->hessian, lbfgs->objective, vector, result);
     else
-        guess_step(lbfgs,
-                   memmove(result, vector, theta_size(lbfgs->objective->design) * sizeof *result));
+        lr_apply_guess(
+            &lbfgs->guess,
+            memmove(result, vector, theta_size(lbfgs->objective->design) * sizeof *result));
 }
 
 /* The two-loop recursion. Sets the step, and returns the fall in the cost that it promises. */
@@ -251,12 +218,10 @@ static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
         (objective->design->response->outputs > 1 && cost > DEAR_HESSIAN &&
          objective->loss->is_convex && lbfgs->problem->monitor))
         return epochs >= cost;
+    const bool may_separate =
+        objective->design->rows < SEPARABLE_ROWS * objective->design->term_count;
     return seems_done ||
-           epochs >= smaller(cost / 2, LATEST_FIRST_HESSIAN +
-                                           (objective->design->rows <
-                                                    SEPARABLE_ROWS * objective->design->term_count
-                                                ? SEPARATING_EPOCHS
-                                                : 0));
+           epochs >= smaller(cost / 2, may_separate ? SEPARATING_EPOCHS : LATEST_FIRST_HESSIAN);
 }
 
 /* Has the monitor confirm or overrule `is_last`. */
@@ -293,7 +258,7 @@ static Ending iterate(Lbfgs *lbfgs) {
     Point *at = &solution->at;
     const size_t most = epoch_limit(problem, MOST_EPOCHS);
     while (solution->status == LRTRAIN_MAX_EPOCHS && epochs_done(solution) < most) {
-        if (!renew_blocks(lbfgs))
+        if (!renew_guess(lbfgs))
             return ENDED_IN_ERROR;
         double fall = find_step(lbfgs);
         Ending ending = ENDED;
@@ -339,14 +304,13 @@ Ending lr_lbfgs(const Problem *problem, Solution *solution) {
     lbfgs.search.keeps_signs = objective->l1 > 0;
     lbfgs.step = new_vector(objective, arena);
     lbfgs.work = new_vector(objective, arena);
-    lbfgs.diagonal = new_vector(objective, arena);
+    lbfgs.guess = lr_first_guess(objective, arena);
     lbfgs.before_slide = new_point(objective, arena);
     lbfgs.anchor = new_point(objective, arena);
     Ending ending = ENDED_IN_ERROR;
     if (arena_ok(arena, error_of(objective)) &&
         lr_evaluate(objective, &solution->at, WANT_GRADIENT) &&
         lr_leave_start(problem, solution, true)) {
-        guess_diagonal(&lbfgs);
         plan_sample(&lbfgs, SIZE_MAX);
         ending = iterate(&lbfgs);
     }

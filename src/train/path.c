@@ -1,9 +1,7 @@
-/* Chooses a penalty by cross-validation, along a path of falling values. Each fit starts from the
- * one before it. */
-#include "train/study.h"
+/* Chooses a penalty by cross-validation, along a path of falling values. */
+#include "train/track.h"
 
 #include "base/team.h"
-#include "fit/working_set.h"
 
 enum { POINTS = 100, PATIENCE = 10 };
 /* The lasso's last value as a share of its first, with more rows than terms and with fewer. */
@@ -26,15 +24,6 @@ enum { POINTS = 100, PATIENCE = 10 };
 #define FLAT_SHARE 1e-5
 #define SATURATED_SHARE 1e-3
 
-/* The fits on one choice of rows. */
-typedef struct {
-    Trial trial;
-    double *latest;         /* θ */
-    WorkingSet working_set; /* open while it takes the driver's place */
-    bool needs_driver;
-    Point held_out;
-} Track;
-
 /* What a thread has to itself. */
 typedef struct {
     lrtrain_context context;
@@ -54,20 +43,20 @@ typedef struct {
 
 static bool open_tracks(Path *path) {
     Study *study = path->study;
-    for (size_t fold = 0; fold <= study->settings.folds; fold++) {
-        Track *track = &path->tracks[path->count++];
-        Problem *problem = &track->trial.problem;
+    bool ok = true;
+    for (size_t fold = 0; ok && fold <= study->settings.folds; fold++) {
         Rows rows = fold ? study->split.folded : study->split.training;
         rows.part = (uint16_t)fold;
-        if (!lr_trial_open(&track->trial, study, rows, fold ? &path->tracks->trial.design : NULL))
-            return false;
-        const bool scale = problem->settings.scale;
-        *problem = (Problem){problem->objective, lrtrain_default_settings(), .start = NULL};
-        problem->settings.scale = scale;
-        problem->settings.tol = TOLERANCE;
-        track->latest = new_vector(&problem->objective, &path->arena);
+        ok = lr_track_open(&path->tracks[path->count++], study, rows,
+                           fold ? &path->tracks->trial.design : NULL);
     }
-    return arena_ok(&path->arena, &study->context->error);
+    return ok;
+}
+
+static Penalties penalties_at(const Path *path, double penalty) {
+    const lrtrain_settings *settings = &path->study->settings;
+    return path->is_lasso ? (Penalties){penalty, fmax(settings->l2, 0)}
+                          : (Penalties){fmax(settings->l1, 0), penalty};
 }
 
 /* The tracks are shared among threads, and any threads that are left share each pass. */
@@ -88,59 +77,13 @@ static bool open_workers(Path *path) {
     return ok || out_of_memory(&path->study->context->error);
 }
 
-/* The driver poses the problem at the first penalty, and solves those that a working set cannot. */
-static bool fit_at(const Path *path, Track *track, Executor *executor, double penalty) {
-    Problem *problem = &track->trial.problem;
-    Driver *driver = &track->trial.driver;
-    WorkingSet *set = &track->working_set;
-    Objective *posed = &driver->fit.problem.objective;
-    Point *at = &driver->fit.solution.at;
-    *(path->is_lasso ? &problem->objective.l1 : &problem->objective.l2) = penalty;
-    *(path->is_lasso ? &posed->l1 : &posed->l2) = penalty;
-    problem->objective.executor = posed->executor = executor;
-    Ending ending = ENDED_TOO_WIDE;
-    if (problem->start && !track->needs_driver)
-        ending = set->problem || lr_working_set_open(set, &driver->fit.problem, track->latest)
-                     ? lr_working_set_solve(set, NULL)
-                     : ENDED_IN_ERROR;
-    if (ending == ENDED) {
-        copy_point(posed, at, &set->at);
-        add_multiple(posed, at->theta, 1, set->step);
-        driver->fit.solution.has_raw = false;
-    } else if (ending == ENDED_TOO_WIDE) {
-        track->needs_driver = problem->start || !problem->objective.loss->is_convex ||
-                              lr_is_worth_absorbing(&problem->objective);
-        lr_working_set_close(set);
-        lr_driver_close(driver);
-        ending = ended_if(lr_drive(driver, problem));
-    }
-    if (ending == ENDED)
-        copy_vector(posed, track->latest, at->theta);
-    problem->start = track->latest;
-    return ending == ENDED;
-}
-
-static bool measure_fold(Track *track) {
-    Rows rows = track->trial.problem.objective.rows;
-    rows.only = true;
-    rows.class_weight = NULL;
-    Objective held_out = lr_trial_measure(&track->trial, rows);
-    const Subset *members =
-        track->working_set.problem ? lr_working_subset(&track->working_set) : NULL;
-    const Subset unread = {members ? members->terms : NULL, members ? members->count : 0, NULL};
-    held_out.subset = members ? &unread : NULL;
-    track->held_out.theta = track->latest;
-    return lr_evaluate(&held_out, &track->held_out, WANT_COST);
-}
-
 static bool advance_track(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     const Path *path = state;
     Worker *worker = &path->workers[workspace];
-    Trial *trial = &path->tracks[task].trial;
-    trial->problem.settings.tol = trial->driver.fit.problem.settings.tol =
-        task ? path->fold_tolerance : TOLERANCE;
-    const bool done = fit_at(path, &path->tracks[task], &worker->executor, path->penalty) &&
-                      (!task || measure_fold(&path->tracks[task]));
+    Track *track = &path->tracks[task];
+    const bool done = lr_track_fit(track, &worker->executor, penalties_at(path, path->penalty),
+                                   task ? path->fold_tolerance : TOLERANCE) &&
+                      (!task || lr_track_measure(track));
     if (!done)
         *error = worker->context.error;
     return done;
@@ -150,7 +93,8 @@ static bool advance_track(void *state, unsigned workspace, size_t task, lrtrain_
 static bool find_greatest_l1(const Path *path, double *greatest) {
     Fit *fit = &path->tracks->trial.driver.fit;
     const Objective *objective = &fit->problem.objective;
-    if (!fit_at(path, path->tracks, &path->study->executor, OVERWHELMING_L1) ||
+    if (!lr_track_fit(path->tracks, &path->study->executor, penalties_at(path, OVERWHELMING_L1),
+                      TOLERANCE) ||
         !lr_evaluate(objective, &fit->solution.at, WANT_GRADIENT))
         return false;
     *greatest = 0;
@@ -210,7 +154,7 @@ static bool follow(Path *path, lrtrain_result *result, Arena *arena) {
         if (!lr_run_job(&(Job){path, path->count, path->worker_count, advance_track, NULL, NULL},
                         &path->study->context->error))
             return false;
-        lr_progress(path->study->context, "choosing a penalty", (double)i / POINTS);
+        lr_progress(path->study->context, "path", (double)i / POINTS);
         lr_finish_fit(whole);
         describe_point(whole, &points[result->path_count++], arena);
         pool_folds(path, &points[i]);
@@ -245,10 +189,8 @@ bool lr_choose_penalty(Study *study, lrtrain_result *result, Arena *arena) {
         settings->l1 = result->path[result->path_best].l1;
     else if (done)
         settings->l2 = result->path[result->path_best].l2;
-    for (size_t i = 0; i < path.count; i++) {
-        lr_working_set_close(&path.tracks[i].working_set);
-        lr_trial_close(&path.tracks[i].trial);
-    }
+    for (size_t i = 0; i < path.count; i++)
+        lr_track_close(&path.tracks[i]);
     for (unsigned i = 0; i < path.worker_count; i++)
         lr_executor_close(&path.workers[i].executor);
     lr_arena_free(&path.arena);

@@ -196,4 +196,15 @@ test_input_past_a_limit_is_refused_in_little_memory() {
     refuses 2 'limit of 10000' compare data/exams.csv --lr $list --l2 $list --l1 $list --batch-size $list
 }
 
+test_a_hessian_past_the_memory_is_done_without() {
+    case "$FLAGS $RUN $ISO" in *-fsanitize* | *qemu* | *' 1') skip 'this build cannot see a limit on memory' ;; esac
+    awk 'BEGIN { for (i = 0; i <= 40; i++) for (j = 1; j <= 3000; j++)
+        printf "%s%s", i ? int(9 * sin(i * j)) : "x" j, j < 3000 ? "," : "\n" }' >wide.csv
+    # shellcheck disable=SC3045 # every shell has it
+    ulimit -v 150000
+    exits 0 lrtrain wide.csv --threads 1
+    has err 'coefficients in this memory, collinear columns are not looked for'
+    refuses 2 'in this memory' wide.csv --mode newton
+}
+
 run_tests

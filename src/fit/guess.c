@@ -1,0 +1,121 @@
+#include "fit/guess.h"
+
+/* With fewer classes the whole Hessian is cheap. With more parameters, the blocks are not. */
+enum { FEWEST_CLASSES = 16, MOST_PARAMETERS = 256 };
+/* The curvature changes fastest at first, so they are taken at this epoch and each time it doubles.
+ */
+enum { FIRST_BLOCKS = 4 };
+
+Guess lr_first_guess(const Objective *objective, Arena *arena) {
+    const Design *design = objective->design;
+    const double curvature = curvature_bound(objective) / (double)design->response->outputs;
+    double *diagonal = new_vector(objective, arena);
+    for (const Term *term = design->terms; diagonal && term < design->terms + design->term_count;
+         term++)
+        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters)
+            diagonal[j] =
+                1 / (curvature * typical_size(term) * typical_size(term) + ridge_of(objective, j));
+    return (Guess){objective, diagonal, .arena = arena};
+}
+
+bool lr_is_guess_due(const Guess *guess, size_t epoch) {
+    const Objective *objective = guess->objective;
+    const Design *design = objective->design;
+    return epoch >= FIRST_BLOCKS && !(epoch & (epoch - 1)) &&
+           design->response->outputs >= FEWEST_CLASSES && design->parameters <= MOST_PARAMETERS &&
+           theta_size(design) * design->parameters <= design->matrix_room && objective->l1 == 0 &&
+           objective->loss->is_convex;
+}
+
+/* Block k is Σ hₖ (1 - hₖ) x xᵀ. */
+static void add_blocks(const Request *request, const Block *block, const Reply *reply,
+                       double *scratch) {
+    const size_t size = request->design->parameters;
+    double *grams = lr_add_gradient(request, block, reply);
+    for (size_t k = 0; k < request->design->response->outputs; k++) {
+        const double *h = block->h + k * block->stride;
+        for (size_t i = 0; i < block->count; i++)
+            block->curvature[i] = block->weight[i] * h[i] * (1 - h[i]);
+        lr_block_add_gram(block, block->curvature, 1, grams + k * size * size, scratch);
+    }
+}
+
+static Needs needs_of_class_blocks(const Request *request, const Rows *rows) {
+    (void)rows;
+    return lr_gram_needs(request->design, request->design->response->outputs);
+}
+
+const Question lr_class_blocks_question = {"each class's curvature", add_blocks,
+                                           needs_of_class_blocks, SEES_ROWS};
+
+/* Adding one vector to every class changes only the penalty, which the blocks cannot know. At the
+ * optimum the penalised coefficients add up to 0 over the classes, so steps are kept that way. */
+static void centre_classes(const Objective *objective, double *x) {
+    const size_t size = objective->design->parameters, end = theta_size(objective->design);
+    for (size_t j = 0; objective->l2 > 0 && j < size; j++) {
+        double mean = 0;
+        for (size_t at = j; objective->penalised[j] > 0 && at < end; at += size)
+            mean += x[at] / (double)objective->design->response->outputs;
+        for (size_t at = j; at < end; at += size)
+            x[at] -= mean;
+    }
+}
+
+bool lr_renew_guess(Guess *guess, Point *point) {
+    const Objective *objective = guess->objective;
+    Arena *arena = guess->arena;
+    const Design *design = objective->design;
+    const size_t size = design->parameters, outputs = design->response->outputs;
+    if (!guess->factors) {
+        guess->factors = NEW(arena, Matrix, outputs);
+        guess->scratch = NEW(arena, double, cholesky_scratch_size(size));
+        for (size_t k = 0; guess->factors && k < outputs; k++)
+            guess->factors[k] = lr_new_square(size, arena);
+    }
+    if (!arena_ok(arena, error_of(objective)))
+        return false;
+    centre_classes(objective, point->theta);
+    const double *gram =
+        lr_evaluate_more(objective, point, (Request){.question = &lr_class_blocks_question});
+    for (size_t k = 0; gram && k < outputs; k++, gram += size * size) {
+        const double *free = objective->free + size; /* the first class may be held */
+        for (size_t a = 0; a < size; a++) {
+            double *row = row_of(&guess->factors[k], a);
+            for (size_t b = a; b < size; b++)
+                row[b] =
+                    free[a] * free[b] * gram[gram_cell(design, size, a, b)] / point->sums.weight;
+            row[a] += free[a] * ridge_of(objective, k * size + a);
+        }
+        lr_cholesky(&guess->factors[k], RAISE_NOISE_PIVOTS, guess->scratch,
+                    objective->executor->kernels);
+    }
+    return gram != NULL;
+}
+
+static void solve_blocks(const Guess *guess, double *x) {
+    const Objective *objective = guess->objective;
+    const size_t size = objective->design->parameters;
+    centre_classes(objective, x);
+    for (size_t k = 0; k < objective->design->response->outputs; k++) {
+        lr_solve_transposed(&guess->factors[k], x + k * size, objective->executor->kernels);
+        lr_solve_upper(&guess->factors[k], x + k * size, objective->executor->kernels);
+    }
+    centre_classes(objective, x);
+}
+
+/* Either guess suits softmax best with all the classes free. So a held one is given the gradient
+ * that the others imply, and its step is then taken from them all. */
+void lr_apply_guess(const Guess *guess, double *x) {
+    const Objective *objective = guess->objective;
+    const size_t size = objective->design->parameters, end = theta_size(objective->design);
+    for (size_t j = 0; objective->l1 == 0 && j < size; j++)
+        for (size_t at = size + j; objective->free[j] == 0 && at < end; at += size)
+            x[j] -= x[at];
+    if (guess->factors)
+        solve_blocks(guess, x);
+    for (size_t j = 0; !guess->factors && j < end; j++)
+        x[j] *= guess->diagonal[j];
+    for (size_t j = 0; j < size; j++)
+        for (size_t k = end / size; objective->free[j] == 0 && k-- > 0;)
+            x[k * size + j] -= x[j];
+}
