@@ -5,8 +5,6 @@
 /* A term with less than this share of its squares left, once the levels have explained what they
  * can, is theirs. */
 #define LEAST_SHARE_LEFT 1e-12
-/* A score this large gives a probability that rounds to 0 or 1. */
-#define SURE_SCORE 50
 /* Scores this large would leave the others too few digits. */
 #define GREATEST_SCORE 1e5
 

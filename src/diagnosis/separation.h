@@ -26,6 +26,18 @@ typedef struct {
 /* Looks only once. */
 bool lr_find_separators(const Objective *objective, Separators *separators);
 
+/* ---- links.c: levels of two large categories that separate the classes together ---- */
+
+/* Start with zeros. */
+typedef struct {
+    const Feature *first, *second; /* that do; or NULL */
+    double *direction;             /* which raises each margin by a whole number */
+    bool *is_decided;              /* for each parameter: a level all of whose margins rise */
+} LevelRanks;
+
+/* Looks only once, and finds nothing through an engine or where memory is short. */
+bool lr_rank_levels(const Objective *objective, LevelRanks *ranks, Arena *arena);
+
 /* ---- separation.c: the evidence that a solver's steps give ---- */
 
 typedef struct {

@@ -26,7 +26,7 @@ static bool pose_problem(Driver *driver) {
         const bool is_held = holds_first && (!is_penalised(objective) || term->kind == TERM_BIAS);
         for (size_t j = term->parameter; j < theta_size(design); j += design->parameters) {
             free[j] = !driver->fit.aliases[t] && !(is_held && j == term->parameter) &&
-                      !(driver->sure_scores && driver->sure_scores[j] != 0);
+                      !(driver->is_sure && driver->is_sure[j]);
             /* Exact methods standardise even when asked not to, and the penalty undoes that. */
             penalised[j] = term->kind == TERM_BIAS   ? 0
                            : problem->settings.scale ? 1
@@ -54,6 +54,19 @@ static bool prepare(Driver *driver) {
     return true;
 }
 
+/* For the kinds that a solver's steps would show late or never. */
+static bool look_for_separation(Driver *driver) {
+    const Objective *objective = &driver->fit.problem.objective;
+    Separators *separators = &driver->separators;
+    const bool lacks_hessian =
+        !method_of(driver)->holds_hessian || lr_is_worth_absorbing(objective);
+    if (lacks_hessian && !lr_find_separators(objective, separators))
+        return false;
+    return separators->count ||
+           (lr_find_lone_class(objective, &driver->lone_class) &&
+            (!lacks_hessian || lr_rank_levels(objective, &driver->ranks, &driver->arena)));
+}
+
 static Ending solve(Driver *driver) {
     Problem *problem = &driver->fit.problem;
     const Objective *objective = &problem->objective;
@@ -68,21 +81,15 @@ static Ending solve(Driver *driver) {
     if (method->is_exact && !method->holds_hessian && !problem->has_full_rank &&
         must_absorb(objective->design))
         return ENDED_ON_WEAK_PIVOT;
-    const bool watches_separation = method->is_exact && may_be_separated(objective) &&
-                                    !driver->is_separated &&
-                                    problem->settings.firth != LRTRAIN_FIRTH_ALWAYS;
-    if (watches_separation)
+    if (method->is_exact && may_be_separated(objective) && !driver->is_separated &&
+        problem->settings.firth != LRTRAIN_FIRTH_ALWAYS) {
         problem->monitor = &driver->monitor.monitor;
-    /* Without the whole Hessian, the steps say little of a column that separates alone. */
-    if (watches_separation && (!method->holds_hessian || lr_is_worth_absorbing(objective)) &&
-        !lr_find_separators(objective, &driver->separators))
-        return ENDED_IN_ERROR;
-    if (watches_separation && !driver->separators.count &&
-        !lr_find_lone_class(objective, &driver->lone_class))
-        return ENDED_IN_ERROR;
-    return watches_separation && (driver->separators.count || driver->lone_class)
-               ? ENDED_SEPARATED
-               : method->solve(problem, &driver->fit.solution);
+        if (!look_for_separation(driver))
+            return ENDED_IN_ERROR;
+        if (driver->separators.count || driver->lone_class || driver->ranks.first)
+            return ENDED_SEPARATED;
+    }
+    return method->solve(problem, &driver->fit.solution);
 }
 
 /* ---- Remedies ---- */
@@ -95,11 +102,18 @@ static bool leave_out_aliases(Driver *driver) {
 }
 
 bool lr_driver_explain(Driver *driver, Phrase *cause) {
+    const LevelRanks *ranks = &driver->ranks;
     if (driver->lone_class)
         lr_phrase_add(cause, "the class %s is separated from the others",
                       lr_excerpt(text_of(driver->lone_class)).text);
-    return driver->lone_class || lr_explain_separation(&driver->separated, &driver->separators,
-                                                       driver->monitor.direction, cause);
+    else if (ranks->first)
+        lr_phrase_add(cause, "the classes are separated, wholly or in part, by %s, %s together",
+                      lr_excerpt(text_of(ranks->first->column->name)).text,
+                      lr_excerpt(text_of(ranks->second->column->name)).text);
+    else
+        return lr_explain_separation(&driver->separated, &driver->separators,
+                                     driver->monitor.direction, cause);
+    return true;
 }
 
 static bool only_large_categories_separate(const Driver *driver) {
@@ -107,7 +121,8 @@ static bool only_large_categories_separate(const Driver *driver) {
     for (size_t f = 0; driver->separators.count && f < design->schema->feature_count; f++)
         if (driver->separators.names[f] && !is_large(&design->features[f]))
             return false;
-    return driver->separators.count && design->has_bias && must_absorb(design);
+    return (driver->separators.count || driver->ranks.first) && design->has_bias &&
+           must_absorb(design);
 }
 
 /* λ₂ = 1/m, on every term. */
@@ -120,6 +135,24 @@ static void add_ridge(Driver *driver) {
                                  : lr_fastest_exact_mode(&problem->objective);
     problem->has_full_rank = true;
     memset((void *)driver->fit.aliases, 0, design->term_count * sizeof *driver->fit.aliases);
+}
+
+/* The other terms are then as if the rows that large categories separate were dropped. */
+static bool make_rows_sure(Driver *driver) {
+    const Objective *objective = &driver->fit.problem.objective;
+    const size_t size = theta_size(objective->design);
+    LevelRanks *ranks = &driver->ranks;
+    driver->sure_scores = new_vector(objective, &driver->arena);
+    driver->is_sure = NEW(&driver->arena, bool, size);
+    if (!arena_ok(&driver->arena, error_of(objective)) ||
+        !lr_find_sure_levels(objective, driver->sure_scores, &driver->sure_levels) ||
+        !lr_rank_levels(objective, ranks, &driver->arena))
+        return false;
+    for (size_t j = 0; j < size; j++)
+        driver->is_sure[j] = driver->sure_scores[j] != 0 || (ranks->first && ranks->is_decided[j]);
+    if (ranks->first)
+        add_multiple(objective, driver->sure_scores, SURE_SCORE, ranks->direction);
+    return true;
 }
 
 /* A ridge would leave no standard errors, so where those are wanted it is the last resort. A
@@ -152,11 +185,7 @@ static bool remedy_separation(Driver *driver) {
         return true;
     }
     /* While every level is still free. */
-    if (!problem->has_full_rank && !leave_out_aliases(driver))
-        return false;
-    driver->sure_scores = new_vector(objective, &driver->arena);
-    return arena_ok(&driver->arena, error_of(objective)) &&
-           lr_find_sure_levels(objective, driver->sure_scores, &driver->sure_levels);
+    return (problem->has_full_rank || leave_out_aliases(driver)) && make_rows_sure(driver);
 }
 
 /* Remedies all but separation, which changes the problem. */

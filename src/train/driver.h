@@ -28,9 +28,11 @@ typedef struct {
     Problem separated;
     Separators separators;
     const char *lone_class;
+    LevelRanks ranks;
     SeparationMonitor monitor;
-    double *sure_scores; /* at which levels of one class are held; or NULL */
-    size_t sure_levels;
+    double *sure_scores; /* a start at which the separated rows are sure; or NULL */
+    bool *is_sure;       /* a level with no other rows, which is held there */
+    size_t sure_levels;  /* that have only one class */
 
     Optimum optimum;
     OptimumMonitor optimum_monitor;

@@ -116,13 +116,16 @@ static bool remark_on_separation(const lrtrain_context *context, Driver *driver)
     if (lr_method(problem->settings.mode)->descends)
         lr_note(context, "the classes are separated, so theta grows with every epoch and never "
                          "converges; --l2 gives it an optimum");
-    else if (driver->sure_scores)
+    else if (driver->sure_levels)
         lr_note(context,
                 "%zu levels have only one class, so their theta is infinite; they are held at sure "
                 "scores, and their rows say nothing of the other terms",
                 driver->sure_levels);
     else if (!lr_driver_explain(driver, &cause))
         return false;
+    else if (driver->sure_scores)
+        lr_note(context, "%s; the rows that they decide say nothing of the other terms",
+                cause.text);
     else if (problem->settings.firth == LRTRAIN_FIRTH_ALWAYS)
         lr_note(context, "%s, so no finite optimum exists; this is Firth's bias-reduced fit",
                 cause.text);
@@ -180,7 +183,7 @@ bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver 
                 "fit unique",
                 lr_describe_hessian_limit(design).text);
     if (is_plain_exact && !hessian_fits(design) && may_be_separated(&fit->problem.objective))
-        lr_note(context, "with over %s, partial separation by several columns is not looked for",
+        lr_note(context, "with over %s, partial separation by several columns may be missed",
                 lr_describe_hessian_limit(design).text);
     remark_on_descent(context, fit, driver->is_separated);
     return true;

@@ -95,10 +95,56 @@ static void a_sure_baseline_and_a_term_of_the_levels_spoil_nothing(void) {
     CHECK_NEAR(theta_of(fit, "x"), 2 * log(2.5), 1e-8);
 }
 
+/* Pairs of people, each at a firm of their own. With `has_links`, rows of one class lead from each
+ * firm to the next, some by way of a person who has no others. Every level has both classes. */
+static const lrtrain_table *make_chains(bool has_links) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,firm,x,y\n");
+    for (int p = 0; p < 6000; p++) {
+        const int firm = p / 10;
+        lr_buffer_format(&csv, "p%d,f%d,0,%d\np%d,f%d,1,%d\n", p, firm, p % 10 < 2, p, firm,
+                         p % 10 >= 2);
+        if (has_links && firm % 20 > 0)
+            lr_buffer_format(&csv, "p%d,f%d,%d,1\nq%d,f%d,-3,0\nq%d,f%d,%d,1\n", p, firm - 1, p % 3,
+                             p, firm, p, firm - 1, p % 7);
+    }
+    const lrtrain_table *table =
+        read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + who + firm"});
+    lr_buffer_free(&csv);
+    return table;
+}
+
+static void levels_that_separate_together_are_found(void) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    const lrtrain_table *linked = make_chains(true);
+    const lrtrain_result *ridge = train(linked, &settings);
+    CHECK(ridge && ridge->status == LRTRAIN_SEPARATED);
+    settings.stats = true;
+    const lrtrain_result *fit = train(linked, &settings),
+                         *wanted = train(make_chains(false), &settings);
+    REQUIRE(fit && wanted && !fit->no_stats && !wanted->no_stats);
+    CHECK(fit->status == LRTRAIN_SEPARATED && wanted->status == LRTRAIN_CONVERGED);
+    CHECK_NEAR(theta_of(fit, "x"), 2 * log(4), 1e-8);
+    CHECK_NEAR(fit->terms[1].std_error, wanted->terms[1].std_error, 1e-8);
+}
+
+/* Too little memory for the links, so the separation is not found. */
+static void newton_gives_way_when_it_crawls(void) {
+    const lrtrain_table *table = make_chains(true);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.mode = LRTRAIN_NEWTON;
+    settings.epochs = 30;
+    context.memory = MIB;
+    const lrtrain_result *fit = train(table, &settings);
+    CHECK(fit && fit->settings.mode == LRTRAIN_LBFGS && fit->status == LRTRAIN_MAX_EPOCHS);
+}
+
 void level_tests(void) {
     RUN(absorbing_changes_no_fit);
     RUN(nested_levels_are_left_out);
     RUN(absorbed_levels_get_their_errors);
     RUN(a_sure_baseline_and_a_term_of_the_levels_spoil_nothing);
     RUN(pairs_past_the_memory_take_passes);
+    RUN(levels_that_separate_together_are_found);
+    RUN(newton_gives_way_when_it_crawls);
 }
