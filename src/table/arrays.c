@@ -1,7 +1,25 @@
 /* A table from arrays in memory. */
+#include "base/team.h"
 #include "table/table.h"
 
 #include <math.h>
+
+enum { BATCH_BYTES = 1 << 17, BATCHES_PER_THREAD = 8 };
+
+typedef struct {
+    double *records;
+    size_t count;
+    uint64_t offset; /* in the store */
+    bool has_fractional_weight;
+    lrtrain_error fault; /* told in its turn, so that the first in the arrays is the one named */
+} RowBatch;
+
+typedef struct {
+    const lrtrain_arrays *arrays;
+    lrtrain_table *table;
+    size_t batch_rows;
+    RowBatch *batches;
+} Copier;
 
 static bool describe_columns(lrtrain_table *table, const lrtrain_arrays *arrays,
                              lrtrain_error *error) {
@@ -26,8 +44,8 @@ static bool fill_record(const lrtrain_arrays *arrays, size_t row, double *record
     record[0] = arrays->y[row];
     if (!isfinite(record[0]))
         return BAD_DATA(error, "y[%zu] is not a finite number", row);
-    for (size_t j = 0; j < arrays->columns; j++) {
-        record[j + 1] = arrays->x[row * arrays->columns + j];
+    for (size_t j = 0, columns = arrays->columns; j < columns; j++) {
+        record[j + 1] = arrays->x[row * columns + j];
         if (isinf(record[j + 1]))
             return BAD_DATA(error, "x[%zu][%zu] is infinite", row, j);
     }
@@ -38,30 +56,71 @@ static bool fill_record(const lrtrain_arrays *arrays, size_t row, double *record
            BAD_DATA(error, "weights[%zu] is not a finite number of 0 or more", row);
 }
 
-static bool copy_rows(lrtrain_table *table, const lrtrain_arrays *arrays, lrtrain_error *error) {
-    const size_t size = table->layout.size;
-    Buffer room = {0};
-    char *records = lr_buffer_room(&room, window_rows(table) * size);
-    bool ok = buffer_ok(&room, error);
+static bool fill_batch(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+    const Copier *copier = state;
+    const lrtrain_arrays *arrays = copier->arrays;
+    const size_t first = task * copier->batch_rows,
+                 end = smaller(first + copier->batch_rows, arrays->rows),
+                 stride = copier->table->layout.size / sizeof(double);
+    RowBatch *batch = &copier->batches[workspace];
+    size_t count = 0;
+    (void)error;
+    for (size_t row = first;
+         row < end && fill_record(arrays, row, batch->records + count * stride, &batch->fault);
+         row++) {
+        if (arrays->weights && arrays->weights[row] != floor(arrays->weights[row]))
+            batch->has_fractional_weight = true;
+        count += !arrays->weights || arrays->weights[row] > 0;
+    }
+    batch->count = count;
+    return true;
+}
+
+static bool admit_batch(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+    const Copier *copier = state;
+    lrtrain_table *table = copier->table;
+    RowBatch *batch = &copier->batches[workspace];
+    (void)task;
+    if (batch->fault.fault) {
+        *error = batch->fault;
+        return false;
+    }
+    if (batch->has_fractional_weight)
+        table->info.weighting = LRTRAIN_SAMPLING_WEIGHTS;
+    return lr_table_admit(table, (const char *)batch->records, batch->count, &table->layout,
+                          &batch->offset, error);
+}
+
+static bool store_batch(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+    const Copier *copier = state;
+    const RowBatch *batch = &copier->batches[workspace];
+    (void)task;
+    return lr_store_write(&copier->table->store, batch->offset, batch->records,
+                          batch->count * copier->table->layout.size, error);
+}
+
+static bool copy_rows(lrtrain_context *context, lrtrain_table *table,
+                      const lrtrain_arrays *arrays) {
+    const size_t size = table->layout.size, batch_rows = divide_up(BATCH_BYTES, size),
+                 tasks = divide_up(arrays->rows, batch_rows);
+    const unsigned workspaces =
+        workspaces_for(smaller(smaller(context->threads, MAX_THREADS), tasks / BATCHES_PER_THREAD));
+    Arena arena = {0};
+    Copier copier = {arrays, table, batch_rows, NEW(&arena, RowBatch, workspaces)};
+    for (unsigned i = 0; copier.batches && i < workspaces; i++)
+        copier.batches[i].records =
+            NEW(&arena, double, smaller(batch_rows, arrays->rows) * size / sizeof(double));
     if (arrays->weights)
         table->info.weighting =
             arrays->sampling_weights ? LRTRAIN_SAMPLING_WEIGHTS : LRTRAIN_COUNTS;
-    for (size_t row = 0; ok && row < arrays->rows;) {
-        size_t count = 0;
-        for (; ok && row < arrays->rows && count < window_rows(table); row++) {
-            ok = fill_record(arrays, row, (double *)(void *)(records + count * size), error);
-            if (ok && arrays->weights && arrays->weights[row] != floor(arrays->weights[row]))
-                table->info.weighting = LRTRAIN_SAMPLING_WEIGHTS;
-            count += !arrays->weights || arrays->weights[row] > 0;
-        }
-        uint64_t offset;
-        ok = ok && lr_table_admit(table, records, count, &table->layout, &offset, error) &&
-             lr_store_write(&table->store, offset, records, count * size, error);
-    }
-    lr_buffer_free(&room);
+    const bool ok =
+        arena_ok(&arena, &context->error) &&
+        lr_run_job(&(Job){&copier, tasks, workspaces, fill_batch, admit_batch, store_batch},
+                   &context->error);
+    lr_arena_free(&arena);
     table->info.rows = table->rows;
     table->info.dropped_rows = arrays->rows - table->rows;
-    return ok && lr_store_settle(&table->store, error);
+    return ok && lr_store_settle(&table->store, &context->error);
 }
 
 lrtrain_table *lr_table_of_arrays(lrtrain_context *context, const lrtrain_arrays *arrays) {
@@ -76,7 +135,7 @@ lrtrain_table *lr_table_of_arrays(lrtrain_context *context, const lrtrain_arrays
     const Layout layout = layout_of(arrays->columns + 1, 0, arrays->weights);
     if (table && describe_columns(table, arrays, error) &&
         lr_table_reset(table, context, layout, arrays->rows, arrays->rows, error) &&
-        copy_rows(table, arrays, error))
+        copy_rows(context, table, arrays))
         return table;
     lrtrain_table_free(table);
     return NULL;

@@ -60,6 +60,27 @@ static void bad_arrays_and_settings_are_refused(void) {
         CHECK(table && !train(table, &cases[i]) && context.error.fault == LRTRAIN_BAD_USAGE);
 }
 
+static void long_arrays_keep_their_order_among_threads(void) {
+    enum { MANY = 200000 };
+    static double x[MANY], y[MANY], weights[MANY];
+    for (size_t i = 0; i < MANY; i++)
+        x[i] = normal(), y[i] = x[i] + normal(), weights[i] = (double)(i % 3);
+    weights[MANY - 1] = 0.5;
+    const lrtrain_arrays arrays = {.rows = MANY, .columns = 1, .x = x, .y = y, .weights = weights};
+    context.threads = 1;
+    const lrtrain_result *alone = train(table_of(&arrays), NULL);
+    context.threads = 3;
+    const lrtrain_table *table = table_of(&arrays);
+    const lrtrain_result *shared = train(table, NULL);
+    REQUIRE(alone && shared);
+    CHECK_NEAR(shared->terms[1].value, alone->terms[1].value, 0);
+    CHECK(lrtrain_table_describe(table)->weighting == LRTRAIN_SAMPLING_WEIGHTS);
+    for (size_t i = 10900; i < MANY; i++)
+        x[i] = INFINITY;
+    CHECK(!table_of(&arrays));
+    CHECK_HAS(context.error.message, "x[10900][0]");
+}
+
 static void the_hosts_locale_changes_nothing(void) {
     const char *csv = "x,y\n0.5,1.25\n1.50000000000000000000000001,2.5\n2.5e-120,1e-90\n";
     const lrtrain_result *before = train_text(csv);
@@ -92,5 +113,6 @@ void library_tests(void) {
     RUN(limits_come_from_the_own_group_and_those_above);
     RUN(a_saved_model_predicts_the_same_bits);
     RUN(bad_arrays_and_settings_are_refused);
+    RUN(long_arrays_keep_their_order_among_threads);
     RUN(the_hosts_locale_changes_nothing);
 }
