@@ -26,7 +26,7 @@ uint64_t lr_wire_whole(Wire *wire, uint64_t value, uint64_t most) {
 uint64_t lr_wire_bits(Wire *wire, uint64_t bits) {
     unsigned char bytes[8];
     for (unsigned i = 0; i < 8; i++)
-        bytes[i] = wire->out ? (unsigned char)(bits >> 8 * i) : wire_byte(wire, 0);
+        bytes[i] = (unsigned char)(wire->out ? bits >> 8 * i : wire_byte(wire, 0));
     if (wire->out)
         lr_buffer_add(wire->out, bytes, sizeof bytes);
     bits = 0;
