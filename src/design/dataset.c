@@ -14,8 +14,6 @@ typedef struct {
     Executor executor;
 } Dataset;
 
-static const Response any_number = {.outputs = 1};
-
 static bool report_flaw(const Dataset *self, const Flaw *flaw) {
     Place place = {self->table->info.name, flaw->row, {""}};
     return (!self->reading || lr_locate_row(self->reading, flaw->row, &place)) &&
@@ -45,7 +43,7 @@ static bool bind_names(const Dataset *self) {
 }
 
 static bool learn_inputs(Dataset *self) {
-    const Rows rows = {.table = self->table, .response = &any_number};
+    const Rows rows = {.table = self->table, .response = &lr_any_number};
     return lr_learn_inputs(&self->formula->whole.inputs, &self->executor, &rows,
                            &self->table->arena);
 }
@@ -126,8 +124,9 @@ static bool check_domains(Dataset *self) {
     const Expansion *whole = &table->schema->formula->whole;
     if (table->remote) /* each file is checked where it is */
         return true;
-    const Reply *reply = lr_pass(&self->executor, &(Rows){.table = table, .response = &any_number},
-                                 &(Request){&domain_question, .expansion = whole});
+    const Reply *reply =
+        lr_pass(&self->executor, &(Rows){.table = table, .response = &lr_any_number},
+                &(Request){&domain_question, .expansion = whole});
     if (!reply || isinf(*reply->least))
         return reply != NULL;
     Buffer room = {0};

@@ -70,3 +70,13 @@ bool lr_feed_epoch(Feeder *feeder, BlockTaker *take, void *state) {
     }
     return true;
 }
+
+bool lr_feed_in_order(lrtrain_context *context, const Rows *rows, const Design *design,
+                      BlockTaker *take, void *state) {
+    Feeder feeder;
+    const bool done =
+        lr_feeder_open(&feeder, context, rows, design, &(lrtrain_settings){.shuffle = false}) &&
+        lr_feed_epoch(&feeder, take, state);
+    lr_feeder_close(&feeder);
+    return done;
+}

@@ -28,4 +28,8 @@ bool lr_feeder_open(Feeder *feeder, lrtrain_context *context, const Rows *rows,
 bool lr_feed_epoch(Feeder *feeder, BlockTaker *take, void *state);
 void lr_feeder_close(Feeder *feeder);
 
+/* All three, for one epoch in the table's own order. */
+bool lr_feed_in_order(lrtrain_context *context, const Rows *rows, const Design *design,
+                      BlockTaker *take, void *state);
+
 #endif

@@ -4,11 +4,10 @@
 #include "design/survey.h"
 
 bool lr_learn_inputs(Design *inputs, Executor *executor, const Rows *rows, Arena *arena) {
-    static const Response number = {.outputs = 1};
     Rows plain = *rows;
-    plain.response = &number;
+    plain.response = &lr_any_number;
     plain.class_weight = NULL;
-    *inputs = (Design){.schema = rows->table->schema, .response = &number, .has_bias = true};
+    *inputs = (Design){.schema = rows->table->schema, .response = &lr_any_number, .has_bias = true};
     return lr_survey(inputs, executor, &plain, true, arena);
 }
 

@@ -84,6 +84,9 @@ void lr_executor_close(Executor *executor);
 
 /* The reply lasts until the next pass. NULL after a failure. */
 const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request);
+
+enum { MOST_TOGETHER = 16 }; /* requests in one pass */
+
 /* For requests of one design and one question, whose reply has only sums. Each block is made once
  * for all of them. The reply has the sums of each in turn, just as they would be alone. */
 const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request *requests,

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+const Response lr_any_number = {.outputs = 1};
+
 static const Column *target_of(const lrtrain_table *table) {
     return &schema_of_terms(table->schema)->target;
 }
@@ -98,7 +100,7 @@ bool lr_response_from_table(Response *response, const lrtrain_table *table, bool
     const Column *target = target_of(table);
     const Excerpt name = lr_excerpt(text_of(target->name));
     const size_t count = table->labels.count;
-    *response = (Response){.outputs = 1};
+    *response = lr_any_number;
     if ((wants_classes || count == 1) && !check_spellings(table, error))
         return false;
     if (!wants_classes && !positive && !target->is_category && !is_zero_and_one(&table->labels))

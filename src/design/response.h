@@ -21,6 +21,9 @@ typedef struct {
     ClassValue *by_value; /* ascending */
 } Response;
 
+/* The target as it was read, for a pass that needs no classes. */
+extern const Response lr_any_number;
+
 /* `wants_classes` is false for a linear model, whose target has classes only if it is text, is
  * made of 0 and 1, or has a `positive` label. */
 bool lr_response_from_table(Response *response, const lrtrain_table *table, bool wants_classes,

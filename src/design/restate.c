@@ -85,11 +85,10 @@ bool lr_holds_proportions(const lrtrain_table *table, bool *holds, lrtrain_conte
     if (!*holds)
         return true;
     Executor executor;
-    const Reply *reply =
-        lr_executor_open(&executor, context, table, 1)
-            ? lr_pass(&executor, &(Rows){table, .response = &(Response){.outputs = 1}},
-                      &(Request){.question = &lr_shares_question})
-            : NULL;
+    const Reply *reply = lr_executor_open(&executor, context, table, 1)
+                             ? lr_pass(&executor, &(Rows){table, .response = &lr_any_number},
+                                       &(Request){.question = &lr_shares_question})
+                             : NULL;
     *holds = reply && reply->sums[0] == 0 && reply->sums[1] > 0;
     lr_executor_close(&executor);
     return reply != NULL;

@@ -116,12 +116,10 @@ static bool search_pair(const Objective *objective, Graph graph, LevelRanks *ran
     const Feature *first = design->categories[graph.first],
                   *second = design->categories[graph.second];
     Arena arena = {0};
-    Feeder feeder;
     graph.nodes = NEW(&arena, Node, design->parameters);
-    const bool done = lr_feeder_open(&feeder, objective->executor->context, &objective->rows,
-                                     design, &(lrtrain_settings){.shuffle = false}) &&
-                      arena_ok(&arena, error_of(objective)) &&
-                      lr_feed_epoch(&feeder, add_links, &graph) &&
+    const bool done = arena_ok(&arena, error_of(objective)) &&
+                      lr_feed_in_order(objective->executor->context, &objective->rows, design,
+                                       add_links, &graph) &&
                       buffer_ok(&graph.links, error_of(objective));
     if (done && link_count(&graph) < graph.most_links) {
         add_ranks(&graph, first, 1, ranks);
@@ -129,7 +127,6 @@ static bool search_pair(const Objective *objective, Graph graph, LevelRanks *ran
     }
     if (graph.rises)
         ranks->first = first, ranks->second = second;
-    lr_feeder_close(&feeder);
     lr_buffer_free(&graph.links);
     lr_arena_free(&arena);
     return done;

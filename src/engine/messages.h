@@ -55,12 +55,10 @@ double lr_typical_value(const lrtrain_table *table, size_t slot);
 /* Start with its schema and response set, and when it is read, nothing else. */
 void lr_wire_design(Wire *wire, Design *design);
 
-enum { MOST_SHARED_REQUESTS = 16 };
-
 /* A pass, as lr_shared_pass takes it. */
 typedef struct {
     Rows rows;
-    Request requests[MOST_SHARED_REQUESTS];
+    Request requests[MOST_TOGETHER];
     size_t count;
     Needs needs;
 } Inquiry;

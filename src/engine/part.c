@@ -79,7 +79,6 @@ static void describe(Part *part) {
 
 /* Brings the table to where the whole has got: see write_stage. */
 static bool take_stage(Part *part, Task task, bool *restates) {
-    static const Response number = {.outputs = 1};
     Wire *request = &part->request;
     Schema *schema = &part->table->own_schema;
     if (!lr_take_schema(&part->reading, part->table))
@@ -95,7 +94,7 @@ static bool take_stage(Part *part, Task task, bool *restates) {
     *restates = wire_flag(request, false) || task == TASK_RESTATE;
     if (!wire_flag(request, false))
         return is_usable(part);
-    Design inputs = {.schema = schema, .response = &number};
+    Design inputs = {.schema = schema, .response = &lr_any_number};
     if (wire_require(request, part->reading.syntax != NULL))
         lr_wire_design(request, &inputs);
     return is_usable(part) && lr_give_formula_to_part(&part->reading, part->table, &inputs);

@@ -117,11 +117,11 @@ void lr_wire_design(Wire *wire, Design *design) {
 
 /* A table with a formula has one for each design, and for the survey that makes it. */
 static const Expansion *wire_expansion(Wire *wire, const Expansion *sent, const Schema *schema) {
-    static const Response number = {.outputs = 1};
     if (!wire_flag(wire, sent != NULL) || !wire_require(wire, schema->formula != NULL))
         return NULL;
     Expansion expansion =
-        sent ? *sent : (Expansion){schema->formula, {.schema = schema, .response = &number}, NULL};
+        sent ? *sent
+             : (Expansion){schema->formula, {.schema = schema, .response = &lr_any_number}, NULL};
     lr_wire_design(wire, &expansion.inputs);
     return sent ? sent : lr_arena_copy(wire->arena, &expansion, sizeof expansion);
 }
@@ -186,7 +186,7 @@ void lr_wire_inquiry(Wire *wire, Inquiry *inquiry) {
         first->design = wire_design_of(wire, first->design, rows->table->schema);
     first->index_count = lr_wire_length(wire, first->index_count, MAX_COEFFICIENTS);
     first->indices = wire_indices(wire, first->indices, first->index_count);
-    inquiry->count = lr_wire_length(wire, inquiry->count, MOST_SHARED_REQUESTS);
+    inquiry->count = lr_wire_length(wire, inquiry->count, MOST_TOGETHER);
     if (!wire_require(wire, inquiry->count && !rows->parts && rows->stride <= 1))
         return;
     inquiry->needs = first->question->needs(first, rows);

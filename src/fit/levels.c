@@ -47,11 +47,8 @@ static bool find_pairs(LevelBlock *levels, const Objective *objective) {
     PairList list = {&levels->pairs,
                      smaller(larger(context->memory / BYTES_PER_PAIR, FEW_PAIRS), MOST_PAIRS),
                      true};
-    Feeder feeder;
-    const bool done = lr_feeder_open(&feeder, context, &objective->rows, objective->design,
-                                     &(lrtrain_settings){.shuffle = false}) &&
-                      lr_feed_epoch(&feeder, list_pairs, &list);
-    lr_feeder_close(&feeder);
+    const bool done =
+        lr_feed_in_order(context, &objective->rows, objective->design, list_pairs, &list);
     levels->lists_pairs = list.has_all;
     if (!list.has_all)
         lr_dictionary_free(&levels->pairs);

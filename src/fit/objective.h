@@ -44,7 +44,6 @@ typedef enum { WANT_COST, WANT_GRADIENT } Want;
 
 bool lr_evaluate(const Objective *objective, Point *point, Want want);
 
-enum { MOST_TOGETHER = 16 };
 /* With their gradients, in one pass. The objectives differ only in their losses and penalties. */
 bool lr_evaluate_together(const Objective *const *objectives, Point *const *points, size_t count);
 /* subset.c: with a subset. The second also returns Σ (d² loss / dz²) x xᵀ of its terms, in rows
