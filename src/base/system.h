@@ -20,10 +20,19 @@ Machine lr_system_machine(void);
  */
 void lr_system_prefer_huge_pages(void *memory, size_t size);
 
-/* Runs `body` on up to `count` threads, the caller's included, and waits for them. Those that
- * cannot start are left out. */
-void lr_system_in_parallel(unsigned count, void (*body)(void *), void *state);
-/* Gives way while waiting for another thread, more readily the more `attempts` have failed. */
+typedef struct {
+    void (*body)(void *);
+    void *state;
+    uintmax_t handle;
+} Thread;
+
+/* False if it cannot start. Otherwise it must stay where it is until it has been joined. */
+bool lr_system_start_thread(Thread *thread);
+void lr_system_join_thread(const Thread *thread);
+
+/* Gives way while waiting for another thread, more readily the more `attempts` have failed. Past
+ * this many, which take about a millisecond, it sleeps. */
+enum { WAKEFUL_ATTEMPTS = 4000 };
 void lr_system_pause(unsigned attempts);
 
 /* ---- Reading ---- */

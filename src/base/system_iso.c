@@ -16,9 +16,13 @@ void lr_system_prefer_huge_pages(void *memory, size_t size) {
     (void)memory, (void)size;
 }
 
-void lr_system_in_parallel(unsigned count, void (*body)(void *), void *state) {
-    (void)count;
-    body(state);
+bool lr_system_start_thread(Thread *thread) {
+    (void)thread;
+    return false;
+}
+
+void lr_system_join_thread(const Thread *thread) {
+    (void)thread;
 }
 
 void lr_system_pause(unsigned attempts) {

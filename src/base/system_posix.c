@@ -66,36 +66,35 @@ void lr_system_prefer_huge_pages(void *memory, size_t size) {
 #endif
 }
 
-typedef struct {
-    void (*body)(void *);
-    void *state;
-} Call;
+_Static_assert(sizeof(pthread_t) <= sizeof(uintmax_t), "a Thread has room for its handle");
 
-static void *make_call(void *argument) {
-    const Call *call = argument;
-    call->body(call->state);
+static void *run_thread(void *argument) {
+    const Thread *thread = argument;
+    thread->body(thread->state);
     return NULL;
 }
 
-void lr_system_in_parallel(unsigned count, void (*body)(void *), void *state) {
-    Call call = {body, state};
-    pthread_t threads[MAX_THREADS];
-    size_t started = 0;
+bool lr_system_start_thread(Thread *thread) {
+    pthread_t handle;
     pthread_attr_t attributes;
-    if (count > 1 && pthread_attr_init(&attributes) == 0) {
-        pthread_attr_setstacksize(&attributes, MIB);
-        while (started + 1 < smaller(count, MAX_THREADS) &&
-               pthread_create(&threads[started], &attributes, make_call, &call) == 0)
-            started++;
-        pthread_attr_destroy(&attributes);
-    }
-    body(state);
-    while (started)
-        pthread_join(threads[--started], NULL);
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, MIB);
+    const bool has_started = pthread_create(&handle, &attributes, run_thread, thread) == 0;
+    pthread_attr_destroy(&attributes);
+    if (has_started)
+        memcpy(&thread->handle, &handle, sizeof handle);
+    return has_started;
+}
+
+void lr_system_join_thread(const Thread *thread) {
+    pthread_t handle;
+    memcpy(&handle, &thread->handle, sizeof handle);
+    pthread_join(handle, NULL);
 }
 
 void lr_system_pause(unsigned attempts) {
-    if (attempts > 4000)
+    if (attempts > WAKEFUL_ATTEMPTS)
         nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
     else if (attempts > 500)
         sched_yield();

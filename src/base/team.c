@@ -1,9 +1,5 @@
 #include "base/team.h"
 
-#include "base/system.h"
-
-#include <stdatomic.h>
-
 typedef struct {
     const Job *job;
     lrtrain_error *error;
@@ -62,8 +58,15 @@ static void serve(void *state) {
         complete(team, waiting, &error);
 }
 
-bool lr_run_job(const Job *job, lrtrain_error *error) {
+bool lr_run_job_with(Crew *crew, const Job *job, lrtrain_error *error) {
     Team team = {.job = job, .error = error};
-    lr_system_in_parallel(job->workspaces / WORKSPACES_PER_THREAD, serve, &team);
+    lr_crew_run(crew, job->workspaces / WORKSPACES_PER_THREAD, serve, &team);
     return !team.failed;
+}
+
+bool lr_run_job(const Job *job, lrtrain_error *error) {
+    Crew crew = {0};
+    const bool done = lr_run_job_with(&crew, job, error);
+    lr_crew_dismiss(&crew);
+    return done;
 }

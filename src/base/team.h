@@ -2,6 +2,7 @@
 #ifndef BASE_TEAM_H
 #define BASE_TEAM_H
 
+#include "base/crew.h"
 #include "lrtrain.h"
 
 /* `workspace` picks the workspace that the task has to itself, from its first step to its last. */
@@ -26,5 +27,7 @@ static inline unsigned workspaces_for(size_t threads) {
 
 /* Stops at the first step that fails. */
 bool lr_run_job(const Job *job, lrtrain_error *error);
+/* Likewise, for one of many short jobs. */
+bool lr_run_job_with(Crew *crew, const Job *job, lrtrain_error *error);
 
 #endif

@@ -3,7 +3,12 @@
 
 void lr_block_multiply(const Block *block, const double *theta, double *z) {
     const size_t count = block->x.sparse_count;
-    block->kernels->multiply(&block->x.dense, theta, z);
+    const Records records = records_of(block);
+    if (block->is_implied)
+        block->kernels->multiply_records(&records, &block->design->scaling, block->x.dense.width,
+                                         theta, z);
+    else
+        block->kernels->multiply(&block->x.dense, theta, z);
     for (size_t i = 0; count && i < block->count; i++) {
         const uint32_t *ones = ones_of(block, i);
         double sum = z[i];
@@ -15,7 +20,13 @@ void lr_block_multiply(const Block *block, const double *theta, double *z) {
 
 void lr_block_add_rows(const Block *block, const double *factors, double *sum) {
     const size_t count = block->x.sparse_count;
-    block->kernels->add_rows(&block->x.dense, factors, sum);
+    const Records records = records_of(block);
+    const size_t width = block->x.dense.width;
+    if (block->is_implied)
+        block->kernels->add_records(&records, &block->design->scaling, factors,
+                                    &(Matrix){sum, 1, width, width});
+    else
+        block->kernels->add_rows(&block->x.dense, factors, sum);
     for (size_t i = 0; count && i < block->count; i++) {
         const uint32_t *ones = ones_of(block, i);
         const double factor = factors[i];

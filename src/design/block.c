@@ -79,8 +79,14 @@ static void encode_levels(const Block *block, const Feature *feature, size_t pla
             first + level_of[codes_of(block->records[i], &layout)[slot]];
 }
 
+static void encode_categories(const Block *block, const Design *design) {
+    for (size_t c = 0; c < design->category_count; c++)
+        encode_levels(block, design->categories[c], c);
+}
+
 void lr_block_shape(Block *block, const Design *design) {
     block->design = design;
+    block->is_implied = false;
     block->x.dense.count = block->count;
     block->x.dense.width = block->x.dense.stride = design->width;
     block->x.sparse_count = design->category_count;
@@ -95,8 +101,7 @@ static void encode(const Block *block, const Design *design) {
         memset(row_of(&numbers, i + 1) - VECTOR_WIDTH, 0, VECTOR_WIDTH * sizeof(double));
     for (size_t i = 0; i < design->indicator_count; i++)
         encode_indicator(block, design->indicators[i], &design->scaling);
-    for (size_t c = 0; c < design->category_count; c++)
-        encode_levels(block, design->categories[c], c);
+    encode_categories(block, design);
 }
 
 void lr_block_encode(Block *block, const Design *design) {
@@ -109,17 +114,14 @@ void lr_block_encode(Block *block, const Design *design) {
     encode(&expanded, design);
 }
 
-void lr_block_add_records(const Block *block, const double *factors, double *sum) {
-    const Design *design = block->design;
-    const Records records = records_of(block);
-    Block encoded = *block;
-    if (design->expansion || design->schema->codes) {
-        lr_block_encode(&encoded, design);
-        lr_block_add_rows(&encoded, factors, sum);
-    } else {
-        block->kernels->add_records(&records, &design->scaling, factors,
-                                    &(Matrix){sum, 1, design->width, design->width});
+void lr_block_imply(Block *block, const Design *design) {
+    if (design->expansion || design->indicator_count) {
+        lr_block_encode(block, design);
+        return;
     }
+    lr_block_shape(block, design);
+    block->is_implied = true;
+    encode_categories(block, design);
 }
 
 static void gather_term(const Block *block, const Term *term, double *x, size_t stride) {

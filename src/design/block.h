@@ -20,6 +20,7 @@ typedef struct {
     /* Set by lr_block_encode. */
     const Design *design;
     DesignRows x;
+    bool is_implied; /* its dense part, which products then work out from the records */
 
     /* Room for what a formula makes of the records. */
     struct {
@@ -45,10 +46,10 @@ void lr_block_label(Block *block, const Rows *rows);
 void lr_block_shape(Block *block, const Design *design);
 /* Makes each record's x. */
 void lr_block_encode(Block *block, const Design *design);
+/* Likewise, for a block that will only be multiplied, where its dense part may be left implied. */
+void lr_block_imply(Block *block, const Design *design);
 /* In place of that, makes only the columns of these terms, and pads them with 0. */
 void lr_block_gather(const Block *block, const size_t *terms, size_t count, const Matrix *x);
-/* sum += Xᵀ factors, for a block that has not been encoded. */
-void lr_block_add_records(const Block *block, const double *factors, double *sum);
 /* Some of an encoded block's rows, sharing its memory. */
 Block lr_block_slice(const Block *block, size_t first, size_t count);
 

@@ -4,8 +4,16 @@
 #include "base/team.h"
 
 /* A task is as long as this many of its merges, so that merging, done by one thread, is a trifle.
- */
-enum { CYCLES_PER_TASK = 1 << 19, CYCLES_PER_THREAD = 1 << 20, MERGES_PER_TASK = 24 };
+ * The first division gains the most, and so is made sooner. */
+enum {
+    CYCLES_PER_TASK = 1 << 19,
+    CYCLES_PER_THREAD = 1 << 19,
+    MERGES_PER_TASK = 24,
+    MERGES_PER_HALVING = 8
+};
+
+/* The processor foresees the rest of a longer record by itself. */
+#define LONGEST_PREFETCHED (4 * KIB)
 
 static size_t rows_within(size_t bytes, const Schema *schema) {
     const size_t rows =
@@ -25,6 +33,7 @@ bool lr_executor_open(Executor *executor, lrtrain_context *context, const lrtrai
         smaller(useful < context->threads ? (size_t)useful : larger(context->threads, 1),
                 smaller(affordable, MAX_THREADS)));
     executor->workspaces = NEW(&executor->arena, PassWorkspace, count);
+    executor->crew = NEW(&executor->arena, Crew, 1);
     executor->workspace_count = executor->workspaces ? count : 0;
     for (unsigned i = 0; i < executor->workspace_count; i++)
         lr_block_allocate(&executor->workspaces[i].block, rows_within(4 * MIB, table->schema),
@@ -33,6 +42,9 @@ bool lr_executor_open(Executor *executor, lrtrain_context *context, const lrtrai
 }
 
 void lr_executor_close(Executor *executor) {
+    if (executor->crew)
+        lr_crew_dismiss(executor->crew);
+    executor->crew = NULL;
     for (unsigned i = 0; i < executor->workspace_count; i++) {
         lr_buffer_free(&executor->workspaces[i].reply_room);
         lr_buffer_free(&executor->workspaces[i].scratch);
@@ -77,24 +89,36 @@ static size_t pick_rows(const Pass *pass, Block *block, const char *records, siz
         }
     }
     block->count = count;
-    const bool has_more =
-        stride == 1 && is_in_memory(rows.table) && run + 8 * most < rows.table->rows;
+    const bool has_more = stride == 1 && layout.size <= LONGEST_PREFETCHED &&
+                          is_in_memory(rows.table) && run + 8 * most < rows.table->rows;
     block->upcoming = has_more ? records + (run + most - first) * layout.size : NULL;
     return run;
+}
+
+/* Wide rows overflow the nearest cache, so for one θ it is quicker to work them out twice than to
+ * write them down. */
+static void make_rows(const Pass *pass, Block *block) {
+    const Design *design = pass->request->design;
+    const View view = pass->request->question->view;
+    if (view == SEES_PRODUCTS && design->width >= WIDE_ROW && pass->request_count == 1 &&
+        design->response->outputs == 1)
+        lr_block_imply(block, design);
+    else if (view == SEES_RECORDS)
+        lr_block_shape(block, design);
+    else if (view != NEEDS_NO_DESIGN)
+        lr_block_encode(block, design);
 }
 
 static void visit_window(const Pass *pass, PassWorkspace *own, double *scratch, const char *records,
                          size_t first, size_t end) {
     const Request *request = pass->request;
-    const View view = request->question->view;
     Block *block = &own->block;
     for (size_t run = first; run < end;) {
         run = pick_rows(pass, block, records, first, run, end);
         if (!block->count)
             continue;
         lr_block_label(block, pass->rows);
-        if (view != NEEDS_NO_DESIGN)
-            (view == SEES_ROWS ? lr_block_encode : lr_block_shape)(block, request->design);
+        make_rows(pass, block);
         Reply reply = own->reply;
         for (size_t i = 0; i < pass->request_count; i++, reply.sums += pass->needs.reply.sums)
             request->question->visit(&request[i], block, &reply, scratch);
@@ -106,7 +130,8 @@ static bool do_task(void *state, unsigned workspace, size_t task, lrtrain_error 
     const lrtrain_table *table = pass->rows->table;
     PassWorkspace *own = &pass->executor->workspaces[workspace];
     double *scratch = lr_buffer_numbers(&own->scratch, pass->needs.scratch);
-    if (!scratch || !lr_reply_start(&own->reply, pass->shape, &own->reply_room))
+    own->reply = pass->executor->total; /* which the first task can add to as it goes */
+    if (!scratch || (task && !lr_reply_start(&own->reply, pass->shape, &own->reply_room)))
         return out_of_memory(error);
     own->block.layout = &table->layout;
     const size_t end = smaller((task + 1) * pass->task_rows, table->rows);
@@ -123,8 +148,9 @@ static bool do_task(void *state, unsigned workspace, size_t task, lrtrain_error 
 
 static bool merge_task(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     const Executor *executor = ((const Pass *)state)->executor;
-    (void)task, (void)error;
-    lr_reply_merge(&executor->total, &executor->workspaces[workspace].reply, executor->kernels);
+    (void)error;
+    if (task)
+        lr_reply_merge(&executor->total, &executor->workspaces[workspace].reply, executor->kernels);
     return true;
 }
 
@@ -140,7 +166,9 @@ static bool pass_here(Pass *pass) {
                  merge_cost = 2 * size + side * side * side / 4;
     const uint64_t cycles = (uint64_t)(table->rows / pass->stride) * row_cost;
     size_t tasks = (size_t)(cycles / larger(CYCLES_PER_TASK, MERGES_PER_TASK * merge_cost));
-    tasks = tasks > 1 ? round_up(tasks, 2) : 1;
+    tasks = tasks > 1 ? round_up(tasks, 2)
+            : cycles >= larger(CYCLES_PER_TASK, MERGES_PER_HALVING * merge_cost) ? 2
+                                                                                 : 1;
     pass->task_rows =
         round_up(divide_up(larger(table->rows, 1), tasks), pass->block_rows * pass->stride);
     tasks = divide_up(table->rows, pass->task_rows);
@@ -149,8 +177,9 @@ static bool pass_here(Pass *pass) {
     const size_t threads =
         smaller(smaller(executor->workspace_count / WORKSPACES_PER_THREAD, affordable),
                 smaller(tasks, (size_t)(pass->request_count * cycles / CYCLES_PER_THREAD) + 1));
-    return lr_run_job(&(Job){pass, tasks, workspaces_for(threads), do_task, merge_task, NULL},
-                      &executor->context->error);
+    return lr_run_job_with(executor->crew,
+                           &(Job){pass, tasks, workspaces_for(threads), do_task, merge_task, NULL},
+                           &executor->context->error);
 }
 
 const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request *requests,

@@ -22,8 +22,9 @@ typedef struct {
     bool is_absurd;     /* so that lrtrain would never ask it */
 } Needs;
 
-/* What blocks a visit is given: rows of X; records, with the design attached; or only records. */
-typedef enum { SEES_ROWS, SEES_RECORDS, NEEDS_NO_DESIGN } View;
+/* What blocks a visit is given: rows of X; the same, but only to multiply by; records, with the
+ * design attached; or only records. */
+typedef enum { SEES_ROWS, SEES_PRODUCTS, SEES_RECORDS, NEEDS_NO_DESIGN } View;
 
 /* A kind of pass. engine/questions.c lists those that can be put to other machines. */
 typedef struct {
@@ -72,6 +73,7 @@ typedef struct {
     const Kernels *kernels;
     PassWorkspace *workspaces;
     unsigned workspace_count;
+    struct Crew *crew;
     Reply total;
     Buffer total_room;
     bool has_failed; /* then so does every later pass */

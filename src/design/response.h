@@ -42,9 +42,10 @@ static inline const ClassValue *nearest_class(const Response *response, double v
 }
 
 static inline double response_of(const Response *response, double value) {
+    static const double truth[] = {0, 1}; /* a branch on the class would be a coin toss */
     if (response->kind == RESPONSE_CLASSES)
         return (double)(int)nearest_class(response, value)->index;
-    return response->kind == RESPONSE_BINARY ? value == response->positive : value;
+    return response->kind == RESPONSE_BINARY ? truth[value == response->positive] : value;
 }
 
 #endif

@@ -25,7 +25,7 @@ static Needs needs_of_margins(const Request *request, const Rows *rows) {
                    .is_absurd = outputs > 1 && outputs != rows->response->class_count};
 }
 
-const Question lr_margins_question = {"margins", measure_margins, needs_of_margins, SEES_ROWS};
+const Question lr_margins_question = {"margins", measure_margins, needs_of_margins, SEES_PRODUCTS};
 
 bool lr_margins(const Objective *objective, const double *direction, Margins *margins) {
     const Request request = {&lr_margins_question, .design = objective->design,

@@ -38,7 +38,7 @@ static Needs needs_of_cost(const Request *request, const Rows *rows) {
     return (Needs){.reply.sums = SUMS_SIZE, .vector = theta_size(request->design)};
 }
 
-const Question lr_cost_question = {"the cost", add_cost, needs_of_cost, SEES_ROWS};
+const Question lr_cost_question = {"the cost", add_cost, needs_of_cost, SEES_PRODUCTS};
 
 static Needs needs_of_gradient(const Request *request, const Rows *rows) {
     (void)rows;
@@ -46,7 +46,7 @@ static Needs needs_of_gradient(const Request *request, const Rows *rows) {
 }
 
 const Question lr_gradient_question = {"the gradient", add_cost_and_gradient, needs_of_gradient,
-                                       SEES_ROWS};
+                                       SEES_PRODUCTS};
 
 double lr_l1_penalty(const Objective *objective, const double *theta) {
     double sum = 0;

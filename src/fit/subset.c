@@ -50,7 +50,9 @@ static void add_with_gram(const Request *request, const Block *block, const Repl
 static void add_with_rest(const Request *request, const Block *block, const Reply *reply,
                           double *scratch) {
     const Matrix x = add_members(request, block, reply, scratch, false);
-    lr_block_add_records(block, block->slope, reply->sums + SUMS_SIZE + x.width);
+    Block whole = *block;
+    lr_block_imply(&whole, request->design);
+    lr_block_add_rows(&whole, block->slope, reply->sums + SUMS_SIZE + x.width);
 }
 
 static Needs needs_of_subset(const Request *request, const Rows *rows) {

@@ -14,9 +14,10 @@
 #endif
 
 enum {
-    VECTOR_WIDTH = 8,   /* widths are multiples of this, and arrays of rows are padded to one */
-    TEXT_SLACK = 64,    /* text kernels may read this far before and after their text */
-    GRAM_MAX_ROWS = 128 /* in one call */
+    VECTOR_WIDTH = 8,    /* widths are multiples of this, and arrays of rows are padded to one */
+    TEXT_SLACK = 64,     /* text kernels may read this far before and after their text */
+    GRAM_MAX_ROWS = 128, /* in one call */
+    WIDE_ROW = 512 /* from this width, a product has the same bits from records as from rows */
 };
 
 typedef struct {
@@ -119,7 +120,9 @@ typedef struct {
      * bytes to spare. */
     bool (*pack)(const Matrix *rows, const Packing *packing, char *packed, size_t packed_size);
     void (*standardise)(const Records *records, const Scaling *scaling, const Matrix *out);
-    /* sum += Xᵀ factors, for the X that `standardise` would make. */
+    /* z = Xθ, and sum += Xᵀ factors, for the X that `standardise` would make. */
+    void (*multiply_records)(const Records *records, const Scaling *scaling, size_t width,
+                             const double *theta, double *z);
     void (*add_records)(const Records *records, const Scaling *scaling, const double *factors,
                         const Matrix *sum);
     /* One slot of each record, with `fill` where it is missing. */

@@ -18,9 +18,10 @@ static void multiply(const Matrix *rows, const double *theta, double *z) {
     }
 }
 
-/* A narrow strip has sums for the odd rows too, so that one row need not wait for the last. */
-INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t first, size_t vectors) {
-    const size_t ways = vectors > 4 ? 1 : 2;
+/* A narrow strip may have sums for the odd rows too, so that one row need not wait for the last. */
+INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t most_ways, size_t first,
+                      size_t vectors) {
+    const size_t ways = vectors > 4 ? 1 : most_ways;
     Vec sums[8];
     UNROLLED_FOR (size_t s = 0; s < 8; s++)
         sums[s] = splat(0);
@@ -39,13 +40,18 @@ INLINE void add_strip(Matrix m, const double *factors, double *sum, size_t first
 }
 
 static void add_rows(const Matrix *rows, const double *factors, double *sum) {
-    IN_STRIPS(rows->width, 8, add_strip, *rows, factors, sum);
+    if (rows->width < WIDE_ROW)
+        IN_STRIPS(rows->width, 8, add_strip, *rows, factors, sum, 2);
+    else
+        IN_STRIPS(rows->width, 8, add_strip, *rows, factors, sum, 1);
 }
 
-/* The Gram matrix is made in tiles of eight vectors, which stay in registers. */
+/* The Gram matrix is made in tiles that stay in registers: eight vectors for each panel of columns.
+ */
 #define PANEL ((size_t)VECTOR_WIDTH)
-#define TILE_VECTORS (PANEL / LANES)
+#define PANEL_VECTORS (PANEL / LANES)
 #define TILE_ROWS LANES
+#define TILE_PANELS (REGISTERS / 8 - 1)
 
 /* Copies √weight × X into panels of columns, each of which the products then read as one run. */
 INLINE void fill_panels(Matrix m, const double *weight, double *panels) {
@@ -59,17 +65,24 @@ INLINE void fill_panels(Matrix m, const double *weight, double *panels) {
 }
 
 INLINE void add_tile(const double *left, const double *right, size_t count, double sign,
-                     double *tile, size_t stride) {
-    Vec sums[TILE_ROWS * TILE_VECTORS];
-    UNROLLED_FOR (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++)
-        sums[t] = splat(0);
+                     double *tile, size_t stride, size_t panels) {
+    const size_t vectors = panels * PANEL_VECTORS;
+    Vec sums[TILE_ROWS][TILE_PANELS * PANEL_VECTORS];
+    UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+        UNROLLED_FOR (size_t r = 0; r < TILE_ROWS; r++)
+            sums[r][v] = splat(0);
     for (size_t at = 0; at < count * PANEL; at += PANEL)
-        UNROLLED_FOR (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++)
-            sums[t] = mul_add(splat(left[at + t / TILE_VECTORS]),
-                              load(right + at + t % TILE_VECTORS * LANES), sums[t]);
-    UNROLLED_FOR (size_t t = 0; t < TILE_ROWS * TILE_VECTORS; t++) {
-        double *to = tile + t / TILE_VECTORS * stride + t % TILE_VECTORS * LANES;
-        store(to, mul_add(splat(sign), sums[t], load(to)));
+        UNROLLED_FOR (size_t r = 0; r < TILE_ROWS; r++)
+            UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+                sums[r][v] = mul_add(splat(left[at + r]),
+                                     load(right + v / PANEL_VECTORS * count * PANEL + at +
+                                          v % PANEL_VECTORS * LANES),
+                                     sums[r][v]);
+    UNROLLED_FOR (size_t r = 0; r < TILE_ROWS; r++) {
+        UNROLLED_FOR (size_t v = 0; v < vectors; v++) {
+            double *to = tile + r * stride + v * LANES;
+            store(to, mul_add(splat(sign), sums[r][v], load(to)));
+        }
     }
 }
 
@@ -77,11 +90,14 @@ static void add_gram(const Matrix *rows, const double *weight, double sign, cons
                      double *scratch) {
     const Matrix m = *rows, out = *gram;
     fill_panels(m, weight, scratch);
-    for (size_t band = 0; band < m.width; band += PANEL)
-        for (size_t column = band; column < m.width; column += PANEL)
-            for (size_t r = 0; r < PANEL; r += TILE_ROWS)
-                add_tile(scratch + band * m.count + r, scratch + column * m.count, m.count, sign,
-                         out.x + (band + r) * out.stride + column, out.stride);
+    for (size_t row = 0; row < m.width; row += TILE_ROWS) {
+        size_t column = row - row % PANEL;
+        const double *left = scratch + column * m.count + row % PANEL;
+        UNROLLED_FOR (size_t panels = TILE_PANELS; panels > 0; panels--)
+            for (; column + panels * PANEL <= m.width; column += panels * PANEL)
+                add_tile(left, scratch + column * m.count, m.count, sign,
+                         row_of(&out, row) + column, out.stride, panels);
+    }
 }
 
 static double dot(const double *a, const double *b, size_t size) {

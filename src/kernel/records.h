@@ -74,7 +74,7 @@ INLINE void standardise_strip(Records records, const Packing *packing, Scaling s
         factor[v] = load(s.factor + first + v * LANES);
         blank[v] = load(s.blank + first + v * LANES);
         units[v] = unit_at(packing, first + v * LANES);
-        sums[v] = factors ? load(out.x + first + v * LANES) : splat(0);
+        sums[v] = splat(0);
     }
     for (size_t i = 0; i < records.count; i++) {
         const char *from = (const char *)records.rows[i] + first * item_size;
@@ -91,7 +91,7 @@ INLINE void standardise_strip(Records records, const Packing *packing, Scaling s
     }
     UNROLLED_FOR (size_t v = 0; v < vectors; v++)
         if (factors)
-            store(out.x + first + v * LANES, sums[v]);
+            store(out.x + first + v * LANES, load(out.x + first + v * LANES) + sums[v]);
 }
 
 INLINE void standardise_or_add(const Records *records, const Scaling *scaling,
@@ -114,6 +114,42 @@ static void add_records(const Records *records, const Scaling *scaling, const do
                         const Matrix *sum) {
     if (factors) /* which lets the compiler drop the other case */
         standardise_or_add(records, scaling, factors, sum);
+}
+
+/* Eight rows at a time, each from end to end. Any past the last are the last again. */
+INLINE void multiply_records_of(Records records, const Packing *packing, Scaling s, size_t width,
+                                const double *theta, double *z) {
+    const size_t item_size = packing ? sizeof(int32_t) : sizeof(double);
+    for (size_t i = 0; i < records.count; i += VECTOR_WIDTH) {
+        const char *from[VECTOR_WIDTH];
+        Vec sums[VECTOR_WIDTH];
+        UNROLLED_FOR (size_t r = 0; r < VECTOR_WIDTH; r++) {
+            from[r] = records.rows[smaller(i + r, records.count - 1)];
+            sums[r] = splat(0);
+        }
+        for (size_t j = 0; j < width; j += LANES) {
+            const Vec center = load(s.center + j), factor = load(s.factor + j),
+                      blank = load(s.blank + j), coefficient = load(theta + j);
+            const Unit unit = unit_at(packing, j);
+            UNROLLED_FOR (size_t r = 0; r < VECTOR_WIDTH; r++) {
+                const Numbers x = load_numbers(packing, unit, center, from[r] + j * item_size);
+                sums[r] = mul_add(choose(x.has_value, (x.values - center) * factor, blank),
+                                  coefficient, sums[r]);
+            }
+        }
+        store_totals(z + i, sums);
+        store_totals(z + i + 4, sums + 4);
+    }
+}
+
+static void multiply_records(const Records *records, const Scaling *scaling, size_t width,
+                             const double *theta, double *z) {
+    if (records->packing) {
+        const Packing packing = *records->packing;
+        multiply_records_of(*records, &packing, *scaling, width, theta, z);
+    } else {
+        multiply_records_of(*records, NULL, *scaling, width, theta, z);
+    }
 }
 
 static void read_slot(const Records *records, size_t slot, double fill, double *values) {

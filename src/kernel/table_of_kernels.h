@@ -10,9 +10,9 @@
 
 #define TABLE_OF_KERNELS(label)                                                                    \
     {                                                                                              \
-        label, find_marks, parse_numbers, pack, standardise, add_records, read_slot, add_moments,  \
-            multiply, add_rows, add_gram, dot, add_scaled, exact_dot, exact_add_scaled,            \
-            apply_loss, take_step, step_by_rows, shrink                                            \
+        label, find_marks, parse_numbers, pack, standardise, multiply_records, add_records,        \
+            read_slot, add_moments, multiply, add_rows, add_gram, dot, add_scaled, exact_dot,      \
+            exact_add_scaled, apply_loss, take_step, step_by_rows, shrink                          \
     }
 
 #endif

@@ -38,6 +38,12 @@ typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
 #include <arm_neon.h>
 #endif
 
+#if defined(USE_AVX512) || defined(USE_NEON)
+#define REGISTERS ((size_t)32)
+#else
+#define REGISTERS ((size_t)16)
+#endif
+
 #if defined(USE_AVX512)
 typedef __mmask8 Mask;
 #define COMPARE(a, operator, b, predicate) _mm512_cmp_pd_mask(a, b, predicate)

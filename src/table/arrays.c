@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     const lrtrain_arrays *arrays;
     lrtrain_table *table;
+    const Kernels *kernels;
     size_t batch_rows;
     RowBatch *batches;
 } Copier;
@@ -39,20 +40,19 @@ static bool describe_columns(lrtrain_table *table, const lrtrain_arrays *arrays,
     return true;
 }
 
-static bool fill_record(const lrtrain_arrays *arrays, size_t row, double *record,
-                        lrtrain_error *error) {
-    record[0] = arrays->y[row];
-    if (!isfinite(record[0]))
+/* A sum of squares is a quick proof that none is infinite or missing. */
+static bool seem_finite(const Kernels *kernels, const double *x, size_t count) {
+    return isfinite(kernels->dot(x, x, count));
+}
+
+static bool check_row(const lrtrain_arrays *arrays, size_t row, bool checks_x,
+                      lrtrain_error *error) {
+    if (!isfinite(arrays->y[row]))
         return BAD_DATA(error, "y[%zu] is not a finite number", row);
-    for (size_t j = 0, columns = arrays->columns; j < columns; j++) {
-        record[j + 1] = arrays->x[row * columns + j];
-        if (isinf(record[j + 1]))
+    for (size_t j = 0; checks_x && j < arrays->columns; j++)
+        if (isinf(arrays->x[row * arrays->columns + j]))
             return BAD_DATA(error, "x[%zu][%zu] is infinite", row, j);
-    }
-    if (!arrays->weights)
-        return true;
-    record[arrays->columns + 1] = arrays->weights[row];
-    return (arrays->weights[row] >= 0 && isfinite(arrays->weights[row])) ||
+    return !arrays->weights || (arrays->weights[row] >= 0 && isfinite(arrays->weights[row])) ||
            BAD_DATA(error, "weights[%zu] is not a finite number of 0 or more", row);
 }
 
@@ -63,13 +63,20 @@ static bool fill_batch(void *state, unsigned workspace, size_t task, lrtrain_err
                  end = smaller(first + copier->batch_rows, arrays->rows),
                  stride = copier->table->layout.size / sizeof(double);
     RowBatch *batch = &copier->batches[workspace];
+    const size_t columns = arrays->columns;
+    const bool checks_x = columns && !seem_finite(copier->kernels, arrays->x + first * columns,
+                                                  (end - first) * columns);
     size_t count = 0;
     (void)error;
-    for (size_t row = first;
-         row < end && fill_record(arrays, row, batch->records + count * stride, &batch->fault);
-         row++) {
-        if (arrays->weights && arrays->weights[row] != floor(arrays->weights[row]))
-            batch->has_fractional_weight = true;
+    for (size_t row = first; row < end && check_row(arrays, row, checks_x, &batch->fault); row++) {
+        double *record = batch->records + count * stride;
+        record[0] = arrays->y[row];
+        if (columns)
+            memcpy(record + 1, arrays->x + row * columns, columns * sizeof *record);
+        if (arrays->weights) {
+            record[columns + 1] = arrays->weights[row];
+            batch->has_fractional_weight |= arrays->weights[row] != floor(arrays->weights[row]);
+        }
         count += !arrays->weights || arrays->weights[row] > 0;
     }
     batch->count = count;
@@ -106,7 +113,8 @@ static bool copy_rows(lrtrain_context *context, lrtrain_table *table,
     const unsigned workspaces =
         workspaces_for(smaller(smaller(context->threads, MAX_THREADS), tasks / BATCHES_PER_THREAD));
     Arena arena = {0};
-    Copier copier = {arrays, table, batch_rows, NEW(&arena, RowBatch, workspaces)};
+    Copier copier = {arrays, table, lr_kernels(context), batch_rows,
+                     NEW(&arena, RowBatch, workspaces)};
     for (unsigned i = 0; copier.batches && i < workspaces; i++)
         copier.batches[i].records =
             NEW(&arena, double, smaller(batch_rows, arrays->rows) * size / sizeof(double));
