@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* No double needs more digits than this to decide its rounding. */
-enum { DECIDING_DIGITS = 780, MACHINE_DIGITS = 19 };
+enum { DECIDING_DIGITS = 780, MACHINE_DIGITS = 19, ABSURD_EXPONENT = 100000000 };
 
 /* strtod is given no decimal point, which is all that the locale could change. */
 static double long_decimal(Text text, long q) {
@@ -41,36 +41,52 @@ double lr_decimal_value(Text text, long q) {
     return isnan(value) ? long_decimal(text, q) : value;
 }
 
-static size_t skip_digits(Text text, size_t at) {
-    while (at < text.size && is_digit(text.data[at]))
-        at++;
-    return at;
+static bool take_byte(Text *text, char byte) {
+    const bool is_next = text->size && *text->data == byte;
+    *text = (Text){text->data + is_next, text->size - is_next};
+    return is_next;
 }
 
 static bool take_sign(Text *text) {
-    return !lr_text_take(text, "+") && lr_text_take(text, "-");
+    return !take_byte(text, '+') && take_byte(text, '-');
+}
+
+static size_t take_digits(Text *text) {
+    size_t count = 0;
+    while (count < text->size && is_digit(text->data[count]))
+        count++;
+    *text = (Text){text->data + count, text->size - count};
+    return count;
+}
+
+static bool take_exponent(Text *text, long *exponent) {
+    const bool shrinks = take_sign(text);
+    const size_t size = text->size;
+    for (; text->size && is_digit(*text->data); text->data++, text->size--)
+        *exponent = *exponent < ABSURD_EXPONENT ? *exponent * 10 + (*text->data - '0') : *exponent;
+    *exponent = shrinks ? -*exponent : *exponent;
+    return text->size < size;
+}
+
+double lr_take_double(Text *text) {
+    Text rest = *text;
+    const bool negative = take_sign(&rest);
+    const char *start = rest.data;
+    const size_t whole = take_digits(&rest),
+                 decimals = take_byte(&rest, '.') ? take_digits(&rest) : 0;
+    const Text mantissa = {start, (size_t)(rest.data - start)};
+    long q = 0;
+    if (!(whole + decimals) ||
+        ((take_byte(&rest, 'e') || take_byte(&rest, 'E')) && !take_exponent(&rest, &q)))
+        return NAN;
+    *text = rest;
+    const double value = lr_decimal_value(mantissa, q - (long)decimals);
+    return negative ? -value : value;
 }
 
 double lr_parse_double(Text text) {
-    const bool negative = take_sign(&text);
-    const size_t whole = skip_digits(text, 0);
-    const bool has_point = whole < text.size && text.data[whole] == '.';
-    const size_t end = has_point ? skip_digits(text, whole + 1) : whole;
-    if (end == has_point)
-        return NAN;
-    long exponent = 0;
-    if (end < text.size) {
-        Text power = {text.data + end + 1, text.size - end - 1};
-        const bool shrinks = take_sign(&power);
-        if (lower_case(text.data[end]) != 'e' || !power.size || skip_digits(power, 0) < power.size)
-            return NAN;
-        for (size_t i = 0; i < power.size && exponent < 100000000; i++)
-            exponent = exponent * 10 + (power.data[i] - '0');
-        exponent = shrinks ? -exponent : exponent;
-    }
-    const double value =
-        lr_decimal_value((Text){text.data, end}, exponent - (long)(end - whole - has_point));
-    return negative ? -value : value;
+    const double value = lr_take_double(&text);
+    return text.size ? (double)NAN : value;
 }
 
 /* digits × 10^q */

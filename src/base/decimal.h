@@ -53,6 +53,8 @@ double lr_decimal_value(Text text, long q);
 
 /* A number as C and JSON spell it, with nothing around it; else NaN. */
 double lr_parse_double(Text text);
+/* Likewise, but moves past one that starts the text. */
+double lr_take_double(Text *text);
 
 typedef struct {
     char text[32];

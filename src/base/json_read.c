@@ -25,9 +25,19 @@ static void advance(Text *text, size_t size) {
     *text = (Text){text->data + size, text->size - size};
 }
 
-static bool take(Parser *parser, const char *token) {
-    advance(&parser->rest, span_of(parser->rest, " \t\r\n"));
-    return lr_text_take(&parser->rest, token);
+/* The next byte that is not white space, or NUL at the end. */
+static char peek(Parser *parser) {
+    for (Text *rest = &parser->rest; rest->size; advance(rest, 1))
+        if (!is_padding(*rest->data) && *rest->data != '\n' && *rest->data != '\r')
+            return *rest->data;
+    return '\0';
+}
+
+static bool take(Parser *parser, char token) {
+    if (peek(parser) != token)
+        return false;
+    advance(&parser->rest, 1);
+    return true;
 }
 
 /* The code unit after "\u", or 0 if there is none. */
@@ -68,33 +78,35 @@ static char *put_utf8(char *out, uint32_t code) {
 
 /* The opening quote is already taken. */
 static bool parse_string(Parser *parser, const char **string) {
-    size_t size = 0;
+    const size_t plain = plain_json_span(parser->rest);
+    size_t size = plain;
     while (size < parser->rest.size && parser->rest.data[size] != '"')
         size += parser->rest.data[size] == '\\' ? 2 : 1;
     Text body = {parser->rest.data, size};
     advance(&parser->rest, smaller(size, parser->rest.size));
-    if (!parser->rest.size || lr_utf8_span(body) < size)
+    if (!parser->rest.size || (plain < size && lr_utf8_span(body) < size))
         return refuse(parser, "a string is not UTF-8");
     char *out = NEW(parser->arena, char, size + 1);
     *string = out;
     while (out && body.size) {
-        if (!lr_text_take(&body, "\\")) {
+        if (*body.data != '\\') {
             *out++ = *body.data;
             advance(&body, 1);
             continue;
         }
+        advance(&body, 1);
         const uint32_t code = take_escape(&body);
         if (!code)
             return refuse(parser, "a string has a bad escape");
         out = put_utf8(out, code);
     }
-    return out && take(parser, "\"");
+    return out && take(parser, '"');
 }
 
 static bool parse_value(Parser *parser, Json *value, int depth);
 
 static bool parse_items(Parser *parser, Json *parent, int depth) {
-    const char *closer = parent->type == JSON_ARRAY ? "]" : "}";
+    const char closer = parent->type == JSON_ARRAY ? ']' : '}';
     if (depth == MAX_JSON_DEPTH)
         return refuse(parser, "it is nested past the limit of 16 levels");
     if (take(parser, closer))
@@ -105,39 +117,41 @@ static bool parse_items(Parser *parser, Json *parent, int depth) {
         if (!item)
             return false;
         if (parent->type == JSON_OBJECT &&
-            !(take(parser, "\"") && parse_string(parser, &item->key) && take(parser, ":")))
+            !(take(parser, '"') && parse_string(parser, &item->key) && take(parser, ':')))
             return refuse(parser, "expected a quoted name and a colon");
         if (!parse_value(parser, item, depth + 1))
             return false;
         *link = item;
         link = &item->next;
         parent->count++;
-    } while (take(parser, ","));
+    } while (take(parser, ','));
     return take(parser, closer) || refuse(parser, "expected a comma or a closing bracket");
 }
 
-static bool parse_value(Parser *parser, Json *value, int depth) {
-    const bool is_array = take(parser, "[");
-    if (is_array || take(parser, "{")) {
-        value->type = is_array ? JSON_ARRAY : JSON_OBJECT;
-        return parse_items(parser, value, depth);
-    }
-    if (take(parser, "\"")) {
-        value->type = JSON_STRING;
-        return parse_string(parser, &value->string);
-    }
-    const bool is_true = take(parser, "true");
-    if (is_true || take(parser, "false")) {
+static bool parse_word(Parser *parser, Json *value) {
+    const bool is_true = lr_text_take(&parser->rest, "true");
+    if (is_true || lr_text_take(&parser->rest, "false")) {
         value->type = JSON_BOOL;
         value->number = is_true;
         return true;
     }
-    if (take(parser, "null"))
-        return true;
-    const Text number = {parser->rest.data, span_of(parser->rest, "0123456789.-+eE")};
+    return lr_text_take(&parser->rest, "null") || refuse(parser, "expected a value");
+}
+
+static bool parse_value(Parser *parser, Json *value, int depth) {
+    const bool is_array = take(parser, '[');
+    if (is_array || take(parser, '{')) {
+        value->type = is_array ? JSON_ARRAY : JSON_OBJECT;
+        return parse_items(parser, value, depth);
+    }
+    if (take(parser, '"')) {
+        value->type = JSON_STRING;
+        return parse_string(parser, &value->string);
+    }
+    if (is_letter(peek(parser)))
+        return parse_word(parser, value);
     value->type = JSON_NUMBER;
-    value->number = lr_parse_double(number);
-    advance(&parser->rest, number.size);
+    value->number = lr_take_double(&parser->rest);
     return isfinite(value->number) || refuse(parser, "expected a value");
 }
 
@@ -145,8 +159,8 @@ const Json *lr_json_parse(Text text, const char *name, Arena *arena, lrtrain_err
     Parser parser = {.rest = text, .arena = arena};
     lr_text_take(&parser.rest, "\xef\xbb\xbf");
     Json *root = NEW(arena, Json, 1);
-    if (root && parse_value(&parser, root, 0) && take(&parser, "") &&
-        (!parser.rest.size || refuse(&parser, "there is more after the end")))
+    if (root && parse_value(&parser, root, 0) &&
+        ((!peek(&parser) && !parser.rest.size) || refuse(&parser, "there is more after the end")))
         return root;
     size_t line = 1;
     for (const char *c = text.data; c < parser.rest.data; c++)
@@ -161,7 +175,7 @@ const Json *lr_json_member(const Json *object, const char *key, JsonType type) {
     if (!object || object->type != JSON_OBJECT)
         return NULL;
     for (const Json *member = object->first; member; member = member->next)
-        if (strcmp(member->key, key) == 0)
+        if (*member->key == *key && strcmp(member->key, key) == 0)
             return member->type == type ? member : NULL;
     return NULL;
 }

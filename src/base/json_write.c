@@ -3,18 +3,28 @@
 #include "base/bounds.h"
 #include "base/decimal.h"
 
+/* Escapes the character that starts the text if it has to, and returns its size. */
+static size_t put_character(Buffer *out, Text text) {
+    uint32_t code_point;
+    const size_t size = lr_utf8_next(text, &code_point);
+    if (!size || is_control(code_point))
+        lr_buffer_format(out, "\\u%04x", size ? (unsigned)code_point : 0xfffdU);
+    else if (code_point == '"' || code_point == '\\')
+        lr_buffer_format(out, "\\%c", *text.data);
+    else
+        lr_buffer_add(out, text.data, size);
+    return larger(size, 1);
+}
+
 static void put_quoted(Buffer *out, const char *string) {
     lr_buffer_put(out, "\"");
     for (Text rest = text_of(string); rest.size;) {
-        uint32_t code_point;
-        const size_t size = lr_utf8_next(rest, &code_point);
-        if (!size || is_control(code_point))
-            lr_buffer_format(out, "\\u%04x", size ? (unsigned)code_point : 0xfffdU);
-        else if (code_point == '"' || code_point == '\\')
-            lr_buffer_format(out, "\\%c", *rest.data);
-        else
+        size_t size = plain_json_span(rest);
+        if (size)
             lr_buffer_add(out, rest.data, size);
-        rest = (Text){rest.data + larger(size, 1), rest.size - larger(size, 1)};
+        else
+            size = put_character(out, rest);
+        rest = (Text){rest.data + size, rest.size - size};
     }
     lr_buffer_put(out, "\"");
 }
@@ -25,8 +35,10 @@ static void new_line(const JsonWriter *json) {
 }
 
 static void start_item(JsonWriter *json, const char *key) {
-    if (json->has_items)
-        lr_buffer_put(json->out, json->flat_depth ? ", " : ",");
+    if (json->has_items && json->flat_depth)
+        lr_buffer_put(json->out, ", ");
+    else if (json->has_items)
+        lr_buffer_put(json->out, ",");
     if (json->depth && !json->flat_depth)
         new_line(json);
     if (key) {
@@ -67,7 +79,10 @@ void lr_json_string(JsonWriter *json, const char *key, const char *value) {
 
 void lr_json_number(JsonWriter *json, const char *key, double value) {
     start_item(json, key);
-    lr_buffer_put(json->out, isfinite(value) ? lr_numeral(value).text : "null");
+    if (isfinite(value))
+        lr_buffer_number(json->out, value);
+    else
+        lr_buffer_put(json->out, "null");
 }
 
 void lr_json_bool(JsonWriter *json, const char *key, bool value) {

@@ -12,8 +12,9 @@ struct ArenaBlock {
     struct ArenaBlock *next;
 };
 
+/* The alignment is a power of two. */
 static size_t gap_to(const char *address, size_t alignment) {
-    return (alignment - (uintptr_t)address % alignment) % alignment;
+    return (0 - (uintptr_t)address) & (alignment - 1);
 }
 
 static char *add_block(Arena *arena, size_t size) {
@@ -30,7 +31,7 @@ static char *add_block(Arena *arena, size_t size) {
 }
 
 void *lr_arena_array(Arena *arena, size_t count, size_t size) {
-    if (size && count > SIZE_MAX / 2 / size)
+    if (count > 1 && size > 1 ? count > SIZE_MAX / 2 / size : count * size > SIZE_MAX / 2)
         arena->failed = true;
     if (arena->failed)
         return NULL;
@@ -133,20 +134,6 @@ void *lr_buffer_room(Buffer *buffer, size_t size) {
 double *lr_buffer_numbers(Buffer *buffer, size_t count) {
     char *room = lr_buffer_room(buffer, count * sizeof(double) + CACHE_LINE);
     return room ? (double *)(void *)(room + gap_to(room, CACHE_LINE)) : NULL;
-}
-
-void lr_buffer_add(Buffer *buffer, const void *bytes, size_t size) {
-    char *end = lr_buffer_room(buffer, size);
-    if (!end)
-        return;
-    if (size)
-        memcpy(end, bytes, size);
-    end[size] = '\0';
-    buffer->size += size;
-}
-
-void lr_buffer_put(Buffer *buffer, const char *string) {
-    lr_buffer_add(buffer, string, strlen(string));
 }
 
 void lr_buffer_repeat(Buffer *buffer, const char *string, size_t times) {

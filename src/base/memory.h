@@ -6,6 +6,7 @@
 #include "base/context.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 /* Allocations that are freed together. Zero is an empty arena. */
 typedef struct {
@@ -45,11 +46,26 @@ typedef struct {
 void *lr_buffer_room(Buffer *buffer, size_t size);
 /* Likewise for doubles, starting on a cache line. */
 double *lr_buffer_numbers(Buffer *buffer, size_t count);
-void lr_buffer_add(Buffer *buffer, const void *bytes, size_t size);
-void lr_buffer_put(Buffer *buffer, const char *string);
 void lr_buffer_repeat(Buffer *buffer, const char *string, size_t times);
 PRINTF_LIKE(2) void lr_buffer_format(Buffer *buffer, const char *format, ...);
 void lr_buffer_free(Buffer *buffer);
+
+/* Inline, as most of what is added is a few bytes whose count is known when compiling. */
+static inline void lr_buffer_add(Buffer *buffer, const void *bytes, size_t size) {
+    char *end = !buffer->failed && size < buffer->capacity - buffer->size
+                    ? buffer->data + buffer->size
+                    : lr_buffer_room(buffer, size);
+    if (!end)
+        return;
+    if (size)
+        memcpy(end, bytes, size);
+    end[size] = '\0';
+    buffer->size += size;
+}
+
+static inline void lr_buffer_put(Buffer *buffer, const char *string) {
+    lr_buffer_add(buffer, string, strlen(string));
+}
 
 static inline bool buffer_ok(const Buffer *buffer, lrtrain_error *error) {
     return !buffer->failed || out_of_memory(error);

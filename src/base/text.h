@@ -15,6 +15,10 @@ static inline Text text_of(const char *string) {
     return (Text){string, strlen(string)};
 }
 
+static inline Text text_in(const Buffer *buffer) {
+    return (Text){buffer->size ? buffer->data : "", buffer->size};
+}
+
 static inline bool text_equals(Text a, Text b) {
     return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
@@ -50,6 +54,15 @@ size_t lr_utf8_span(Text text);
 
 static inline bool is_control(uint32_t code_point) {
     return code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0);
+}
+
+/* How many leading bytes are ASCII that stands for itself in a JSON string. */
+static inline size_t plain_json_span(Text text) {
+    size_t size = 0;
+    while (size < text.size && text.data[size] >= ' ' && text.data[size] <= '~' &&
+           text.data[size] != '"' && text.data[size] != '\\')
+        size++;
+    return size;
 }
 
 /* A value as a message quotes it: cut short, between characters, if it is long. */

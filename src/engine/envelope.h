@@ -30,8 +30,4 @@ void lr_envelope_free(Envelope *envelope);
 /* Goes on from the checksum of earlier pieces. It finds accidents, and not forgeries. */
 uint64_t lr_checksum(uint64_t earlier, Text piece);
 
-static inline Text text_in(const Buffer *buffer) {
-    return (Text){buffer->size ? buffer->data : "", buffer->size};
-}
-
 #endif
