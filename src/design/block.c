@@ -140,6 +140,12 @@ static void gather_term(const Block *block, const Term *term, double *x, size_t 
     }
 }
 
+void lr_block_column(const Block *block, const Term *term, double *x) {
+    Block own = *block;
+    own.z = x;
+    gather_term(&own, term, x, 1);
+}
+
 void lr_block_gather(const Block *block, const size_t *terms, size_t count, const Matrix *x) {
     const Block expanded = lr_expand(block, block->design->expansion);
     for (size_t i = 0; i < block->count; i++)

@@ -50,6 +50,9 @@ void lr_block_encode(Block *block, const Design *design);
 void lr_block_imply(Block *block, const Design *design);
 /* In place of that, makes only the columns of these terms, and pads them with 0. */
 void lr_block_gather(const Block *block, const size_t *terms, size_t count, const Matrix *x);
+/* One term's column, for a design with no formula. It writes nothing else, so threads can share the
+ * block. */
+void lr_block_column(const Block *block, const Term *term, double *x);
 /* Some of an encoded block's rows, sharing its memory. */
 Block lr_block_slice(const Block *block, size_t first, size_t count);
 

@@ -28,16 +28,13 @@ bool lr_executor_open(Executor *executor, lrtrain_context *context, const lrtrai
                       size_t outputs) {
     const uint64_t useful = 1 + table->store.size * outputs / (64 * KIB);
     const size_t affordable = 2 + context->memory / (16 * MIB);
-    *executor = (Executor){.context = context, .kernels = lr_kernels(context)};
+    *executor = (Executor){.context = context, .kernels = lr_kernels(context), .outputs = outputs};
     const unsigned count = workspaces_for(
         smaller(useful < context->threads ? (size_t)useful : larger(context->threads, 1),
                 smaller(affordable, MAX_THREADS)));
     executor->workspaces = NEW(&executor->arena, PassWorkspace, count);
     executor->crew = NEW(&executor->arena, Crew, 1);
     executor->workspace_count = executor->workspaces ? count : 0;
-    for (unsigned i = 0; i < executor->workspace_count; i++)
-        lr_block_allocate(&executor->workspaces[i].block, rows_within(4 * MIB, table->schema),
-                          table->schema, outputs, executor->kernels, &executor->arena);
     return arena_ok(&executor->arena, &context->error);
 }
 
@@ -46,6 +43,7 @@ void lr_executor_close(Executor *executor) {
         lr_crew_dismiss(executor->crew);
     executor->crew = NULL;
     for (unsigned i = 0; i < executor->workspace_count; i++) {
+        lr_arena_free(&executor->workspaces[i].arena);
         lr_buffer_free(&executor->workspaces[i].reply_room);
         lr_buffer_free(&executor->workspaces[i].scratch);
         lr_buffer_free(&executor->workspaces[i].window);
@@ -53,6 +51,11 @@ void lr_executor_close(Executor *executor) {
     lr_buffer_free(&executor->total_room);
     lr_arena_free(&executor->arena);
     executor->workspace_count = 0;
+}
+
+size_t lr_affordable_threads(const Executor *executor, size_t doubles) {
+    return smaller(executor->workspace_count / WORKSPACES_PER_THREAD,
+                   2 + executor->context->memory / 8 / (doubles * sizeof(double) + 1));
 }
 
 typedef struct {
@@ -125,13 +128,24 @@ static void visit_window(const Pass *pass, PassWorkspace *own, double *scratch, 
     }
 }
 
+/* Only when it is wanted, as a tall block of wide rows is large. */
+static bool make_room_for_block(const Pass *pass, PassWorkspace *own) {
+    if (own->block.capacity < pass->block_rows) {
+        lr_arena_free(&own->arena);
+        lr_block_allocate(&own->block, pass->block_rows, pass->rows->table->schema,
+                          pass->executor->outputs, pass->executor->kernels, &own->arena);
+    }
+    return !own->arena.failed;
+}
+
 static bool do_task(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
     const Pass *pass = state;
     const lrtrain_table *table = pass->rows->table;
     PassWorkspace *own = &pass->executor->workspaces[workspace];
     double *scratch = lr_buffer_numbers(&own->scratch, pass->needs.scratch);
     own->reply = pass->executor->total; /* which the first task can add to as it goes */
-    if (!scratch || (task && !lr_reply_start(&own->reply, pass->shape, &own->reply_room)))
+    if (!scratch || !make_room_for_block(pass, own) ||
+        (task && !lr_reply_start(&own->reply, pass->shape, &own->reply_room)))
         return out_of_memory(error);
     own->block.layout = &table->layout;
     const size_t end = smaller((task + 1) * pass->task_rows, table->rows);
@@ -158,8 +172,8 @@ static bool pass_here(Pass *pass) {
     const Executor *executor = pass->executor;
     const lrtrain_table *table = pass->rows->table;
     const size_t size = reply_size(pass->needs.reply), side = pass->shape.factor;
-    pass->block_rows = pass->needs.wants_tall_blocks ? executor->workspaces->block.capacity
-                                                     : rows_within(16 * KIB, table->schema);
+    pass->block_rows =
+        rows_within(pass->needs.wants_tall_blocks ? 4 * MIB : 16 * KIB, table->schema);
     const size_t row_cost =
                      plain_row_cost(schema_of_terms(table->schema), pass->rows->response->outputs) +
                      pass->needs.row_cost,
@@ -172,10 +186,8 @@ static bool pass_here(Pass *pass) {
     pass->task_rows =
         round_up(divide_up(larger(table->rows, 1), tasks), pass->block_rows * pass->stride);
     tasks = divide_up(table->rows, pass->task_rows);
-    const size_t affordable =
-        2 + executor->context->memory / 8 / (reply_size(pass->shape) * sizeof(double) + 1);
     const size_t threads =
-        smaller(smaller(executor->workspace_count / WORKSPACES_PER_THREAD, affordable),
+        smaller(lr_affordable_threads(executor, reply_size(pass->shape)),
                 smaller(tasks, (size_t)(pass->request_count * cycles / CYCLES_PER_THREAD) + 1));
     return lr_run_job_with(executor->crew,
                            &(Job){pass, tasks, workspaces_for(threads), do_task, merge_task, NULL},

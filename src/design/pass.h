@@ -52,6 +52,7 @@ struct Request {
 
 typedef struct {
     Block block;
+    Arena arena; /* of that */
     Reply reply;
     Buffer reply_room, scratch, window;
     char apart[64]; /* from the next one's cache lines */
@@ -71,6 +72,7 @@ typedef struct Remote {
 typedef struct {
     lrtrain_context *context;
     const Kernels *kernels;
+    size_t outputs;
     PassWorkspace *workspaces;
     unsigned workspace_count;
     struct Crew *crew;
@@ -83,6 +85,8 @@ typedef struct {
 bool lr_executor_open(Executor *executor, lrtrain_context *context, const lrtrain_table *table,
                       size_t outputs);
 void lr_executor_close(Executor *executor);
+/* For tasks that each hold so many doubles. */
+size_t lr_affordable_threads(const Executor *executor, size_t doubles);
 
 /* The reply lasts until the next pass. NULL after a failure. */
 const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request);

@@ -3,6 +3,7 @@
  * is that of exact arithmetic to nearly the last digit, however the scaling and the factor were
  * rounded. */
 #include "fit/exact.h"
+#include "fit/row_space.h"
 
 enum { MOST_ROUNDS = 12 };
 /* Refinement is free for a table of fewer cells than this. A larger one has it where more than
@@ -15,6 +16,12 @@ enum { MOST_ROUNDS = 12 };
 #define SETTLED_SHARE 1e-14
 /* A coefficient below this share of ‖θ‖ is the rounding of twofold sums, and should be 0. */
 #define TWOFOLD_NOISE 1e-29
+
+/* Below so many cycles, the way makes no difference. */
+#define TRIFLING_HESSIAN 2e5
+/* Solves in the space of the rows lose digits as λ₂ falls below this share of H's trace, until
+ * refinement can no longer win them back. */
+#define LEAST_RIDGE_SHARE 1e-9
 
 typedef struct {
     const Objective *objective;
@@ -85,9 +92,12 @@ static bool correct(const Refinement *refinement) {
     return has_changed;
 }
 
-static bool refine(const Objective *objective, Solution *solution, double *step, Arena *arena) {
+/* Solves with the solution's Hessian, unless there is a `row_space`. */
+static bool refine(const Objective *objective, Solution *solution, RowSpace *row_space,
+                   Arena *arena) {
     const Design *design = objective->design;
     Point *at = &solution->at;
+    double *step = new_vector(objective, arena);
     Refinement refinement = {objective, lr_design_in_file_units(design, arena),
                              NEW(arena, double, 2 * design->parameters), .step = step,
                              .correction = new_vector(objective, arena)};
@@ -97,9 +107,11 @@ static bool refine(const Objective *objective, Solution *solution, double *step,
     lr_theta_to_file_units(design, at->theta, refinement.high);
     for (int round = 0; round < MOST_ROUNDS; round++) {
         const double previous = round ? norm_of(objective, step) : (double)INFINITY;
-        if (!exact_gradient(&refinement, at->gradient))
+        if (!exact_gradient(&refinement, at->gradient) ||
+            (row_space && !lr_row_space_divide(row_space, at->gradient, step)))
             return false;
-        lr_hessian_solve(&solution->hessian, objective, at->gradient, step);
+        if (!row_space)
+            lr_hessian_solve(&solution->hessian, objective, at->gradient, step);
         if (!(norm_of(objective, step) < previous / 2) || !correct(&refinement))
             break;
     }
@@ -111,6 +123,34 @@ static bool refine(const Objective *objective, Solution *solution, double *step,
     solution->has_raw = true;
     lr_theta_from_file_units(design, solution->raw, at->theta);
     return true;
+}
+
+static bool conclude(const Problem *problem, Solution *solution) {
+    solution->status = LRTRAIN_CONVERGED;
+    return lr_evaluate(&problem->objective, &solution->at, WANT_COST) &&
+           lr_record_epoch(problem, solution, 1);
+}
+
+static bool suits_row_space(const Objective *objective) {
+    const Design *design = objective->design;
+    double trace = 0;
+    if (hessian_cost(design) < fmax(TRIFLING_HESSIAN, 2 * row_space_solving_cost(objective)))
+        return false;
+    for (const Term *term = design->terms + design->has_bias;
+         term < design->terms + design->term_count; term++)
+        trace += pow(typical_size(term) / objective->penalised[term->parameter], 2);
+    return objective->l2 >= LEAST_RIDGE_SHARE * trace;
+}
+
+static bool solve_in_row_space(const Problem *problem, Solution *solution, Arena *arena) {
+    const Objective *objective = &problem->objective;
+    RowSpace space = {0};
+    const bool done =
+        lr_evaluate(objective, &solution->at, WANT_COST) && lr_record_epoch(problem, solution, 1) &&
+        lr_row_space_open(&space, objective) && lr_row_space_solve(&space, solution->at.theta) &&
+        refine(objective, solution, &space, arena) && conclude(problem, solution);
+    lr_row_space_close(&space);
+    return done;
 }
 
 static Ending solve(const Problem *problem, Solution *solution, Arena *arena) {
@@ -131,14 +171,15 @@ static Ending solve(const Problem *problem, Solution *solution, Arena *arena) {
         (!objective->design->is_remote &&
          (double)objective->design->rows * (double)objective->design->width < FEW_CELLS) ||
         hessian->least_pivot < SMALL_PIVOT || cost_left < SMALL_COST_SHARE * at->cost;
-    solution->status = LRTRAIN_CONVERGED;
-    return ended_if((!refines || refine(objective, solution, step, arena)) &&
-                    lr_evaluate(objective, at, WANT_COST) && lr_record_epoch(problem, solution, 1));
+    return ended_if((!refines || refine(objective, solution, NULL, arena)) &&
+                    conclude(problem, solution));
 }
 
 Ending lr_solve_directly(const Problem *problem, Solution *solution) {
     Arena arena = {0};
-    const Ending ending = solve(problem, solution, &arena);
+    const Ending ending = suits_row_space(&problem->objective)
+                              ? ended_if(solve_in_row_space(problem, solution, &arena))
+                              : solve(problem, solution, &arena);
     lr_arena_free(&arena);
     return ending;
 }

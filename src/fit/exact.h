@@ -28,6 +28,8 @@ bool lr_limit_length(const Objective *objective, const Point *at, const double *
  * epoch may then jump to a better one: the fit of a sample, or 0 in place of a start so wrong that
  * it has no curvature. */
 bool lr_leave_start(const Problem *problem, Solution *solution, bool may_sample);
+/* Any later epoch may likewise jump to the optimum as found in the space of the rows. */
+bool lr_jump_by_row_space(const Problem *problem, Solution *solution);
 
 /* newton.c: factors H, unless a weak pivot calls for a check of the columns first. */
 Ending lr_factor_or_stop(const Problem *problem, Hessian *hessian, const Point *at);

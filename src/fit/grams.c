@@ -1,5 +1,6 @@
 /* A Hessian, or the like, from Gram matrices of all the parameters. */
 #include "fit/hessian.h"
+#include "fit/quadratic.h"
 
 static size_t gram_size(const Design *design) {
     return design->parameters * design->parameters;
@@ -104,9 +105,9 @@ static double block_cell(const Design *design, const double *grams, size_t k, si
     return sum;
 }
 
-bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Request request) {
+static bool fill(Hessian *hessian, const Objective *objective, const Point *point,
+                 const double *grams) {
     const Design *design = objective->design;
-    const double *grams = lr_evaluate_more(objective, point, request);
     const size_t *index = hessian->index, size = design->parameters;
     for (size_t i = 0; grams && i < hessian->matrix.count; i++) {
         double *row = row_of(&hessian->matrix, i);
@@ -124,11 +125,18 @@ bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, R
     return grams != NULL;
 }
 
+bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Request request) {
+    return fill(hessian, objective, point, lr_evaluate_more(objective, point, request));
+}
+
 bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point) {
     return lr_hessian_by(hessian, objective, point, (Request){.question = &lr_scatter_question});
 }
 
 bool lr_whole_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
+    if (objective->quadratic)
+        return lr_evaluate(objective, point, WANT_GRADIENT) &&
+               fill(hessian, objective, point, objective->quadratic->gram.x);
     const bool is_squared = objective->design->response->outputs > 1 && !objective->loss->is_convex;
     return lr_hessian_by(
         hessian, objective, point,

@@ -124,8 +124,9 @@ bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
         lr_hessian_from_absorption(hessian);
         return done;
     }
-    if (hessian->subset.columns ||
-        cost_of_subset(design, hessian->matrix.count) < cost_of_all(design))
+    if (!objective->quadratic &&
+        (hessian->subset.columns ||
+         cost_of_subset(design, hessian->matrix.count) < cost_of_all(design)))
         return find_from_subset(hessian, *objective, point);
     return lr_whole_hessian_at(hessian, objective, point);
 }

@@ -28,6 +28,7 @@ void lr_hessian_close(Hessian *hessian);
 bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point);
 /* grams.c: likewise, for any Hessian that absorbs nothing. */
 bool lr_whole_hessian_at(Hessian *hessian, const Objective *objective, Point *point);
+extern const Question lr_hessian_question;
 /* Likewise, but finds Σ g gᵀ / m in its place, where g is a row's weighted gradient. */
 bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
 /* Likewise, from the Gram matrices that the request's visit adds after lr_add_gradient. */

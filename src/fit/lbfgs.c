@@ -4,6 +4,7 @@
  * each step (Andrew and Gao). */
 #include "fit/exact.h"
 #include "fit/guess.h"
+#include "fit/row_space.h"
 
 enum {
     MEMORY = 16,
@@ -23,11 +24,17 @@ enum {
     /* With fewer rows than this for each term, classes are usually separated (Cover), and so many
      * epochs show that with no Hessian. */
     SEPARABLE_ROWS = 2,
-    SEPARATING_EPOCHS = 200
+    SEPARATING_EPOCHS = 200,
+    /* What even an easy problem takes from θ = 0; a quadratic one takes half. */
+    USUAL_EPOCHS = 50,
+    TELLING_EPOCHS = 8 /* show how fast this one goes */
 };
 
 /* Without a Hessian, the fall that a step promises may be this many times too low. */
 #define UNDERESTIMATE 100
+
+/* Passes over wide rows wait on memory, and so take this many times their arithmetic. */
+#define WIDE_PASS_DELAY 2
 
 /* A step whose sᵀy is below this share of the cost sees a quadratic, for up to so many lengths. */
 #define QUADRATIC_SHARE 1e-7
@@ -56,6 +63,8 @@ typedef struct {
     Hessian hessian; /* open once there is one */
     Point anchor;    /* where it was taken */
     size_t epochs_per_hessian, hessian_epoch, first_hessian_epoch;
+    double greatest_fall;
+    double epochs_per_jump; /* by way of the space of the rows; infinite once it has been made */
     Arena arena;
 } Lbfgs;
 
@@ -108,6 +117,27 @@ static Ending take_hessian(Lbfgs *lbfgs) {
         return ENDED_IN_DOUBT;
     plan_sample(lbfgs, 1); /* the sample missed something rare */
     return take_hessian(lbfgs);
+}
+
+/* If the promised fall goes on shrinking as it has so far. */
+static double epochs_to_come(const Lbfgs *lbfgs, double fall) {
+    const Problem *problem = lbfgs->problem;
+    const double epochs = (double)epochs_done(lbfgs->solution);
+    if (epochs < TELLING_EPOCHS)
+        return problem->start                          ? 0
+               : problem->objective.loss->is_quadratic ? USUAL_EPOCHS / 2.0
+                                                       : USUAL_EPOCHS;
+    const double goal = lr_last_fall(problem, &lbfgs->solution->at) / UNDERESTIMATE;
+    return epochs * log(fall / goal) / log(fmax(lbfgs->greatest_fall / fall, 1));
+}
+
+static bool jump(Lbfgs *lbfgs) {
+    lbfgs->epochs_per_jump = INFINITY;
+    lbfgs->pair_count = 0;
+    if (lbfgs->has_slid) /* the gradient there was not measured */
+        copy_point(lbfgs->objective, &lbfgs->solution->at, &lbfgs->before_slide);
+    lbfgs->has_slid = false;
+    return lr_jump_by_row_space(lbfgs->problem, lbfgs->solution);
 }
 
 static bool renew_guess(Lbfgs *lbfgs) {
@@ -261,6 +291,12 @@ static Ending iterate(Lbfgs *lbfgs) {
         if (!renew_guess(lbfgs))
             return ENDED_IN_ERROR;
         double fall = find_step(lbfgs);
+        lbfgs->greatest_fall = fmax(lbfgs->greatest_fall, fall);
+        if (epochs_to_come(lbfgs, fall) > lbfgs->epochs_per_jump) {
+            if (!jump(lbfgs))
+                return ENDED_IN_ERROR;
+            continue;
+        }
         Ending ending = ENDED;
         if (is_hessian_due(lbfgs, lr_is_last_step(problem, at, fall)) &&
             (ending = take_hessian(lbfgs)) == ENDED)
@@ -296,7 +332,9 @@ static Ending iterate(Lbfgs *lbfgs) {
 
 Ending lr_lbfgs(const Problem *problem, Solution *solution) {
     const Objective *objective = &problem->objective;
-    Lbfgs lbfgs = {problem, objective, solution, .scale = 1};
+    Lbfgs lbfgs = {problem, objective, solution, .scale = 1,
+                   .epochs_per_jump = row_space_solving_cost(objective) /
+                                      (WIDE_PASS_DELAY * pass_cost(objective->design))};
     Arena *arena = &lbfgs.arena;
     for (size_t i = 0; i < MEMORY; i++)
         lbfgs.pairs[i] = (Pair){new_vector(objective, arena), new_vector(objective, arena), 0};

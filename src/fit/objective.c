@@ -1,4 +1,4 @@
-#include "fit/objective.h"
+#include "fit/quadratic.h"
 
 static void add_cost(const Request *request, const Block *block, const Reply *reply,
                      double *scratch) {
@@ -100,6 +100,13 @@ const double *lr_evaluate_more(const Objective *objective, Point *point, Request
 }
 
 bool lr_evaluate(const Objective *objective, Point *point, Want want) {
+    const double *sums =
+        objective->quadratic
+            ? lr_quadratic_sums(objective->quadratic, objective->executor->kernels, point->theta)
+            : NULL;
+    if (sums)
+        return read_point(objective, point,
+                          want == WANT_GRADIENT ? theta_size(objective->design) : 0, sums) != NULL;
     if (objective->subset)
         return lr_evaluate_subset(objective, point, want);
     return (want == WANT_GRADIENT

@@ -30,6 +30,7 @@ typedef struct {
     const double *free;      /* 1 where θ may move, else 0 */
     const Subset *subset;    /* or NULL. θ is 0 outside it, so the scores need only its columns. */
     bool is_confined;        /* to the subset, so that the rest of the gradient is not found */
+    const struct Quadratic *quadratic; /* of these rows, to save passes; or NULL */
 } Objective;
 
 /* θ, and what has been measured there. */

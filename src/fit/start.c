@@ -1,4 +1,5 @@
 #include "fit/exact.h"
+#include "fit/row_space.h"
 
 /* A sample must pin its coefficients down, be a small part of the rows, and cost under two passes.
  */
@@ -38,22 +39,40 @@ static bool fit_sample(const Problem *problem, double *theta) {
     return done;
 }
 
-bool lr_leave_start(const Problem *problem, Solution *solution, bool may_sample) {
+static bool may_jump(const Problem *problem) {
+    return problem->objective.loss->is_convex && problem->settings.epochs != 0 &&
+           !problem->settings.patience;
+}
+
+/* As an epoch, if the cost is lower at what `find` gives; or at 0, if that is NULL. */
+static bool jump(const Problem *problem, Solution *solution,
+                 bool (*find)(const Problem *, double *theta)) {
     const Objective *objective = &problem->objective;
-    const bool may_jump = objective->loss->is_convex && !objective->loss->is_quadratic &&
-                          problem->settings.epochs != 0 && !problem->settings.patience;
-    const bool samples = may_sample && is_worth_sampling(objective->design);
-    if (!lr_record_epoch(problem, solution, 1))
-        return false;
-    if (!may_jump || !(samples || problem->start))
-        return true;
     Point other = new_point(objective, &solution->arena);
-    if (!arena_ok(&solution->arena, error_of(objective)) ||
-        (samples && !fit_sample(problem, other.theta)) ||
+    if (!arena_ok(&solution->arena, error_of(objective)) || (find && !find(problem, other.theta)) ||
         !lr_evaluate(objective, &other, WANT_GRADIENT))
         return false;
     if (!(other.cost < solution->at.cost))
         return true;
     copy_point(objective, &solution->at, &other);
     return lr_record_epoch(problem, solution, MAX_EPOCHS);
+}
+
+bool lr_leave_start(const Problem *problem, Solution *solution, bool may_sample) {
+    const bool samples = may_sample && is_worth_sampling(problem->objective.design);
+    return lr_record_epoch(problem, solution, 1) &&
+           (!may_jump(problem) || problem->objective.loss->is_quadratic ||
+            !(samples || problem->start) || jump(problem, solution, samples ? fit_sample : NULL));
+}
+
+static bool fit_in_row_space(const Problem *problem, double *theta) {
+    RowSpace space;
+    const bool done =
+        lr_row_space_open(&space, &problem->objective) && lr_row_space_solve(&space, theta);
+    lr_row_space_close(&space);
+    return done;
+}
+
+bool lr_jump_by_row_space(const Problem *problem, Solution *solution) {
+    return !may_jump(problem) || jump(problem, solution, fit_in_row_space);
 }

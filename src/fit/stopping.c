@@ -92,7 +92,7 @@ bool lr_stops_early(const Problem *problem, Solution *solution) {
     return true;
 }
 
-bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
+double lr_last_fall(const Problem *problem, const Point *at) {
     const Design *design = problem->objective.design;
     /* Beside large categories, the few terms that are tested must each have those digits. */
     const size_t coefficients = hessian_fits(design)      ? theta_size(design)
@@ -101,8 +101,11 @@ bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
     const double tolerance = problem->settings.tol >= 0
                                  ? problem->settings.tol
                                  : FALL_PER_COEFFICIENT * (double)coefficients;
-    return fall <= tolerance * at->cost + EXACT_FLOOR * target_mean_square(design) &&
-           !is_on_plateau(&problem->objective, at);
+    return tolerance * at->cost + EXACT_FLOOR * target_mean_square(design);
+}
+
+bool lr_is_last_step(const Problem *problem, const Point *at, double fall) {
+    return fall <= lr_last_fall(problem, at) && !is_on_plateau(&problem->objective, at);
 }
 
 bool lr_is_close_enough(const Problem *problem, const Point *at, double fall) {

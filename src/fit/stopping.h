@@ -24,6 +24,8 @@ static inline double descent_floor(const Objective *objective) {
 
 /* Whether an exact solver's step, which promises this fall in the cost, can be the last. */
 bool lr_is_last_step(const Problem *problem, const Point *at, double fall);
+/* The most that such a step promises. */
+double lr_last_fall(const Problem *problem, const Point *at);
 /* Where `must_agree`, a solver that nears the optimum only linearly goes on until this holds too.
  */
 bool lr_is_close_enough(const Problem *problem, const Point *at, double fall);

@@ -42,8 +42,9 @@ void lr_working_set_close(WorkingSet *self) {
 
 const Subset *lr_working_subset(const WorkingSet *self) {
     const Design *design = self->problem->objective.design;
-    return design->response->outputs == 1 && 2 * gathering_cost(self->hessian.subset.count) <
-                                                 (double)plain_row_cost(design->schema, 1)
+    return design->response->outputs == 1 && !self->problem->objective.quadratic &&
+                   2 * gathering_cost(self->hessian.subset.count) <
+                       (double)plain_row_cost(design->schema, 1)
                ? &self->hessian.subset
                : NULL;
 }

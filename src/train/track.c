@@ -1,10 +1,14 @@
 #include "train/track.h"
 
+/* L-BFGS takes about so many passes from one penalty to the next. */
+enum { MOST_STEP_PASSES = 10 };
+
 bool lr_track_open(Track *track, Study *study, Rows rows, const Design *whole) {
     Problem *problem = &track->trial.problem;
     if (!lr_trial_open(&track->trial, study, rows, whole))
         return false;
     *problem = (Problem){problem->objective, lrtrain_default_settings(), .start = NULL};
+    track->siblings = study->settings.folds + 1;
     problem->settings.scale = study->settings.scale;
     track->latest = new_vector(&problem->objective, &track->trial.arena);
     return arena_ok(&track->trial.arena, &study->context->error);
@@ -12,38 +16,71 @@ bool lr_track_open(Track *track, Study *study, Rows rows, const Design *whole) {
 
 void lr_track_close(Track *track) {
     lr_working_set_close(&track->working_set);
+    lr_row_space_close(&track->row_space);
+    lr_quadratic_close(&track->training_sums);
+    lr_quadratic_close(&track->held_out_sums);
     lr_trial_close(&track->trial);
 }
 
-/* The driver poses the problem at the first penalty, and solves those that a working set cannot. */
+static bool suits_row_space(const Track *track) {
+    const Objective *objective = &track->trial.driver.fit.problem.objective;
+    const Design *design = objective->design;
+    return isfinite(lr_row_space_cost(objective)) &&
+           row_space_step_cost(design) < MOST_STEP_PASSES * pass_cost(design) &&
+           design->rows * design->rows * track->siblings <= design->matrix_room;
+}
+
+static Ending solve_in_row_space(Track *track) {
+    Fit *fit = &track->trial.driver.fit;
+    RowSpace *space = &track->row_space;
+    const bool done = (space->objective || lr_row_space_open(space, &fit->problem.objective)) &&
+                      lr_row_space_solve(space, fit->solution.at.theta);
+    fit->solution.at.sums = space->sums;
+    return ended_if(done);
+}
+
+static Ending solve_on_working_set(Track *track) {
+    Fit *fit = &track->trial.driver.fit;
+    Objective *objective = &fit->problem.objective;
+    WorkingSet *set = &track->working_set;
+    if (!set->problem && lr_suits_quadratic(objective)) {
+        if (!lr_quadratic_open(&track->training_sums, objective, track->latest))
+            return ENDED_IN_ERROR;
+        objective->quadratic = &track->training_sums;
+    }
+    if (!set->problem && !lr_working_set_open(set, &fit->problem, track->latest))
+        return ENDED_IN_ERROR;
+    const Ending ending = lr_working_set_solve(set, NULL);
+    if (ending == ENDED) {
+        copy_point(objective, &fit->solution.at, &set->at);
+        add_multiple(objective, fit->solution.at.theta, 1, set->step);
+    }
+    return ending;
+}
+
+/* The driver poses the problem at the first penalty, and solves those that nothing quicker can. */
 bool lr_track_fit(Track *track, Executor *executor, Penalties penalties, double tolerance) {
     Problem *problem = &track->trial.problem;
     Driver *driver = &track->trial.driver;
-    WorkingSet *set = &track->working_set;
     Objective *posed = &driver->fit.problem.objective;
-    Point *at = &driver->fit.solution.at;
     problem->objective.l1 = posed->l1 = penalties.l1;
     problem->objective.l2 = posed->l2 = penalties.l2;
     problem->settings.tol = driver->fit.problem.settings.tol = tolerance;
     problem->objective.executor = posed->executor = executor;
-    Ending ending = ENDED_TOO_WIDE;
-    if (problem->start && !track->needs_driver)
-        ending = set->problem || lr_working_set_open(set, &driver->fit.problem, track->latest)
-                     ? lr_working_set_solve(set, NULL)
-                     : ENDED_IN_ERROR;
-    if (ending == ENDED) {
-        copy_point(posed, at, &set->at);
-        add_multiple(posed, at->theta, 1, set->step);
-        driver->fit.solution.has_raw = false;
-    } else if (ending == ENDED_TOO_WIDE) {
+    driver->fit.solution.has_raw = false;
+    Ending ending = !problem->start          ? ENDED_TOO_WIDE
+                    : suits_row_space(track) ? solve_in_row_space(track)
+                    : track->needs_driver    ? ENDED_TOO_WIDE
+                                             : solve_on_working_set(track);
+    if (ending == ENDED_TOO_WIDE) {
         track->needs_driver = problem->start || !problem->objective.loss->is_convex ||
                               lr_is_worth_absorbing(&problem->objective);
-        lr_working_set_close(set);
+        lr_working_set_close(&track->working_set);
         lr_driver_close(driver);
         ending = ended_if(lr_drive(driver, problem));
     }
     if (ending == ENDED)
-        copy_vector(posed, track->latest, at->theta);
+        copy_vector(posed, track->latest, driver->fit.solution.at.theta);
     problem->start = track->latest;
     return ending == ENDED;
 }
@@ -53,6 +90,11 @@ bool lr_track_measure(Track *track) {
     rows.only = true;
     rows.class_weight = NULL;
     Objective held_out = lr_trial_measure(&track->trial, rows);
+    Quadratic *sums = &track->held_out_sums;
+    if (track->training_sums.anchor && !sums->anchor &&
+        !lr_quadratic_open(sums, &held_out, track->latest))
+        return false;
+    held_out.quadratic = sums->anchor ? sums : NULL;
     const Subset *members =
         track->working_set.problem ? lr_working_subset(&track->working_set) : NULL;
     const Subset unread = {members ? members->terms : NULL, members ? members->count : 0, NULL};

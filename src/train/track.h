@@ -2,12 +2,17 @@
 #ifndef TRAIN_TRACK_H
 #define TRAIN_TRACK_H
 
+#include "fit/quadratic.h"
+#include "fit/row_space.h"
 #include "fit/working_set.h"
 #include "train/study.h"
 
 typedef struct {
     Trial trial;
-    double *latest;         /* θ */
+    double *latest;  /* θ */
+    size_t siblings; /* tracks that share the memory, this one included */
+    RowSpace row_space;
+    Quadratic training_sums, held_out_sums;
     WorkingSet working_set; /* open while it takes the driver's place */
     bool needs_driver;
     Point held_out;
