@@ -58,6 +58,8 @@ void optimizer_tests(void);
 void formula_tests(void);
 void level_tests(void);
 void path_tests(void);
+void wide_tests(void);
+void crew_tests(void);
 void exact_tests(void);
 void diagnosis_tests(void);
 void safeguard_tests(void);

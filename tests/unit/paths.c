@@ -1,5 +1,5 @@
 /* The lasso's optimality, and the choice of a penalty along a path. The tables are synthetic. */
-#include "check.h"
+#include "synthetic.h"
 
 typedef struct {
     lrtrain_arrays arrays;
@@ -100,10 +100,37 @@ static void a_ridge_path_agrees_with_single_fits(void) {
     check_ridge_path(0.001);
 }
 
+/* Least squares on many rows is followed from sums, where the chosen fit's folds make passes. */
+static void check_path_from_sums(const lrtrain_table *table) {
+    for (int is_lasso = 0; is_lasso < 2; is_lasso++) {
+        lrtrain_settings settings = lrtrain_default_settings();
+        *(is_lasso ? &settings.l1 : &settings.l2) = LRTRAIN_CHOSEN;
+        const lrtrain_result *fit = train(table, &settings);
+        REQUIRE(fit && fit->path_count > 10);
+        CHECK_NEAR(2 * fit->path[fit->path_best].cv_cost, fit->cv.metrics.mse, 1e-6);
+    }
+}
+
+static void a_path_from_sums_agrees_with_passes(void) {
+    check_path_from_sums(
+        read_text(as_csv(make_people(300, 0), (Style){.columns = "abcgwy", .delimiter = ','}),
+                  &(lrtrain_read_options){.weights = "w"}));
+}
+
+static void sums_give_way_to_a_pass_near_a_perfect_fit(void) {
+    enum { ROWS = 64 };
+    double x[ROWS], y[ROWS];
+    for (size_t i = 0; i < ROWS; i++)
+        x[i] = normal(), y[i] = 3 * x[i];
+    check_path_from_sums(table_of(&(lrtrain_arrays){ROWS, 1, x, .y = y}));
+}
+
 void path_tests(void) {
     RUN(the_lasso_is_optimal_on_correlated_columns);
     RUN(and_on_a_working_set_of_many);
     RUN(a_path_starts_at_nothing_and_picks_its_lowest_cost);
     RUN(a_ridge_path_agrees_with_single_fits);
     RUN(a_ridge_path_keeps_a_fixed_lasso);
+    RUN(a_path_from_sums_agrees_with_passes);
+    RUN(sums_give_way_to_a_pass_near_a_perfect_fit);
 }
