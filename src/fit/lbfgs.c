@@ -33,6 +33,10 @@ enum {
 /* Without a Hessian, the fall that a step promises may be this many times too low. */
 #define UNDERESTIMATE 100
 
+/* Near a perfect fit that promise is noise. But no cost is below 0, so one that is this share of
+ * the variance of y has every prediction right to ten digits. */
+#define PERFECT_SHARE 1e-20
+
 /* Passes over wide rows wait on memory, and so take this many times their arithmetic. */
 #define WIDE_PASS_DELAY 2
 
@@ -131,15 +135,6 @@ static double epochs_to_come(const Lbfgs *lbfgs, double fall) {
     return epochs * log(fall / goal) / log(fmax(lbfgs->greatest_fall / fall, 1));
 }
 
-static bool jump(Lbfgs *lbfgs) {
-    lbfgs->epochs_per_jump = INFINITY;
-    lbfgs->pair_count = 0;
-    if (lbfgs->has_slid) /* the gradient there was not measured */
-        copy_point(lbfgs->objective, &lbfgs->solution->at, &lbfgs->before_slide);
-    lbfgs->has_slid = false;
-    return lr_jump_by_row_space(lbfgs->problem, lbfgs->solution);
-}
-
 static bool renew_guess(Lbfgs *lbfgs) {
     if (has_hessian(lbfgs) || !lr_is_guess_due(&lbfgs->guess, epochs_done(lbfgs->solution)))
         return true;
@@ -212,6 +207,15 @@ static void undo_slide(Lbfgs *lbfgs) {
     lbfgs->pair_count = 0;
 }
 
+/* The jump may be declined, so it starts from a point that has been measured. */
+static bool jump(Lbfgs *lbfgs) {
+    if (lbfgs->has_slid)
+        undo_slide(lbfgs);
+    lbfgs->epochs_per_jump = INFINITY;
+    lbfgs->pair_count = 0;
+    return lr_jump_by_row_space(lbfgs->problem, lbfgs->solution);
+}
+
 static void learn_from_step(Lbfgs *lbfgs, bool may_slide) {
     const Objective *objective = lbfgs->objective;
     const Point *at = &lbfgs->solution->at, *previous = &lbfgs->search.previous;
@@ -252,6 +256,16 @@ static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
         objective->design->rows < SEPARABLE_ROWS * objective->design->term_count;
     return seems_done ||
            epochs >= smaller(cost / 2, may_separate ? SEPARATING_EPOCHS : LATEST_FIRST_HESSIAN);
+}
+
+static bool is_last_step(const Lbfgs *lbfgs, double fall) {
+    const Problem *problem = lbfgs->problem;
+    const Point *at = &lbfgs->solution->at;
+    if (has_hessian(lbfgs))
+        return lr_is_last_step(problem, at, fall) && lr_is_close_enough(problem, at, fall);
+    return lr_is_last_step(problem, at, problem->settings.tol >= 0 ? fall : UNDERESTIMATE * fall) ||
+           (problem->objective.loss->is_quadratic &&
+            at->cost < PERFECT_SHARE * problem->objective.design->target_variance);
 }
 
 /* Has the monitor confirm or overrule `is_last`. */
@@ -301,9 +315,7 @@ static Ending iterate(Lbfgs *lbfgs) {
         if (is_hessian_due(lbfgs, lr_is_last_step(problem, at, fall)) &&
             (ending = take_hessian(lbfgs)) == ENDED)
             fall = find_step(lbfgs);
-        const bool trusts_fall = has_hessian(lbfgs) || problem->settings.tol >= 0;
-        bool is_last = lr_is_last_step(problem, at, trusts_fall ? fall : UNDERESTIMATE * fall) &&
-                       (!has_hessian(lbfgs) || lr_is_close_enough(problem, at, fall));
+        bool is_last = is_last_step(lbfgs, fall);
         const bool awaits_proof = is_last && lbfgs->has_slid;
         is_last &= !awaits_proof;
         if (ending != ENDED || (ending = ask_monitor(lbfgs, &is_last)) != ENDED)

@@ -9,7 +9,7 @@
 /* All the objective's rows as one block, which has their labels and room for a loss, but no X. */
 Block lr_whole_block(const Objective *objective, Arena *arena);
 
-/* K = X̃X̃ᵀ, both of its triangles. It starts as a square of zeros. */
+/* K = X̃X̃ᵀ, both of its triangles. */
 bool lr_multiply_rows(const Objective *objective, const Block *whole, const Matrix *k);
 /* θ += what gives the scores Kα. */
 bool lr_combine_rows(const Objective *objective, const Block *whole, const double *alpha,

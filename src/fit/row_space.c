@@ -16,7 +16,7 @@ enum { MOST_STEPS = 50, MOST_HALVINGS = 30 };
 #define LEAST_CURVATURE 1e-100
 /* K has the square of X's condition. Below this pivot, a step from X itself wins back the digits.
  */
-#define SMALL_PIVOT 1e-2
+#define SMALL_ROW_PIVOT 1e-2
 
 double lr_row_space_cost(const Objective *objective) {
     const Design *design = objective->design;
@@ -42,17 +42,6 @@ static double sum_of(const RowSpace *self, const double *x) {
     for (size_t i = 0; i < self->whole.count; i++)
         sum += x[i];
     return sum;
-}
-
-/* Centred rows add up to 0, which leaves K singular. Adding one number to all its cells mends that,
- * and only moves θ₀ by that number times Σ α. */
-static void lift(RowSpace *self) {
-    const Matrix *k = &self->k;
-    for (size_t i = 0; i < k->count; i++)
-        self->lift += row_of(k, i)[i] / (double)(k->count * k->count);
-    for (size_t i = 0; i < k->count; i++)
-        for (size_t j = 0; j < k->count; j++)
-            row_of(k, i)[j] += self->lift;
 }
 
 /* m J(α), from the scores. Also finds s and c. */
@@ -158,19 +147,15 @@ bool lr_row_space_open(RowSpace *self, const Objective *objective) {
     self->change = NEW(arena, double, padded);
     self->ones = NEW(arena, double, padded);
     self->scratch = NEW(arena, double, cholesky_scratch_size(rows));
-    if (!arena_ok(arena, error_of(objective)) ||
-        !lr_multiply_rows(objective, &self->whole, &self->k))
-        return false;
-    if (objective->design->has_bias)
-        lift(self);
-    return true;
+    return arena_ok(arena, error_of(objective)) &&
+           lr_multiply_rows(objective, &self->whole, &self->k);
 }
 
 bool lr_row_space_solve(RowSpace *self, double *theta) {
     minimise(self);
     memset(theta, 0, theta_size(self->objective->design) * sizeof *theta);
     return add_to_theta(self, self->alpha, self->bias, theta) &&
-           (self->least_pivot >= SMALL_PIVOT || refine(self, theta));
+           (self->least_pivot >= SMALL_ROW_PIVOT || refine(self, theta));
 }
 
 /* By Woodbury's identity: H⁻¹g = u + XᵀΔα, where u = g / λ₂ and (K + μ / c) Δα + Δθ₀ = -Xu. */
@@ -182,9 +167,8 @@ bool lr_row_space_divide(RowSpace *self, const double *gradient, double *step) {
         return false;
     for (size_t i = 0; i < self->whole.count; i++)
         self->step[i] = -self->whole.z[i];
-    const double sum = -gradient[0] / objective->l2;
-    solve_for_step(self, sum);
-    return add_to_theta(self, self->step, self->bias_step + self->lift * sum, step);
+    solve_for_step(self, -gradient[0] / objective->l2);
+    return add_to_theta(self, self->step, self->bias_step, step);
 }
 
 void lr_row_space_close(RowSpace *self) {

@@ -9,7 +9,6 @@ typedef struct {
     const Objective *objective;
     Block whole;
     Matrix k, factor;
-    double lift; /* what has been added to each cell of K */
     double least_pivot;
     double *alpha, bias;
     double *step, bias_step;

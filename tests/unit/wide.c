@@ -56,8 +56,8 @@ static lrtrain_settings ridge(double l2) {
 }
 
 static void least_squares_keeps_its_last_digits(void) {
-    check_against_narrow(make_narrow(1, false), COPIES, ridge(0.1), 1e-14);
-    check_against_narrow(make_narrow(1e-2, false), COPIES, ridge(1e-7), 1e-12);
+    check_against_narrow(make_narrow(1, false), COPIES, ridge(0.1), 1e-15);
+    check_against_narrow(make_narrow(1e-2, false), COPIES, ridge(1e-7), 1e-15);
 }
 
 static void and_under_a_ridge_too_weak_for_the_rows_space(void) {
@@ -67,6 +67,21 @@ static void and_under_a_ridge_too_weak_for_the_rows_space(void) {
 static void a_logistic_fit_takes_a_few_epochs_however_alike_the_columns(void) {
     check_against_narrow(make_narrow(1, true), COPIES, ridge(0.1), 1e-10);
     check_against_narrow(make_narrow(1e-2, true), MANY_COPIES, ridge(1e-10), 1e-9);
+}
+
+/* Then some rows are predicted with certainty, and Newton's whole step can overshoot. */
+static void or_however_unlike_the_rows(void) {
+    for (int table = 0; table < 8; table++) {
+        lrtrain_arrays arrays = make_narrow(1, true);
+        double *x = lr_arena_copy(&arena, arrays.x, (size_t)ROWS * COLUMNS * sizeof *x);
+        arrays.x = x;
+        for (size_t i = 0; i < ROWS; i++) {
+            const double size = exp(3 * normal());
+            for (size_t j = 0; j < COLUMNS; j++)
+                x[i * COLUMNS + j] *= size;
+        }
+        check_against_narrow(arrays, COPIES, ridge(1e-8), 1e-7);
+    }
 }
 
 static void other_settings_carry_over(void) {
@@ -92,6 +107,31 @@ static void so_does_a_path(void) {
     }
 }
 
+/* Of a few rows, with too many columns for a Hessian. */
+static const lrtrain_result *fit_without_ridge(size_t rows, double roughness, long epochs) {
+    lrtrain_settings settings = lrtrain_default_settings();
+    lrtrain_arrays arrays = make_narrow(roughness, false);
+    settings.mode = LRTRAIN_LBFGS;
+    settings.epochs = epochs;
+    arrays.rows = rows;
+    return train(widen(arrays, MANY_COPIES), &settings);
+}
+
+static void a_perfect_fit_converges(void) {
+    for (size_t rows = 4; rows < 16; rows++) {
+        const lrtrain_result *fit = fit_without_ridge(rows, 1e-3, 100);
+        CHECK(fit && fit->status == LRTRAIN_CONVERGED && fit->cost < 1e-19);
+    }
+}
+
+static void a_conjugate_step_that_rounding_spoils_is_not_the_end(void) {
+    enum { EPOCHS = 100 };
+    for (size_t rows = 4; rows < 12; rows++) {
+        const lrtrain_result *fit = fit_without_ridge(rows, 1e-7, EPOCHS);
+        CHECK(fit && (fit->status == LRTRAIN_CONVERGED || fit->epochs == EPOCHS));
+    }
+}
+
 /* Alone, a descent works from the records. In a shared pass it works from rows of X. */
 static void a_descent_has_the_same_bits_alone_and_shared(void) {
     const lrtrain_table *table = widen(make_narrow(1, true), COPIES + 1);
@@ -114,7 +154,10 @@ void wide_tests(void) {
     RUN(least_squares_keeps_its_last_digits);
     RUN(and_under_a_ridge_too_weak_for_the_rows_space);
     RUN(a_logistic_fit_takes_a_few_epochs_however_alike_the_columns);
+    RUN(or_however_unlike_the_rows);
     RUN(other_settings_carry_over);
     RUN(so_does_a_path);
+    RUN(a_perfect_fit_converges);
+    RUN(a_conjugate_step_that_rounding_spoils_is_not_the_end);
     RUN(a_descent_has_the_same_bits_alone_and_shared);
 }
