@@ -37,6 +37,10 @@ $(BENCH)/stages: $(BUILD)/tests/bench/stages.o $(EMBEDDED_COMMAND) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK)
 
+$(BENCH)/arrays: $(BUILD)/tests/bench/arrays.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK)
+
 .PHONY: bench bench-peers bench-engine
 
 bench: ## time each stage and command on generated files (2 GB)
@@ -45,7 +49,7 @@ bench: $(BENCH)/stages $(call tables,tall text classes quoted semicolon crlf gap
 
 bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to install
 bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear small)
-bench-peers: $(call tables,sparse genes hundred wages jobs flat)
+bench-peers: $(BENCH)/arrays $(call tables,sparse genes hundred wages jobs flat)
 	RSCRIPT='$(RSCRIPT)' $(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)
 
 bench-engine: ## time many files, here and through an engine

@@ -3,7 +3,8 @@
 usage: peers.py LRTRAIN DATA_FOLDER [WORK...]
 
 lrtrain and liblinear are timed as whole processes. Any other peer is timed inside its process,
-after its imports. It runs with one thread and with all, and its best time counts.
+after its imports. It runs with one thread and with all, and its best time counts. In a work on
+arrays, both sides are timed inside their processes, once they have read the file.
 """
 
 import json
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 REPEATS = 3
@@ -33,6 +35,10 @@ def slope(result, answer):
     return abs(result["theta"][1]["value"] / answer - 1)
 
 
+def cv_cost(result, answer):
+    return min(penalty["cv_cost"] for penalty in result["path"]) / answer - 1
+
+
 def path_size(result, answer):
     return abs(result["path"][19]["nonzero"] / answer - 1)
 
@@ -51,6 +57,7 @@ WORKS = {
     "logistic-small": ("small", "train", "liblinear", cost, 1e-7),
     "path": ("sparse", "train --l1 auto", "glmnet", path_size, 0.05),
     "path-wide": ("genes", "train --l1 auto", "glmnet", path_size, 0.05),
+    "ridge-path": ("linear", "train --l2 auto", "ridge_path", cv_cost, 0.01),
     "many-classes": ("hundred", "train -m logistic", "ridge", cost, 1e-7),
     "separated-wide": ("flat", "train", "ridge", cost, 1e-7),
     "stochastic-levels": ("jobs", "train --mode sgd --l1 1e-5 --epochs 5", "sparse_sgd", cost, 0),
@@ -58,6 +65,13 @@ WORKS = {
     "panel": ("wages", "train " + PANEL, "feols", slope, 1e-6),
     "panel-logistic": ("jobs", "train " + PANEL, "feglm", slope, 1e-6),
     "products": ("text", "train --robust -f " + PRODUCTS, "products", cost, 1e-7),
+    "arrays": ("tall", "arrays logistic 0", "lbfgs newton", cost, 1e-7),
+    "arrays-wide": ("wide", "arrays logistic 0", "lbfgs", cost, 1e-7),
+    "arrays-small": ("small", "arrays logistic 0", "lbfgs newton", cost, 1e-7),
+    "arrays-ridge": ("flat", "arrays logistic 0.005", "ridge", cost, 1e-7),
+    "arrays-linear": ("linear", "arrays linear 0", "normal", cost, 1e-7),
+    "arrays-linear-small": ("small", "arrays linear 0", "normal", cost, 1e-7),
+    "arrays-linear-ridge": ("flat", "arrays linear 0.005", "dual", cost, 1e-7),
 }
 
 
@@ -99,7 +113,7 @@ def measure_liblinear(path):
     return {"peer": "liblinear", "seconds": seconds, "answer": mean_loss, "peak": peak}
 
 
-def measure_peer(peer, path):
+def measure_peer(peer, path, source):
     """Yields a result for each way of running the peer."""
     if peer == "liblinear":
         yield from (measure_liblinear(path) for _ in range(3))
@@ -109,27 +123,36 @@ def measure_peer(peer, path):
         environment["OPENBLAS_NUM_THREADS"] = str(threads)
         script = ([os.environ.get("RSCRIPT", "Rscript"), HERE / "r_peers.R"] if peer in R_PEERS
                   else [sys.executable, HERE / "python_peers.py"])
-        output, peak = measure_process([*script, peer, path], environment)
+        output, peak = measure_process([*script, peer, path, source], environment)
         yield json.loads(output) | {"peer": f"{peer}/{threads}", "peak": peak}
 
 
+def time_arrays(command):
+    return json.loads(measure_process(command)[0])["seconds"]
+
+
 def main(lrtrain, folder, *names):
-    print(f"{'work':19}{'lrtrain s':>10}{'MB':>6}  {'peer/threads':13}{'s':>8}{'MB':>6}"
+    print(f"{'work':20}{'lrtrain s':>10}{'MB':>6}  {'peer/threads':13}{'s':>9}{'MB':>6}"
           f"{'ratio':>7}{'worse by':>10}")
     all_good = True
     for name in names or WORKS:
         file, options, peers, compare, slack = WORKS[name]
         path = Path(folder, file + ".csv")
-        command = [lrtrain, *options.split(), str(path), "--json", "-q"]
+        verb, *words = options.split()
+        if verb == "arrays":
+            source, command, time_own = verb, [Path(folder, verb), *words, path], time_arrays
+        else:
+            source, command = "file", [lrtrain, verb, *words, path, "--json", "-q"]
+            time_own = partial(time_process, repeats=300 if file == "small" else REPEATS)
         # The two sides take turns, so that a busy spell on the machine meets both.
-        turns = [(result, time_process(command, 300 if file == "small" else REPEATS))
-                 for peer in peers.split() for result in measure_peer(peer, path)]
+        turns = [(result, time_own(command))
+                 for peer in peers.split() for result in measure_peer(peer, path, source)]
         peer = min((result for result, _ in turns), key=lambda result: result["seconds"])
         seconds = min(seconds for _, seconds in turns)
         output, peak = measure_process(command)
         excess = compare(json.loads(output), peer["answer"])
         all_good &= excess <= slack
-        print(f"{name:19}{seconds:10.4f}{peak:6.0f}  {peer['peer']:13}{peer['seconds']:8.4f}"
+        print(f"{name:20}{seconds:10.3g}{peak:6.0f}  {peer['peer']:13}{peer['seconds']:9.3g}"
               f"{peer['peak']:6.0f}{peer['seconds'] / seconds:7.1f}{excess:10.1e}"
               f"{'  WORSE ANSWER' * (excess > slack)}", flush=True)
     return 0 if all_good else 1

@@ -1,6 +1,8 @@
 """Prints a Python peer's best time, from a CSV file to a fitted model, and its answer, as JSON.
 
-usage: python_peers.py PEER FILE
+usage: python_peers.py PEER FILE file|arrays
+
+With `arrays`, the file is read before the clock starts.
 """
 
 import json
@@ -13,20 +15,27 @@ import polars as pl
 from glum import GeneralizedLinearRegressor
 from scipy import sparse
 from scipy.special import logsumexp
-from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
+from sklearn.linear_model import LogisticRegression, Perceptron, RidgeCV, SGDClassifier
 
-REPEATS = 3
+FEWEST_ROUNDS, LEAST_SECONDS = 3, 0.5
 RATES = [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1]
 
-peer, path = sys.argv[1:]
+peer, path, source = sys.argv[1:]
 warnings.simplefilter("ignore")
 
 
-def read(standardise=True):
+def read_file():
     frame = pl.read_csv(path)
-    x, y = frame.drop("y").to_numpy(writable=True), frame["y"].to_numpy()
+    return frame.drop("y").to_numpy(writable=True), frame["y"].to_numpy()
+
+
+arrays = read_file() if source == "arrays" else None
+
+
+def read(standardise=True):
+    x, y = arrays or read_file()
     if standardise:
-        x -= x.mean(axis=0)
+        x = np.subtract(x, x.mean(axis=0), out=None if arrays else x)
         x /= np.sqrt(np.einsum("ij,ij->j", x, x) / len(x))
     return x, y
 
@@ -63,6 +72,21 @@ def normal():
     gram = x.T @ x - len(x) * np.outer(mean, mean)
     theta = np.linalg.solve(gram, x.T @ y - len(x) * mean * y_mean)
     return lambda: np.mean((x @ theta + y_mean - mean @ theta - y) ** 2) / 2
+
+
+def dual():
+    """Least squares at --l2 1/m, for one unknown a row."""
+    x, y = read()
+    y = y - y.mean()
+    theta = np.linalg.solve(x @ x.T + np.eye(len(y)), y) @ x
+    return lambda: (np.sum((x @ theta - y) ** 2) + theta @ theta) / 2 / len(y)
+
+
+def ridge_path():
+    """It leaves one row out at a time, so its cost is only near that of five folds."""
+    x, y = read()
+    model = RidgeCV(len(y) * np.logspace(-6, 3, 100)).fit(x, y)
+    return lambda: -model.best_score_ / 2
 
 
 def batch():
@@ -136,10 +160,11 @@ fit = {
     "newton": lambda: classify(LogisticRegression(C=np.inf, solver="newton-cholesky")),
     "sgd": lambda: classify(SGDClassifier("log_loss", max_iter=10, tol=None, random_state=1)),
     "perceptron": lambda: classify(Perceptron(max_iter=10, tol=None, random_state=1)),
-    **{own.__name__: own for own in (glum, normal, batch, ridge, sparse_sgd, grid, products)},
+    **{own.__name__: own
+       for own in (glum, normal, dual, ridge_path, batch, ridge, sparse_sgd, grid, products)},
 }[peer]
 times = []
-for _ in range(REPEATS):
+while len(times) < FEWEST_ROUNDS or sum(times) < LEAST_SECONDS:
     find_cost = None  # frees the last round's arrays
     start = time.perf_counter()
     find_cost = fit()

@@ -4,19 +4,13 @@
  *        stages read|fit FILE         one library call
  *        stages arrays|scores ROWS    training on arrays, or predicting them */
 #include "base/random.h"
+#include "clock.h"
 #include "lrtrain.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 int command_main(int count, char **words);
-
-static double now(void) {
-    struct timespec time;
-    timespec_get(&time, TIME_UTC);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 /* 0 where the system does not say. */
 static double peak_megabytes(void) {

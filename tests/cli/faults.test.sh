@@ -207,4 +207,14 @@ test_a_hessian_past_the_memory_is_done_without() {
     refuses 2 'in this memory' wide.csv --mode newton
 }
 
+test_so_is_the_space_of_the_rows() {
+    case "$FLAGS $RUN $ISO" in *-fsanitize* | *qemu* | *' 1') skip 'this build cannot see a limit on memory' ;; esac
+    awk 'BEGIN { for (i = 0; i <= 1500; i++) for (j = 1; j <= 1600; j++)
+        printf "%s%s", i ? int(9 * rand()) : "x" j, j < 1600 ? "," : "\n" }' >square.csv
+    # shellcheck disable=SC3045 # every shell has it
+    ulimit -v 60000
+    exits 0 lrtrain square.csv --threads 1 --l2 0.001
+    has out converged
+}
+
 run_tests
