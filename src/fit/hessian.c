@@ -9,7 +9,8 @@
 #define CYCLES_PER_CELL 10
 enum { COLUMN_ROOM = GRAM_MAX_ROWS + VECTOR_WIDTH };
 
-bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
+/* Its rows go from the `lead`th term to the last, and then on from the first. */
+static bool open_from(Hessian *hessian, const Objective *objective, size_t lead) {
     const Design *design = objective->design;
     Arena *arena = &hessian->arena;
     size_t count = 0;
@@ -20,7 +21,8 @@ bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
     hessian->subset = (Subset){NEW(arena, size_t, count), 0, NULL};
     for (size_t first = 0; !arena->failed && first < theta_size(design);
          first += design->parameters) {
-        for (size_t t = 0; t < design->term_count; t++) {
+        for (size_t i = 0; i < design->term_count; i++) {
+            const size_t t = (lead + i) % design->term_count;
             if (objective->free[first + design->terms[t].parameter] == 0)
                 continue;
             const size_t row = hessian->subset.count++;
@@ -34,6 +36,23 @@ bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
     hessian->work = NEW(arena, double, count);
     hessian->scratch = NEW(arena, double, cholesky_scratch_size(count));
     return arena_ok(arena, error_of(objective));
+}
+
+bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
+    return open_from(hessian, objective, 0);
+}
+
+/* No row has two levels of one category, so they leave zeros in R until another term mixes them. */
+bool lr_hessian_open_sparse(Hessian *hessian, const Objective *objective) {
+    const Design *design = objective->design;
+    const Feature *largest = NULL;
+    for (size_t c = design->small_categories; c < design->category_count; c++)
+        if (!largest || design->categories[c]->level_count > largest->level_count)
+            largest = design->categories[c];
+    size_t lead = 0;
+    while (largest && lead < design->term_count && design->terms[lead].feature != largest)
+        lead++;
+    return open_from(hessian, objective, lead);
 }
 
 Phrase lr_describe_hessian_limit(const Design *design) {

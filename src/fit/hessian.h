@@ -20,6 +20,8 @@ typedef struct {
 } Hessian;
 
 bool lr_hessian_open(Hessian *hessian, const Objective *objective);
+/* Likewise, but with the largest category first, which keeps most of R at 0. */
+bool lr_hessian_open_sparse(Hessian *hessian, const Objective *objective);
 /* Likewise, but absorbs the large categories where that is quicker, or the only way. */
 bool lr_hessian_open_lean(Hessian *hessian, const Objective *objective);
 void lr_hessian_close(Hessian *hessian);

@@ -103,9 +103,9 @@ bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, do
         lasso.theta[i] = at->theta[j];
         lasso.slope[i] = at->gradient[j];
         lasso.penalty[i] = objective->l1 * objective->penalised[j];
-        for (size_t k = 0; !hessian->is_mirrored && k < i; k++)
-            row_of(lasso.hessian, i)[k] = row_of(lasso.hessian, k)[i];
     }
+    if (!hessian->is_mirrored)
+        lr_mirror(lasso.hessian);
     hessian->is_mirrored = true;
     const size_t sweeps_per_solve = FEWEST_SWEEPS_PER_SOLVE + size / TERMS_PER_SWEEP;
     Random random = {1};

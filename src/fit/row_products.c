@@ -1,6 +1,7 @@
 #include "fit/row_products.h"
 
 #include "base/team.h"
+#include "linalg/triangle.h"
 
 /* Enough that clearing and merging a task's own K is a trifle. */
 enum { TERMS_PER_TASK = 8 * GRAM_MAX_ROWS };
@@ -93,9 +94,7 @@ bool lr_multiply_rows(const Objective *objective, const Block *whole, const Matr
                         &(Job){&self, tasks, workspaces, add_terms, merge_terms, NULL},
                         error_of(objective));
     lr_arena_free(&arena);
-    for (size_t i = 0; i < k->count; i++)
-        for (size_t j = 0; j < i; j++)
-            row_of(k, i)[j] = row_of(k, j)[i];
+    lr_mirror(k);
     return done;
 }
 

@@ -13,6 +13,15 @@ static void eliminate(const Matrix *a, size_t band, size_t j, const Kernels *ker
     kernels->add_rows(&above, factors, row_of(a, j) + first);
 }
 
+/* About where the zeros end that a band has beside it, as levels of one category have. */
+static size_t first_touched(const Matrix *a, size_t band, size_t end) {
+    for (size_t j = end; j < a->count; j++)
+        for (size_t i = band; i < end; i++)
+            if (row_of(a, i)[j] != 0)
+                return j - j % VECTOR_WIDTH;
+    return a->count;
+}
+
 double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const Kernels *kernels) {
     const size_t size = matrix->count, padded = round_up(size, VECTOR_WIDTH);
     double *diagonal = scratch, least = 1;
@@ -34,9 +43,10 @@ double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const 
                 row[k] *= inverse;
             row[j] = root;
         }
-        if (end < size) {
-            const Matrix done = {row_of(matrix, band) + end, BAND, padded - end, matrix->stride};
-            const Matrix rest = {row_of(matrix, end) + end, padded - end, padded - end,
+        const size_t next = first_touched(matrix, band, end);
+        if (next < size) {
+            const Matrix done = {row_of(matrix, band) + next, BAND, padded - next, matrix->stride};
+            const Matrix rest = {row_of(matrix, next) + next, padded - next, padded - next,
                                  matrix->stride};
             kernels->add_gram(&done, NULL, -1, &rest, scratch + padded);
         }

@@ -7,6 +7,16 @@ Matrix lr_new_square(size_t size, Arena *arena) {
     return (Matrix){NEW(arena, double, padded *stride), size, size, stride};
 }
 
+/* A few rows at a time, so that each cache line of a column is used whole. */
+void lr_mirror(const Matrix *matrix) {
+    for (size_t first = 0; first < matrix->count; first += VECTOR_WIDTH) {
+        const size_t end = smaller(first + VECTOR_WIDTH, matrix->count);
+        for (size_t j = 0; j < end; j++)
+            for (size_t i = larger(first, j + 1); i < end; i++)
+                row_of(matrix, i)[j] = row_of(matrix, j)[i];
+    }
+}
+
 void lr_solve_transposed(const Matrix *factor, double *x, const Kernels *kernels) {
     for (size_t j = 0; j < factor->count; j++) {
         const double *row = row_of(factor, j);

@@ -10,6 +10,9 @@
 /* Zeroed, and padded to whole vectors in both directions. */
 Matrix lr_new_square(size_t size, Arena *arena);
 
+/* Copies the upper triangle into the lower. */
+void lr_mirror(const Matrix *matrix);
+
 /* A pivot is the share of a diagonal cell that the earlier columns leave unexplained. Below
  * WEAK_PIVOT, a factor from Cholesky has lost over half its digits; below NOISE_PIVOT, all. */
 #define WEAK_PIVOT 1e-7

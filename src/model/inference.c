@@ -2,7 +2,7 @@
 
 #include "design/survey.h"
 #include "model/distributions.h"
-#include "model/variance.h"
+#include "model/errors.h"
 
 /* Descent looks for neither collinear columns nor the very optimum. Its Hessian must have no
  * smaller pivot than this, and it must end within this square of a standard error from the optimum.
@@ -61,20 +61,19 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
                : NULL;
 }
 
-static void test_terms(const Variance *variance, lrtrain_term *terms) {
+static bool test_terms(const Variance *variance, lrtrain_term *terms) {
     const Objective *objective = &variance->objective;
     const Hessian *hessian = variance->hessian;
     const double critical = lr_critical_value(SIGNIFICANCE, variance->degrees);
+    if (!lr_find_standard_errors(variance, terms))
+        return false;
     for (size_t row = 0; row < hessian->matrix.count; row++)
-        if (isnan(terms[hessian->index[row]].std_error = lr_standard_error(variance, row)))
+        if (isnan(terms[hessian->index[row]].std_error))
             lr_note(objective->executor->context,
                     "some terms get no standard error: each fits its own rows or clusters exactly, "
                     "so the sandwich is 0");
     for (size_t j = 0; j < theta_size(objective->design); j++) {
         lrtrain_term *term = &terms[j];
-        if (hessian->absorption && !variance->absorbs && j >= objective->design->small_parameters &&
-            objective->free[j] != 0)
-            term->std_error = lr_level_standard_error(variance, j);
         if (isnan(term->std_error))
             continue;
         term->statistic = term->value / term->std_error;
@@ -82,6 +81,7 @@ static void test_terms(const Variance *variance, lrtrain_term *terms) {
         term->ci_low = term->value - critical * term->std_error;
         term->ci_high = term->value + critical * term->std_error;
     }
+    return true;
 }
 
 /* Wald's θᵀV⁻¹θ for these rows of the Hessian, or NaN where V has no inverse, as with few clusters.
@@ -204,9 +204,8 @@ static bool describe(const Fit *fit, const Variance *variance, Statistics *stati
     const Objective *objective = &variance->objective;
     lrtrain_metrics *metrics = statistics->metrics;
     size_t *rows = NEW(arena, size_t, variance->hessian->matrix.count);
-    if (!arena_ok(arena, error_of(objective)))
+    if (!arena_ok(arena, error_of(objective)) || !test_terms(variance, statistics->terms))
         return false;
-    test_terms(variance, statistics->terms);
     test_groups(fit, variance, statistics, rows, arena);
     keep_covariance(variance, &statistics->covariance, rows, arena);
     if (objective->loss->link == LINK_IDENTITY)

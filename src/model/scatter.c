@@ -4,40 +4,69 @@
 
 /* Numbers in the clusters' sums at a time. More clusters than that holds take more passes. */
 enum { MOST_SUMS = 1 << 23 };
+/* A sum is sparse if at most one entry in so many is not 0. */
+enum { SPARSE_SHARE = 8 };
 
 typedef struct {
     Scatter *scatter;
     const Objective *objective;
     const double *theta;
     const Hessian *hessian;
-    Matrix sums; /* a row for each cluster from `first` */
+    Matrix sums; /* a row for each cluster from `first`, laid out as θ is */
     size_t first;
     bool *is_seen;
-    double *x, *scratch;
+    double *x, *dense, *scratch;
+    size_t *entries;
 } Gatherer;
 
-static void add_sums(Gatherer *self) {
-    const Matrix *sums = &self->sums;
-    const Matrix gram = {self->scatter->matrix.x, sums->width, sums->width,
-                         self->scatter->matrix.stride};
-    for (size_t first = 0; first < sums->count; first += GRAM_MAX_ROWS)
-        self->objective->executor->kernels->add_gram(
-            &(Matrix){row_of(sums, first), smaller(sums->count - first, GRAM_MAX_ROWS), sums->width,
-                      sums->width},
-            NULL, 1, &gram, self->scratch);
-    memset(sums->x, 0, sums->count * sums->width * sizeof(double));
+/* S += u uᵀ, if so few of u's entries are not 0 that it is quicker to take them one by one. */
+static bool add_if_sparse(const Gatherer *self, const double *u) {
+    const Matrix *scatter = &self->scatter->matrix;
+    size_t count = 0;
+    for (size_t j = 0; j < scatter->count; j++) {
+        self->entries[count] = j;
+        count += u[j] != 0;
+    }
+    if (count * SPARSE_SHARE > scatter->count)
+        return false;
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = a; b < count; b++)
+            row_of(scatter, self->entries[a])[self->entries[b]] +=
+                u[self->entries[a]] * u[self->entries[b]];
+    return true;
+}
+
+static void add_sums(const Gatherer *self) {
+    const Matrix *scatter = &self->scatter->matrix;
+    const size_t width = round_up(scatter->count, VECTOR_WIDTH);
+    const Matrix gram = {scatter->x, width, width, scatter->stride};
+    Matrix dense = {self->dense, 0, width, width};
+    for (size_t group = 0; group < self->sums.count; group++) {
+        double *sum = row_of(&self->sums, group), *u = row_of(&dense, dense.count);
+        for (size_t j = 0; j < scatter->count; j++)
+            u[j] = sum[self->hessian->index[j]];
+        memset(sum, 0, self->sums.width * sizeof *sum);
+        dense.count += !add_if_sparse(self, u);
+        if (dense.count == GRAM_MAX_ROWS || (dense.count && group + 1 == self->sums.count)) {
+            self->objective->executor->kernels->add_gram(&dense, NULL, 1, &gram, self->scratch);
+            dense.count = 0;
+        }
+    }
 }
 
 static void add_row(const Gatherer *self, const Block *block, size_t row, double *sum) {
-    const size_t size = block->design->parameters, *index = self->hessian->index;
-    if (self->hessian->absorption)
+    const Design *design = block->design;
+    if (self->hessian->absorption) {
         lr_absorbed_row(block, row, self->hessian->absorption->alpha.x, self->x);
-    else
-        lr_row_copy(block, row, self->x);
-    for (size_t j = 0, output = 0; j < self->hessian->matrix.count; j++) {
-        while (index[j] >= (output + 1) * size)
-            output++;
-        sum[j] += block->slope[output * block->stride + row] * self->x[index[j] - output * size];
+        block->kernels->add_scaled(sum, block->slope[row], self->x, design->small_parameters);
+        return;
+    }
+    for (size_t output = 0; output < design->response->outputs; output++) {
+        const double slope = block->slope[output * block->stride + row];
+        block->kernels->add_scaled(sum, slope, row_of(&block->x.dense, row), design->width);
+        for (size_t c = 0; c < block->x.sparse_count; c++)
+            sum[ones_of(block, row)[c]] += slope;
+        sum += design->parameters;
     }
 }
 
@@ -58,8 +87,12 @@ static bool gather(Gatherer *self, Arena *arena) {
     const Objective *objective = self->objective;
     const size_t groups = objective->rows.table->group_count,
                  width = round_up(self->scatter->matrix.count, VECTOR_WIDTH),
-                 count = smaller(groups, MOST_SUMS / larger(width, 1));
-    self->sums = (Matrix){NEW(arena, double, count *width), count, width, width};
+                 size = self->hessian->absorption ? objective->design->small_parameters
+                                                  : theta_size(objective->design),
+                 count = smaller(groups, MOST_SUMS / size);
+    self->sums = (Matrix){NEW(arena, double, count *size), count, size, size};
+    self->entries = NEW(arena, size_t, width);
+    self->dense = NEW(arena, double, GRAM_MAX_ROWS *width);
     self->is_seen = NEW(arena, bool, groups);
     self->x = NEW(arena, double, objective->design->parameters);
     self->scratch = NEW(arena, double, GRAM_MAX_ROWS *width);

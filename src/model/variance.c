@@ -1,8 +1,5 @@
 #include "model/variance.h"
 
-/* A robust variance below this share of the usual one is the rounding of 0. */
-#define LEAST_ROBUST_SHARE 1e-10
-
 /* Levels get errors wherever the whole Hessian fits. Those of one large category can do without it,
  * if they are too many for a joint test. */
 static bool may_absorb(const Variance *self) {
@@ -18,7 +15,8 @@ static bool find_hessian(Variance *self, const Solution *solution) {
     if (self->hessian->index && (!self->hessian->absorption || may_absorb(self)))
         return true;
     self->hessian = &self->own;
-    return (may_absorb(self) ? lr_hessian_open_lean : lr_hessian_open)(&self->own, objective) &&
+    return (may_absorb(self) ? lr_hessian_open_lean : lr_hessian_open_sparse)(&self->own,
+                                                                              objective) &&
            lr_hessian_at(&self->own, objective, &self->at) &&
            lr_hessian_factor_well(&self->own, objective, self->at.theta);
 }
@@ -61,77 +59,13 @@ bool lr_variance_open(Variance *variance, const Fit *fit) {
                                                  variance->hessian, &variance->arena)))
         return false;
     find_factor(variance, &fit->solution.at.sums);
-    return true;
+    const Kernels *kernels = objective->executor->kernels;
+    variance->bread = lr_pattern_of(&variance->hessian->matrix, kernels, &variance->arena);
+    variance->meat = lr_pattern_of(&variance->scatter.matrix, kernels, &variance->arena);
+    return arena_ok(&variance->arena, error_of(objective));
 }
 
 void lr_variance_close(Variance *variance) {
     lr_hessian_close(&variance->own);
     lr_arena_free(&variance->arena);
-}
-
-/* The covariance of cᵀθ and dᵀθ is c's left half times d's right half, times the factor. Both
- * halves are R⁻ᵀc or, for the sandwich, H⁻¹c and S H⁻¹c. `left` starts as c. Returns cᵀH⁻¹c. */
-static double find_halves(const Variance *self, double *left, double *right) {
-    const Kernels *kernels = self->objective.executor->kernels;
-    const Matrix *factor = &self->hessian->matrix, *scatter = &self->scatter.matrix;
-    const size_t size = factor->count;
-    lr_solve_transposed(factor, left, kernels);
-    memcpy(right, left, size * sizeof *right);
-    const double usual = kernels->dot(left, left, size);
-    if (!self->is_robust)
-        return usual;
-    lr_solve_upper(factor, left, kernels);
-    memset(right, 0, size * sizeof *right);
-    for (size_t i = 0; i < size; i++) {
-        const double *from_diagonal = row_of(scatter, i) + i;
-        right[i] += kernels->dot(from_diagonal, left + i, size - i);
-        kernels->add_scaled(right + i + 1, left[i], from_diagonal + 1, size - i - 1);
-    }
-    return usual;
-}
-
-double lr_standard_error(const Variance *variance, size_t row) {
-    const Hessian *hessian = variance->hessian;
-    const Term *const *terms = hessian->terms;
-    const size_t size = hessian->matrix.count;
-    double *c = memset(hessian->work, 0, size * sizeof *c), *right = hessian->scratch;
-    c[row] = 1;
-    /* In the file's units, the bias also undoes the centring. */
-    for (size_t i = row + 1;
-         terms[row]->kind == TERM_BIAS && i < size && terms[i]->kind != TERM_BIAS; i++)
-        c[i] = -terms[i]->center / terms[i]->scale;
-    const double usual = find_halves(variance, c, right) * variance->noise /
-                         variance->objective.design->weight,
-                 own =
-                     variance->objective.executor->kernels->dot(c, right, size) * variance->factor;
-    return variance->is_robust && own < LEAST_ROBUST_SHARE * usual ? (double)NAN
-                                                                   : sqrt(own) / terms[row]->scale;
-}
-
-/* A level's part of H⁻¹ is 1 / L + αᵀS⁻¹α. */
-double lr_level_standard_error(const Variance *variance, size_t parameter) {
-    const Hessian *hessian = variance->hessian;
-    const size_t level = parameter - variance->objective.design->small_parameters;
-    for (size_t i = 0; i < hessian->matrix.count; i++)
-        hessian->work[i] = row_of(&hessian->absorption->alpha, level)[hessian->index[i]];
-    return sqrt(variance->factor * (1 / hessian->absorption->levels.diagonal[level] +
-                                    find_halves(variance, hessian->work, hessian->scratch)));
-}
-
-Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena) {
-    const size_t size = variance->hessian->matrix.count;
-    const Matrix covariance = lr_new_square(count, arena),
-                 left = {NEW(arena, double, count *size), count, size, size};
-    double *right = variance->hessian->scratch;
-    if (arena->failed)
-        return (Matrix){0};
-    for (size_t j = 0; j < count; j++) {
-        row_of(&left, j)[rows[j]] = 1;
-        find_halves(variance, row_of(&left, j), right);
-        for (size_t i = 0; i <= j; i++)
-            row_of(&covariance, i)[j] =
-                variance->factor *
-                variance->objective.executor->kernels->dot(row_of(&left, i), right, size);
-    }
-    return covariance;
 }

@@ -7,6 +7,7 @@
 #define MODEL_VARIANCE_H
 
 #include "fit/fit.h"
+#include "linalg/panel.h"
 #include "model/scatter.h"
 
 /* A joint test takes the cube of its coefficients in time. */
@@ -18,6 +19,7 @@ typedef struct {
     const Hessian *hessian; /* factored. Its rows are the terms that have a variance. */
     Hessian own;
     Scatter scatter;
+    Pattern bread, meat; /* of R and S */
     bool is_robust;
     bool absorbs;   /* so that the levels of large categories get no errors */
     double rank;    /* k */
@@ -30,14 +32,5 @@ typedef struct {
 /* Close it even after a failure. */
 bool lr_variance_open(Variance *variance, const Fit *fit);
 void lr_variance_close(Variance *variance);
-
-/* Of the term in this row of the Hessian, in the file's units. NaN if it is robust and 0, as for a
- * term that has a cluster to itself. */
-double lr_standard_error(const Variance *variance, size_t row);
-/* Of a level that the Hessian has absorbed, though `absorbs` is false. */
-double lr_level_standard_error(const Variance *variance, size_t parameter);
-/* The upper triangle of V, on the scale of training, for these rows of the Hessian. It is empty if
- * the arena has failed. */
-Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena);
 
 #endif
