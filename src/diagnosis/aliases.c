@@ -29,6 +29,11 @@ typedef struct {
     double *direction, *raw;
 } Ranking;
 
+/* Before it was centred, which is what its rounding goes by. */
+static double full_size(const Term *term) {
+    return typical_size(term) + fabs(term->center) / term->scale;
+}
+
 /* Sets `direction` to term t less its regression on the earlier ones. Returns how much of that the
  * rounding of the data as doubles could account for. */
 static double find_relation(const Ranking *ranking, size_t t) {
@@ -43,9 +48,8 @@ static double find_relation(const Ranking *ranking, size_t t) {
     memset(ranking->direction, 0, ranking->design.parameters * sizeof(double));
     for (size_t k = 0; k <= t; k++) {
         const Term *term = &ranking->design.terms[k];
-        const double size = typical_size(term) + fabs(term->center) / term->scale;
         ranking->direction[term->parameter] = coefficients[k];
-        rounding += TERM_ROUNDING * fabs(coefficients[k]) * size;
+        rounding += TERM_ROUNDING * fabs(coefficients[k]) * full_size(term);
     }
     return rounding;
 }
@@ -94,16 +98,49 @@ static void drop_term(const Ranking *ranking, size_t t, bool explain) {
             : UNEXPLAINED;
 }
 
+/* A term that has the share s to itself can bring 1/s times its rounding to a later one. */
+static bool has_clear_diagonal(const Hessian *hessian) {
+    double least_share = 1, greatest_size = 1;
+    for (size_t i = 0; i < hessian->matrix.count; i++) {
+        const Term *term = hessian->terms[i];
+        least_share = fmin(least_share, fabs(row_of(&hessian->matrix, i)[i]) / typical_size(term));
+        greatest_size = fmax(greatest_size, full_size(term));
+    }
+    return least_share > TERM_ROUNDING * greatest_size / least_share;
+}
+
+/* Whether the terms that are not yet aliases are clearly independent, if that is quick to show. */
+static bool clear_the_rest(const Ranking *ranking, const Point *origin, bool *is_clear) {
+    const Design *design = &ranking->design;
+    Objective rest = ranking->objective;
+    Point at = *origin;
+    Hessian hessian = {0};
+    double *free = new_vector(&rest, ranking->arena);
+    for (size_t t = 0; free && t < ranking->gram.matrix.count; t++)
+        free[design->terms[t].parameter] = !ranking->aliases[t];
+    rest.free = free;
+    bool done = arena_ok(ranking->arena, error_of(&rest)) &&
+                lr_hessian_open_sparse(&hessian, &rest) && lr_hessian_at(&hessian, &rest, &at);
+    if (done)
+        lr_hessian_factor(&hessian, &rest, RAISE_NOISE_PIVOTS);
+    const bool is_sound = done && lr_has_sound_levels(&hessian, &rest);
+    done = done && (!is_sound || lr_hessian_factor_rest(&hessian, &rest, origin->theta));
+    *is_clear = done && is_sound && has_clear_diagonal(&hessian);
+    lr_hessian_close(&hessian);
+    return done;
+}
+
 /* Cholesky can only suspect. A pass over the rows confirms a suspect, and is far cheaper than
  * factoring them, so long as the suspects are few. */
-static bool confirm_suspects(Ranking *ranking, bool *confirmed) {
+static bool judge_suspects(Ranking *ranking, const Point *origin, bool *is_settled) {
     const Matrix *factor = &ranking->gram.matrix;
-    size_t suspects = 0;
+    const bool may_clear = lr_is_worth_absorbing(&ranking->objective);
+    size_t suspects = 0, acquitted = 0;
     for (size_t t = 0; t < factor->count; t++)
         suspects += row_of(factor, t)[t] == 0;
-    *confirmed =
+    *is_settled =
         suspects * plain_row_cost(ranking->design.schema, 1) < factor->count * factor->count;
-    for (size_t t = 0; *confirmed && t < factor->count; t++) {
+    for (size_t t = 0; *is_settled && t < factor->count; t++) {
         ranking->aliases[t] = NULL;
         if (row_of(factor, t)[t] != 0)
             continue;
@@ -111,10 +148,13 @@ static bool confirm_suspects(Ranking *ranking, bool *confirmed) {
         double residual;
         if (!lr_margin_change(&ranking->objective, ranking->direction, 0, &residual))
             return false;
-        *confirmed = residual <= WORST_ROW * rounding;
-        drop_term(ranking, t, true);
+        if (residual <= WORST_ROW * rounding)
+            drop_term(ranking, t, true);
+        else
+            acquitted++;
+        *is_settled = !acquitted || may_clear;
     }
-    return true;
+    return !*is_settled || !acquitted || clear_the_rest(ranking, origin, is_settled);
 }
 
 static void drop_by_factor(const Ranking *ranking) {
@@ -143,15 +183,15 @@ static void drop_by_factor(const Ranking *ranking) {
 
 static bool find_aliases(Ranking *ranking, Point *origin) {
     const Objective *objective = &ranking->objective;
-    bool confirmed;
+    bool is_settled;
     if (!lr_hessian_open(&ranking->gram, objective) ||
         !lr_hessian_at(&ranking->gram, objective, origin))
         return false;
     lr_hessian_factor(&ranking->gram, objective, SKIP_WEAK_PIVOTS);
-    if (!confirm_suspects(ranking, &confirmed) ||
-        (!confirmed && !lr_hessian_factor_rows(&ranking->gram, objective, origin->theta)))
+    if (!judge_suspects(ranking, origin, &is_settled) ||
+        (!is_settled && !lr_hessian_factor_rows(&ranking->gram, objective, origin->theta)))
         return false;
-    if (!confirmed)
+    if (!is_settled)
         drop_by_factor(ranking);
     return arena_ok(ranking->arena, error_of(objective));
 }

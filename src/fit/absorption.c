@@ -52,7 +52,7 @@ bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool
     const Design *design = objective->design;
     const bool takes_bias = may_be_singular && design->has_bias;
     const size_t kept = design->small_parameters, count = level_count(design);
-    double *vector = NEW(arena, double, design->parameters + count * kept);
+    double *vector = NEW(arena, double, size_with_alpha(design));
     *absorption = (Absorption){.may_be_singular = may_be_singular,
                                .takes_bias = takes_bias,
                                .rank = takes_bias,
@@ -233,7 +233,7 @@ static Needs needs_of_absorbed_rows(const Request *request, const Rows *rows) {
     return (Needs){{.sums = kept * kept},
                    2 * (size_t)GRAM_MAX_ROWS * kept,
                    kept * (kept + 64) / 16,
-                   .vector = design->parameters + level_count(design) * kept,
+                   .vector = size_with_alpha(design),
                    .index_bound = BY_SQUARED_SLOPE + 1,
                    .is_absurd = !request->index_count || design->response->outputs > 1};
 }

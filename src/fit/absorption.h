@@ -29,6 +29,12 @@ typedef struct {
     bool is_settled; /* α, that is */
 } Absorption;
 
+/* Of θ with α after it. */
+static inline size_t size_with_alpha(const Design *design) {
+    return design->parameters +
+           (design->parameters - design->small_parameters) * design->small_parameters;
+}
+
 /* Close it even after a failure. */
 bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool may_be_singular,
                         Arena *arena);

@@ -7,10 +7,34 @@
 #define CHEAP_FACTORING 1e6
 /* Clearing, merging and copying a cell of a Gram matrix. */
 #define CYCLES_PER_CELL 10
-enum { COLUMN_ROOM = GRAM_MAX_ROWS + VECTOR_WIDTH };
 
-/* Its rows go from the `lead`th term to the last, and then on from the first. */
-static bool open_from(Hessian *hessian, const Objective *objective, size_t lead) {
+/* The order of a sparse Hessian's rows. Any other's are all in the last tier. */
+typedef enum { LARGEST_CATEGORY, OTHER_LARGE_CATEGORIES, OTHER_TERMS, TIERS } Tier;
+
+static Tier tier_of(const Design *design, const Term *term, const Feature *largest) {
+    return !largest || term->parameter < design->small_parameters ? OTHER_TERMS
+           : term->feature == largest                             ? LARGEST_CATEGORY
+                                                                  : OTHER_LARGE_CATEGORIES;
+}
+
+static void list_rows(Hessian *hessian, const Objective *objective, size_t first,
+                      const Feature *largest) {
+    const Design *design = objective->design;
+    for (Tier tier = largest ? LARGEST_CATEGORY : OTHER_TERMS; tier < TIERS; tier++) {
+        for (size_t t = 0; t < design->term_count; t++) {
+            const Term *term = &design->terms[t];
+            if (objective->free[first + term->parameter] == 0 ||
+                tier_of(design, term, largest) != tier)
+                continue;
+            const size_t row = hessian->subset.count++;
+            hessian->index[row] = first + term->parameter;
+            hessian->terms[row] = term;
+            hessian->subset.terms[row] = t;
+        }
+    }
+}
+
+static bool open_in_tiers(Hessian *hessian, const Objective *objective, const Feature *largest) {
     const Design *design = objective->design;
     Arena *arena = &hessian->arena;
     size_t count = 0;
@@ -20,17 +44,8 @@ static bool open_from(Hessian *hessian, const Objective *objective, size_t lead)
     hessian->terms = NEW(arena, const Term *, count);
     hessian->subset = (Subset){NEW(arena, size_t, count), 0, NULL};
     for (size_t first = 0; !arena->failed && first < theta_size(design);
-         first += design->parameters) {
-        for (size_t i = 0; i < design->term_count; i++) {
-            const size_t t = (lead + i) % design->term_count;
-            if (objective->free[first + design->terms[t].parameter] == 0)
-                continue;
-            const size_t row = hessian->subset.count++;
-            hessian->index[row] = first + design->terms[t].parameter;
-            hessian->terms[row] = &design->terms[t];
-            hessian->subset.terms[row] = t;
-        }
-    }
+         first += design->parameters)
+        list_rows(hessian, objective, first, largest);
     count = hessian->subset.count;
     hessian->matrix = lr_new_square(count, arena);
     hessian->work = NEW(arena, double, count);
@@ -39,7 +54,7 @@ static bool open_from(Hessian *hessian, const Objective *objective, size_t lead)
 }
 
 bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
-    return open_from(hessian, objective, 0);
+    return open_in_tiers(hessian, objective, NULL);
 }
 
 /* No row has two levels of one category, so they leave zeros in R until another term mixes them. */
@@ -49,10 +64,7 @@ bool lr_hessian_open_sparse(Hessian *hessian, const Objective *objective) {
     for (size_t c = design->small_categories; c < design->category_count; c++)
         if (!largest || design->categories[c]->level_count > largest->level_count)
             largest = design->categories[c];
-    size_t lead = 0;
-    while (largest && lead < design->term_count && design->terms[lead].feature != largest)
-        lead++;
-    return open_from(hessian, objective, lead);
+    return open_in_tiers(hessian, objective, largest);
 }
 
 Phrase lr_describe_hessian_limit(const Design *design) {
@@ -152,6 +164,8 @@ bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
 
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule) {
     const Absorption *absorption = hessian->absorption;
+    hessian->is_reflected = false;
+    hessian->sound_levels = 0;
     /* Of a term that the levels explain, S holds only the rounding of its squares. */
     for (size_t i = 0; absorption && rule == RAISE_NOISE_PIVOTS && i < hessian->matrix.count; i++) {
         double *diagonal = &row_of(&hessian->matrix, i)[i];
@@ -172,53 +186,6 @@ void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule r
         hessian->least_pivot = 0;
 }
 
-/* R is that of the QR factors of the rows √(curvature / m) x. */
-static void reflect_block(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
-    const size_t size = reply->shape.factor;
-    const Matrix columns = {scratch + request->design->parameters, size, block->count, COLUMN_ROOM};
-    double *x = scratch;
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
-    for (size_t i = 0; i < block->count; i++) {
-        const double root = sqrt(block->curvature[i] / request->design->weight);
-        lr_row_copy(block, i, x);
-        for (size_t j = 0; j < size; j++)
-            row_of(&columns, j)[i] = root * x[request->indices[j]];
-    }
-    lr_reflect_rows(&reply->factor, &columns, block->kernels);
-}
-
-static Needs needs_of_factor(const Request *request, const Rows *rows) {
-    (void)rows;
-    const Design *design = request->design;
-    const size_t size = request->index_count;
-    return (Needs){{.factor = size},
-                   design->parameters + size * COLUMN_ROOM,
-                   size * size / 2,
-                   .wants_tall_blocks = true,
-                   .vector = theta_size(design),
-                   .index_bound = design->parameters};
-}
-
-const Question lr_factor_question = {"a QR factor", reflect_block, needs_of_factor, SEES_ROWS};
-
-bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const double *theta) {
-    const size_t size = hessian->matrix.count;
-    const Request request = {&lr_factor_question, objective->design,         objective->loss,
-                             .vector = theta,     .indices = hessian->index, .index_count = size};
-    const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
-    /* A ridge is one more row for each term. The reply's room serves for those. */
-    for (size_t i = 0; reply && i < size; i++) {
-        double *row = row_of(&reply->factor, i);
-        memcpy(row_of(&hessian->matrix, i), row, size * sizeof *row);
-        memset(row, 0, size * sizeof *row);
-        row[i] = sqrt(ridge_of(objective, hessian->index[i]));
-    }
-    if (reply && objective->l2 > 0)
-        lr_reflect_rows(&hessian->matrix, &reply->factor, objective->executor->kernels);
-    return reply != NULL;
-}
-
 static bool give_up_absorbing(Hessian *hessian, const Objective *objective, const double *theta) {
     Arena arena = {0};
     Point at = new_point(objective, &arena);
@@ -226,7 +193,8 @@ static bool give_up_absorbing(Hessian *hessian, const Objective *objective, cons
     if (!arena.failed)
         copy_vector(objective, at.theta, theta);
     const bool done = arena_ok(&arena, error_of(objective)) &&
-                      lr_hessian_open(hessian, objective) && lr_hessian_at(hessian, objective, &at);
+                      lr_hessian_open_sparse(hessian, objective) &&
+                      lr_hessian_at(hessian, objective, &at);
     lr_arena_free(&arena);
     return done;
 }
@@ -237,7 +205,9 @@ bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const 
         objective->design->response->outputs > 1)
         return true;
     if (!hessian->absorption)
-        return lr_hessian_factor_rows(hessian, objective, theta);
+        return (lr_has_sound_levels(hessian, objective)
+                    ? lr_hessian_factor_rest
+                    : lr_hessian_factor_rows)(hessian, objective, theta);
     if (hessian_fits(objective->design))
         return give_up_absorbing(hessian, objective, theta) &&
                lr_hessian_factor_well(hessian, objective, theta);

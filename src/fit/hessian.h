@@ -15,12 +15,15 @@ typedef struct {
     Matrix matrix;          /* H's upper triangle, and then R */
     bool is_mirrored;       /* into the lower triangle, for a lasso */
     double least_pivot;
+    bool is_reflected;   /* so that R comes from the rows */
+    size_t sound_levels; /* its first rows, which do not */
+    double *with_alpha;  /* θ, and then the α of those levels */
     double *work, *scratch;
     Arena arena;
 } Hessian;
 
 bool lr_hessian_open(Hessian *hessian, const Objective *objective);
-/* Likewise, but with the largest category first, which keeps most of R at 0. */
+/* Likewise, but with the large categories first, which keeps much of R at 0. */
 bool lr_hessian_open_sparse(Hessian *hessian, const Objective *objective);
 /* Likewise, but absorbs the large categories where that is quicker, or the only way. */
 bool lr_hessian_open_lean(Hessian *hessian, const Objective *objective);
@@ -41,8 +44,15 @@ void lr_hessian_from_absorption(Hessian *hessian);
 
 /* By Cholesky's method. */
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule);
-/* Finds R again from the rows themselves, with twice the digits. For one output. */
+/* reflection.c: finds R again from the rows themselves, with twice the digits. For one output. */
 bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const double *theta);
+/* Likewise, but far sooner, for a factored sparse Hessian whose weak pivots are not among the
+ * levels. */
+bool lr_has_sound_levels(const Hessian *hessian, const Objective *objective);
+bool lr_hessian_factor_rest(Hessian *hessian, const Objective *objective, const double *theta);
+/* Of a reflected Hessian. Past the sound levels, x ← R⁻ᵀx, where no columns are nearly collinear.
+ */
+void lr_hessian_whiten(const Hessian *hessian, const Objective *objective, double *x);
 /* The first, and then a more exact way if the pivots are weak. */
 bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const double *theta);
 

@@ -48,6 +48,9 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
     if (variance->absorbs && !(variance->hessian->absorption->is_settled &&
                                variance->hessian->least_pivot >= LEAST_PIVOT))
         return "some terms can hardly be told from the levels of the large categories";
+    if (variance->is_robust && objective->design->is_remote &&
+        variance->hessian->least_pivot < LEAST_PIVOT)
+        return "robust errors of nearly collinear columns need the rows in one place";
     if (!descends)
         return NULL;
     if (variance->hessian->least_pivot < LEAST_PIVOT)

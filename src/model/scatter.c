@@ -15,7 +15,8 @@ typedef struct {
     Matrix sums; /* a row for each cluster from `first`, laid out as θ is */
     size_t first;
     bool *is_seen;
-    double *x, *dense, *scratch;
+    Matrix waiting; /* dense u, which are added together */
+    double *x, *scratch;
     size_t *entries;
 } Gatherer;
 
@@ -36,22 +37,24 @@ static bool add_if_sparse(const Gatherer *self, const double *u) {
     return true;
 }
 
-static void add_sums(const Gatherer *self) {
-    const Matrix *scatter = &self->scatter->matrix;
-    const size_t width = round_up(scatter->count, VECTOR_WIDTH);
-    const Matrix gram = {scatter->x, width, width, scatter->stride};
-    Matrix dense = {self->dense, 0, width, width};
-    for (size_t group = 0; group < self->sums.count; group++) {
-        double *sum = row_of(&self->sums, group), *u = row_of(&dense, dense.count);
-        for (size_t j = 0; j < scatter->count; j++)
-            u[j] = sum[self->hessian->index[j]];
-        memset(sum, 0, self->sums.width * sizeof *sum);
-        dense.count += !add_if_sparse(self, u);
-        if (dense.count == GRAM_MAX_ROWS || (dense.count && group + 1 == self->sums.count)) {
-            self->objective->executor->kernels->add_gram(&dense, NULL, 1, &gram, self->scratch);
-            dense.count = 0;
-        }
-    }
+static void add_waiting(Gatherer *self) {
+    const Matrix gram = {self->scatter->matrix.x, self->waiting.width, self->waiting.width,
+                         self->scatter->matrix.stride};
+    if (self->waiting.count)
+        self->objective->executor->kernels->add_gram(&self->waiting, NULL, 1, &gram, self->scratch);
+    self->waiting.count = 0;
+}
+
+/* Clears the sum. */
+static void add_sum(Gatherer *self, double *sum) {
+    double *u = row_of(&self->waiting, self->waiting.count);
+    for (size_t j = 0; j < self->scatter->matrix.count; j++)
+        u[j] = sum[self->hessian->index[j]];
+    memset(sum, 0, self->sums.width * sizeof *sum);
+    if (self->scatter->is_whitened)
+        lr_hessian_whiten(self->hessian, self->objective, u);
+    if (!add_if_sparse(self, u) && ++self->waiting.count == GRAM_MAX_ROWS)
+        add_waiting(self);
 }
 
 static void add_row(const Gatherer *self, const Block *block, size_t row, double *sum) {
@@ -83,16 +86,27 @@ static void take_rows(void *state, const Block *block) {
     }
 }
 
+/* A row with a count stands for so many, each of which is a group. */
+static void take_lone_rows(void *state, const Block *block) {
+    Gatherer *self = state;
+    lr_block_apply(block, self->theta, self->objective->loss, self->objective->threshold, NULL);
+    for (size_t i = 0; i < block->count; i++) {
+        block->slope[i] /= block->design->has_counts ? sqrt(block->weight[i]) : 1;
+        add_row(self, block, i, self->sums.x);
+        add_sum(self, self->sums.x);
+    }
+}
+
 static bool gather(Gatherer *self, Arena *arena) {
     const Objective *objective = self->objective;
     const size_t groups = objective->rows.table->group_count,
                  width = round_up(self->scatter->matrix.count, VECTOR_WIDTH),
                  size = self->hessian->absorption ? objective->design->small_parameters
                                                   : theta_size(objective->design),
-                 count = smaller(groups, MOST_SUMS / size);
+                 count = groups ? smaller(groups, MOST_SUMS / size) : 1;
     self->sums = (Matrix){NEW(arena, double, count *size), count, size, size};
     self->entries = NEW(arena, size_t, width);
-    self->dense = NEW(arena, double, GRAM_MAX_ROWS *width);
+    self->waiting = (Matrix){NEW(arena, double, GRAM_MAX_ROWS *width), 0, width, width};
     self->is_seen = NEW(arena, bool, groups);
     self->x = NEW(arena, double, objective->design->parameters);
     self->scratch = NEW(arena, double, GRAM_MAX_ROWS *width);
@@ -100,10 +114,14 @@ static bool gather(Gatherer *self, Arena *arena) {
     bool ok = lr_feeder_open(&feeder, objective->executor->context, &objective->rows,
                              objective->design, &(lrtrain_settings){.shuffle = false}) &&
               arena_ok(arena, error_of(objective));
+    if (ok && !groups)
+        ok = lr_feed_epoch(&feeder, take_lone_rows, self);
     for (; ok && self->first < groups; self->first += count) {
         ok = lr_feed_epoch(&feeder, take_rows, self);
-        add_sums(self);
+        for (size_t i = 0; i < count; i++)
+            add_sum(self, row_of(&self->sums, i));
     }
+    add_waiting(self);
     lr_feeder_close(&feeder);
     for (size_t i = 0; ok && i < self->scatter->matrix.count * self->scatter->matrix.stride; i++)
         self->scatter->matrix.x[i] /= objective->design->weight;
@@ -112,10 +130,11 @@ static bool gather(Gatherer *self, Arena *arena) {
 
 bool lr_find_scatter(Scatter *scatter, const Objective *objective, Point *at,
                      const Hessian *hessian, Arena *arena) {
-    *scatter = (Scatter){lr_new_square(hessian->matrix.count, arena), 0};
+    *scatter = (Scatter){lr_new_square(hessian->matrix.count, arena),
+                         .is_whitened = hessian->is_reflected && !objective->design->is_remote};
     if (!arena_ok(arena, error_of(objective)))
         return false;
-    if (objective->rows.table->group_count)
+    if (objective->rows.table->group_count || scatter->is_whitened)
         return gather(&(Gatherer){scatter, objective, at->theta, .hessian = hessian}, arena);
     /* Rows on their own need no order, and keep their categories sparse. */
     Hessian in_its_place = *hessian;

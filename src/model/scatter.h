@@ -8,6 +8,9 @@
 typedef struct {
     Matrix matrix; /* its upper triangle, in the order of the Hessian */
     size_t groups; /* that have rows, if the table has groups */
+    /* Nearly collinear columns would leave S no digits, so each u has been through
+     * lr_hessian_whiten. */
+    bool is_whitened;
 } Scatter;
 
 bool lr_find_scatter(Scatter *scatter, const Objective *objective, Point *at,

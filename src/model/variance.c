@@ -61,6 +61,11 @@ bool lr_variance_open(Variance *variance, const Fit *fit) {
     find_factor(variance, &fit->solution.at.sums);
     const Kernels *kernels = objective->executor->kernels;
     variance->bread = lr_pattern_of(&variance->hessian->matrix, kernels, &variance->arena);
+    Matrix levels = variance->hessian->matrix;
+    levels.count = variance->hessian->sound_levels;
+    variance->crust = variance->scatter.is_whitened
+                          ? lr_pattern_of(&levels, kernels, &variance->arena)
+                          : variance->bread;
     variance->meat = lr_pattern_of(&variance->scatter.matrix, kernels, &variance->arena);
     return arena_ok(&variance->arena, error_of(objective));
 }

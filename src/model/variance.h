@@ -20,6 +20,7 @@ typedef struct {
     Hessian own;
     Scatter scatter;
     Pattern bread, meat; /* of R and S */
+    Pattern crust;       /* as much of R as S has not been whitened by */
     bool is_robust;
     bool absorbs;   /* so that the levels of large categories get no errors */
     double rank;    /* k */

@@ -39,6 +39,18 @@ test_exact_fits_agree_in_few_passes() {
     agrees 0.csv 1.csv 2.csv -y body_mass_g --l1 20 --test 1.csv
 }
 
+test_nearly_collinear_columns_beside_a_large_category() {
+    thirds
+    awk 'BEGIN { print "x,near,who,y"; for (i = 0; i < 1600; i++)
+        printf "%d,%.7f,p%d,%.3f\n", i % 7, i % 7 + i % 11 / 1e7, i % 400, i % 11 + sin(i) }' >near.csv
+    lrtrain near.csv --stats | grep '^near ' >wanted
+    exits 0 lrtrain near.csv --stats --engine "$PART"
+    has err 'a QR factor of terms less their levels'
+    same "$(grep '^near ' out)" "$(cat wanted)"
+    exits 0 lrtrain near.csv --robust --engine "$PART"
+    has err 'robust errors of nearly collinear columns need the rows in one place'
+}
+
 test_formulas_and_descent_agree() {
     thirds
     agrees 0.csv 1.csv 2.csv -f 'log(body_mass_g) ~ . - year + sex:poly(bill_depth_mm, 2)' --baseline island=Dream
