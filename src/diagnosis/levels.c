@@ -2,11 +2,38 @@
 
 #include "diagnosis/diagnosis.h"
 
-/* A term with less than this share of its squares left, once the levels have explained what they
- * can, is theirs. */
+/* A term with less than this share of its squares left, once the levels and the earlier terms have
+ * explained what they can, is theirs. */
 #define LEAST_SHARE_LEFT 1e-12
 /* Scores this large would leave the others too few digits. */
 #define GREATEST_SCORE 1e5
+
+static bool is_too_little(double squares, const Term *term) {
+    return squares < LEAST_SHARE_LEFT * typical_size(term) * typical_size(term);
+}
+
+/* Gives this reason to the terms with too little left. False if it must be done again, because one
+ * of those has passed its rounding on to the later ones. */
+static bool factor_and_mark(Hessian *hessian, const Objective *objective, const char **aliases,
+                            const char *reason) {
+    const Kernels *kernels = objective->executor->kernels;
+    const Matrix *factor = &hessian->matrix;
+    const Term *terms = objective->design->terms;
+    lr_hessian_from_absorption(hessian);
+    for (size_t j = 0; j < factor->count; j++)
+        if (aliases[hessian->terms[j] - terms])
+            row_of(factor, j)[j] = 0;
+    lr_cholesky(factor, RAISE_NOISE_PIVOTS, hessian->scratch, kernels);
+    for (size_t j = 0; j < factor->count; j++) {
+        const double *row = row_of(factor, j) + j;
+        if (aliases[hessian->terms[j] - terms] || !is_too_little(*row * *row, hessian->terms[j]))
+            continue;
+        aliases[hessian->terms[j] - terms] = reason;
+        if (kernels->dot(row + 1, row + 1, factor->count - j - 1) > 0)
+            return false;
+    }
+    return true;
+}
 
 bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, Arena *arena) {
     const Design *design = objective->design;
@@ -26,20 +53,13 @@ bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, 
         arena_ok(arena, error_of(objective)) && lr_hessian_open_lean(hessian, &squares) &&
         lr_hessian_at(hessian, &squares, &origin) &&
         lr_gram_of_absorbed_rows(hessian->absorption, &squares, origin.theta, BY_CURVATURE);
-    if (done)
-        lr_hessian_from_absorption(hessian);
     for (size_t j = 0; done && j < hessian->matrix.count; j++) {
-        const double size = typical_size(hessian->terms[j]);
-        double *diagonal = &row_of(&hessian->matrix, j)[j];
-        if (*diagonal < LEAST_SHARE_LEFT * size * size)
-            *diagonal = 0, aliases[hessian->terms[j] - design->terms] = alone;
+        const size_t kept = hessian->index[j];
+        if (is_too_little(row_of(&hessian->absorption->schur, kept)[kept], hessian->terms[j]))
+            aliases[hessian->terms[j] - design->terms] = alone;
     }
-    if (done)
-        lr_hessian_factor(hessian, objective, SKIP_WEAK_PIVOTS);
-    for (size_t j = 0; done && j < hessian->matrix.count; j++) {
-        const char **alias = &aliases[hessian->terms[j] - design->terms];
-        *alias = !*alias && row_of(&hessian->matrix, j)[j] == 0 ? with_others : *alias;
-    }
+    while (done && !factor_and_mark(hessian, objective, aliases, with_others))
+        continue;
     lr_hessian_close(hessian);
     return done;
 }

@@ -199,6 +199,17 @@ static bool give_up_absorbing(Hessian *hessian, const Objective *objective, cons
     return done;
 }
 
+/* As opposed to beside the levels, which the Gram matrix of x̃ is proof against. */
+static bool is_weak_among_terms(const Hessian *hessian) {
+    bool is_weak = false;
+    for (size_t i = 0; i < hessian->matrix.count; i++) {
+        const double root = row_of(&hessian->matrix, i)[i];
+        is_weak |= root * root < WEAK_PIVOT * row_of(&hessian->absorption->schur,
+                                                     hessian->index[i])[hessian->index[i]];
+    }
+    return is_weak;
+}
+
 bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const double *theta) {
     lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
     if (hessian->least_pivot >= (objective->l2 > 0 ? WEAK_PENALISED_PIVOT : WEAK_PIVOT) ||
@@ -216,7 +227,8 @@ bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const 
     const bool done = lr_gram_of_absorbed_rows(hessian->absorption, objective, theta, BY_CURVATURE);
     lr_hessian_from_absorption(hessian);
     lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
-    return done;
+    return done &&
+           (!is_weak_among_terms(hessian) || lr_hessian_factor_rows(hessian, objective, theta));
 }
 
 void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const double *vector,

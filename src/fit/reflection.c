@@ -62,8 +62,13 @@ const Question lr_factor_question = {"a QR factor", reflect_rows, needs_of_facto
 
 bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const double *theta) {
     const size_t size = hessian->matrix.count;
-    const Request request = {&lr_factor_question, objective->design,         objective->loss,
-                             .vector = theta,     .indices = hessian->index, .index_count = size};
+    Request request = {&lr_factor_question, objective->design,         objective->loss,
+                       .vector = theta,     .indices = hessian->index, .index_count = size};
+    if (hessian->absorption) {
+        copy_vector(objective, hessian->absorption->vector, theta);
+        request.question = &lr_absorbed_factor_question;
+        request.vector = hessian->absorption->vector;
+    }
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     hessian->is_reflected = true;
     /* A ridge is one more row for each term. The reply's room serves for those. */

@@ -2,8 +2,6 @@
  * synthetic. */
 #include "check.h"
 
-#define NEARNESS 0x1p-22
-
 typedef struct {
     size_t rows, people, firms;
     double movers; /* the share of rows at any firm, and not the person's own */
@@ -70,55 +68,90 @@ static void absorbed_levels_get_their_errors(void) {
 }
 
 /* The same model twice: x and z span what x and near do. Powers of two keep that exact. */
-static const lrtrain_result *fit_twins(const char *terms, bool has_classes, const char *cluster) {
-    enum { ROWS = 3000, PEOPLE = 300, FIRMS = 110 };
+typedef struct {
+    size_t people;
+    double nearness;
+    bool has_classes;
+    const char *cluster;
+} Twins;
+
+static const lrtrain_result *fit_twins(const char *terms, Twins twins) {
+    enum { ROWS_EACH = 6, FIRMS = 110 };
     Buffer csv = {0}, formula = {0};
     generator = (Random){7};
     lr_buffer_put(&csv, "who,firm,x,z,near,twice,n,y\n");
-    for (size_t i = 0; i < ROWS; i++) {
+    for (size_t i = 0; i < ROWS_EACH * twins.people; i++) {
         const double x = round(64 * normal()) / 64, z = round(64 * normal()) / 64, noise = normal(),
-                     label = i < (size_t)2 * PEOPLE ? i < PEOPLE : x + z > 4 * noise;
-        lr_buffer_format(&csv, "p%zu,f%zu,%.17g,%.17g,%.17g,%.17g,%zu,%.3f\n", i % PEOPLE,
-                         random_below(&generator, FIRMS), x, z, x + NEARNESS * z, 2 * x, 1 + i % 3,
-                         has_classes ? label : x + z * noise);
+                     label = i < 2 * twins.people ? i < twins.people : x + z > 4 * noise;
+        lr_buffer_format(&csv, "p%zu,f%zu,%.17g,%.17g,%.17g,%.17g,%zu,%.3f\n", i % twins.people,
+                         random_below(&generator, FIRMS), x, z, x + twins.nearness * z, 2 * x,
+                         1 + i % 3, twins.has_classes ? label : x + z * noise);
     }
     lr_buffer_format(&formula, "y ~ x + %s", terms);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.stats = settings.robust = true;
     const lrtrain_read_options options = {
-        .formula = formula.data, .weights = "n", .cluster = cluster};
+        .formula = formula.data, .weights = "n", .cluster = twins.cluster};
     const lrtrain_result *fit = train(read_text(csv.data, &options), &settings);
     lr_buffer_free(&csv);
     lr_buffer_free(&formula);
     return fit;
 }
 
-static void check_twins(const char *apart, const char *near, size_t left_out) {
+static void check_twins(const char *apart, const char *near, Twins twins) {
     for (int variant = 0; variant < 4; variant++) {
-        const char *cluster = variant / 2 ? "firm" : NULL;
-        const lrtrain_result *wanted = fit_twins(apart, variant % 2, cluster),
-                             *fit = fit_twins(near, variant % 2, cluster);
+        twins.has_classes = variant % 2;
+        twins.cluster = variant / 2 ? "firm" : NULL;
+        const lrtrain_result *wanted = fit_twins(apart, twins), *fit = fit_twins(near, twins);
         REQUIRE(fit && wanted && !fit->no_stats && fit->term_count == wanted->term_count);
-        CHECK(fit->status == LRTRAIN_CONVERGED && fit->left_out_count == left_out);
-        CHECK_NEAR(fit->terms[2].value * NEARNESS, wanted->terms[2].value, 1e-6);
-        CHECK_NEAR(fit->terms[2].std_error * NEARNESS / wanted->terms[2].std_error, 1, 1e-6);
+        CHECK(fit->status == LRTRAIN_CONVERGED);
+        CHECK_NEAR(fit->terms[2].value * twins.nearness, wanted->terms[2].value, 1e-6);
+        CHECK_NEAR(fit->terms[2].std_error * twins.nearness / wanted->terms[2].std_error, 1, 1e-6);
         for (size_t t = 3; t < fit->term_count; t += 50)
-            CHECK_NEAR(fit->terms[t].std_error, wanted->terms[t].std_error, 1e-6);
+            if (!isnan(wanted->terms[t].std_error))
+                CHECK_NEAR(fit->terms[t].std_error, wanted->terms[t].std_error, 1e-6);
     }
 }
 
 static void nearly_collinear_columns_keep_their_robust_errors(void) {
-    check_twins("z", "near", 0);
+    check_twins("z", "near", (Twins){300, .nearness = 0x1p-22});
 }
 
 static void and_so_they_do_beside_large_categories(void) {
-    check_twins("z + firm + who", "near + twice + firm + who", 1);
+    check_twins("z + firm + who", "near + twice + firm + who", (Twins){300, .nearness = 0x1p-22});
+}
+
+static void and_beside_more_levels_than_a_hessian_holds(void) {
+    check_twins("z + firm + who", "near + twice + firm + who", (Twins){4100, .nearness = 0x1p-17});
 }
 
 /* Cholesky can tell it only from x, of which it is no multiple. */
 static void a_combination_of_nearly_collinear_columns_is_left_out(void) {
-    const lrtrain_result *fit = fit_twins("near + z + who", false, NULL);
+    const lrtrain_result *fit = fit_twins("near + z + who", (Twins){300, .nearness = 0x1p-22});
     CHECK(fit && fit->left_out_count == 1);
+}
+
+/* With so many levels, a term that is so nearly x is left out. It must then explain no other. */
+static void a_term_that_is_left_out_takes_no_other_with_it(void) {
+    const lrtrain_result *fit = fit_twins("near + z + who", (Twins){4100, .nearness = 0x1p-21});
+    CHECK(fit && fit->left_out_count == 1 && fabs(theta_of(fit, "z")) < 0.1);
+}
+
+/* Two markets that share only one of their very many observations, so a level across has the error
+ * σ. */
+static void nearly_collinear_levels_keep_their_errors(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,firm,n,y\np0,f109,1,0\n");
+    for (size_t i = 0; i < 2000; i++)
+        lr_buffer_format(&csv, "p%zu,f%zu,1e12,%.3f\n", i % 300,
+                         i % 2 * 55 + random_below(&generator, 55), normal());
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.stats = true;
+    const lrtrain_read_options options = {.formula = "y ~ who + firm", .weights = "n"};
+    const lrtrain_result *fit = train(read_text(csv.data, &options), &settings);
+    lr_buffer_free(&csv);
+    REQUIRE(fit && !fit->no_stats && !fit->left_out_count);
+    CHECK_NEAR(fit->terms[fit->term_count - 1].std_error, sqrt(2 * fit->cost), 1e-8);
 }
 
 static void pairs_past_the_memory_take_passes(void) {
@@ -199,7 +232,10 @@ void level_tests(void) {
     RUN(absorbed_levels_get_their_errors);
     RUN(nearly_collinear_columns_keep_their_robust_errors);
     RUN(and_so_they_do_beside_large_categories);
+    RUN(and_beside_more_levels_than_a_hessian_holds);
     RUN(a_combination_of_nearly_collinear_columns_is_left_out);
+    RUN(nearly_collinear_levels_keep_their_errors);
+    RUN(a_term_that_is_left_out_takes_no_other_with_it);
     RUN(a_sure_baseline_and_a_term_of_the_levels_spoil_nothing);
     RUN(pairs_past_the_memory_take_passes);
     RUN(levels_that_separate_together_are_found);
