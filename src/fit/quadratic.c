@@ -2,15 +2,17 @@
 
 #include "fit/hessian.h"
 
-/* G may cost so many passes, and a product with it should cost no more than a small part of one. */
-enum { MOST_PASSES = 64, LEAST_ROWS_PER_PARAMETER = 4 };
+/* G may cost so many passes, and X should be so many times its size. */
+enum { MOST_PASSES = 64, LEAST_SIZE_RATIO = 4 };
 /* A sum below this share of its parts has fewer than ten digits left. */
 #define LEAST_SHARE 1e-6
 
-bool lr_suits_quadratic(const Objective *objective) {
+bool lr_suits_quadratic(const Objective *objective, size_t copies) {
     const Design *design = objective->design;
+    const size_t cells = design->parameters * design->parameters;
     return objective->loss->is_quadratic && design->response->outputs == 1 &&
-           hessian_fits(design) && design->rows >= LEAST_ROWS_PER_PARAMETER * design->parameters &&
+           hessian_fits(design) && copies * cells <= design->matrix_room &&
+           design->rows * (design->width + design->category_count) >= LEAST_SIZE_RATIO * cells &&
            gram_row_cost(design) <= MOST_PASSES * plain_row_cost(design->schema, 1);
 }
 

@@ -15,8 +15,8 @@ typedef struct Quadratic {
     Arena arena;
 } Quadratic;
 
-/* Whether many measurements would be much quicker with one. */
-bool lr_suits_quadratic(const Objective *objective);
+/* Whether many measurements would be much quicker with one, and there is room for so many. */
+bool lr_suits_quadratic(const Objective *objective, size_t copies);
 /* Close it even after a failure. */
 bool lr_quadratic_open(Quadratic *self, const Objective *objective, const double *anchor);
 void lr_quadratic_close(Quadratic *self);

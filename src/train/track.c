@@ -43,7 +43,7 @@ static Ending solve_on_working_set(Track *track) {
     Fit *fit = &track->trial.driver.fit;
     Objective *objective = &fit->problem.objective;
     WorkingSet *set = &track->working_set;
-    if (!set->problem && lr_suits_quadratic(objective)) {
+    if (!set->problem && lr_suits_quadratic(objective, 2 * track->siblings)) {
         if (!lr_quadratic_open(&track->training_sums, objective, track->latest))
             return ENDED_IN_ERROR;
         objective->quadratic = &track->training_sums;

@@ -23,6 +23,7 @@ shape_genes     = 500 10000 0 2 few
 shape_hundred   = 5000 20 0 100 sharp
 shape_wages     = 1000000 5 2 0 panel
 shape_jobs      = 1000000 5 2 2 panel
+shape_staff     = 150000 5 2 0 panel
 shape_flat      = 200 4000 0 2 few
 tables = $(patsubst %,$(BENCH)/%.csv,$(1))
 
@@ -49,7 +50,7 @@ bench: $(BENCH)/stages $(call tables,tall text classes quoted semicolon crlf gap
 
 bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to install
 bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear small)
-bench-peers: $(BENCH)/arrays $(call tables,sparse genes hundred wages jobs flat)
+bench-peers: $(BENCH)/arrays $(call tables,sparse genes hundred wages jobs staff flat)
 	RSCRIPT='$(RSCRIPT)' $(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)
 
 bench-engine: ## time many files, here and through an engine

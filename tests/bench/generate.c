@@ -14,12 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEVEL_LISTS = 8, MOST_LEVELS = 80, FEW = 20, PEOPLE = 20000, FIRMS = 500 };
+enum { LEVEL_LISTS = 8, MOST_LEVELS = 80, FEW = 20, ROWS_EACH = 50, FIRMS = 500 };
 #define MOVERS 0.05
 static const size_t level_counts[LEVEL_LISTS] = {2, 3, 5, 8, 16, 35, 50, MOST_LEVELS};
 
 typedef struct {
-    size_t rows, numbers, texts, classes, outputs;
+    size_t rows, numbers, texts, classes, outputs, people;
     const char *style;
     double *scale, *offset, *effects, *z;
     Random random;
@@ -79,11 +79,11 @@ static void put_levels(Generator *generator) {
 
 static void put_person_and_firm(Generator *generator) {
     Random *random = &generator->random;
-    const size_t person = (size_t)(random_unit(random) * PEOPLE),
+    const size_t person = (size_t)(random_unit(random) * (double)generator->people),
                  firm = random_unit(random) < MOVERS ? (size_t)(random_unit(random) * FIRMS)
                                                      : person % FIRMS;
     add_effect(generator, generator->numbers + person, 1);
-    add_effect(generator, generator->numbers + PEOPLE + firm, 1);
+    add_effect(generator, generator->numbers + generator->people + firm, 1);
     printf("p%zu,f%zu,", person, firm);
 }
 
@@ -119,8 +119,9 @@ int main(int count, char **words) {
                            .style = words[5],
                            .random = {2027}};
     generator.outputs = generator.classes > 2 ? generator.classes : 1;
+    generator.people = generator.rows / ROWS_EACH;
     const size_t columns = generator.numbers + generator.texts,
-                 levels = has_style(&generator, "panel") ? PEOPLE + FIRMS
+                 levels = has_style(&generator, "panel") ? generator.people + FIRMS
                                                          : generator.texts * MOST_LEVELS,
                  effects = (generator.numbers + levels) * generator.outputs;
     double *room = calloc(2 * generator.numbers + effects + generator.outputs, sizeof *room);

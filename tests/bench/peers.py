@@ -64,6 +64,7 @@ WORKS = {
     "grid": ("tall", "compare " + GRID, "grid", cost, 1e-7),
     "panel": ("wages", "train " + PANEL, "feols", slope, 1e-6),
     "panel-logistic": ("jobs", "train " + PANEL, "feglm", slope, 1e-6),
+    "panel-small": ("staff", "train " + PANEL, "feols", slope, 1e-6),
     "products": ("text", "train --robust -f " + PRODUCTS, "products", cost, 1e-7),
     "arrays": ("tall", "arrays logistic 0", "lbfgs newton", cost, 1e-7),
     "arrays-wide": ("wide", "arrays logistic 0", "lbfgs", cost, 1e-7),
