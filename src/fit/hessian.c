@@ -199,15 +199,15 @@ static bool give_up_absorbing(Hessian *hessian, const Objective *objective, cons
     return done;
 }
 
-/* As opposed to beside the levels, which the Gram matrix of x̃ is proof against. */
+/* Whether the kept terms are nearly collinear among themselves, and not just with the levels. */
 static bool is_weak_among_terms(const Hessian *hessian) {
-    bool is_weak = false;
     for (size_t i = 0; i < hessian->matrix.count; i++) {
+        const size_t j = hessian->index[i];
         const double root = row_of(&hessian->matrix, i)[i];
-        is_weak |= root * root < WEAK_PIVOT * row_of(&hessian->absorption->schur,
-                                                     hessian->index[i])[hessian->index[i]];
+        if (root * root < WEAK_PIVOT * row_of(&hessian->absorption->schur, j)[j])
+            return true;
     }
-    return is_weak;
+    return false;
 }
 
 bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const double *theta) {
@@ -215,10 +215,10 @@ bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const 
     if (hessian->least_pivot >= (objective->l2 > 0 ? WEAK_PENALISED_PIVOT : WEAK_PIVOT) ||
         objective->design->response->outputs > 1)
         return true;
+    if (!hessian->absorption && lr_has_sound_levels(hessian, objective))
+        return lr_hessian_factor_rest(hessian, objective, theta);
     if (!hessian->absorption)
-        return (lr_has_sound_levels(hessian, objective)
-                    ? lr_hessian_factor_rest
-                    : lr_hessian_factor_rows)(hessian, objective, theta);
+        return lr_hessian_factor_rows(hessian, objective, theta);
     if (hessian_fits(objective->design))
         return give_up_absorbing(hessian, objective, theta) &&
                lr_hessian_factor_well(hessian, objective, theta);

@@ -87,12 +87,14 @@ bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const 
  *
  *   R = [R₁ R₁α; 0 R₂],   where R₂ is the factor of x̃ = x - αᵀd ---- */
 
+/* 0 unless they all come first. */
 static size_t count_levels(const Hessian *hessian, const Design *design) {
     size_t levels = 0;
-    for (size_t i = 0; i < hessian->matrix.count; i++) {
-        if (hessian->index[i] >= design->small_parameters && i > levels++)
+    while (levels < hessian->matrix.count && hessian->index[levels] >= design->small_parameters)
+        levels++;
+    for (size_t i = levels; i < hessian->matrix.count; i++)
+        if (hessian->index[i] >= design->small_parameters)
             return 0;
-    }
     return levels;
 }
 

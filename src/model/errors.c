@@ -1,5 +1,6 @@
 /* The covariance of cᵀθ and dᵀθ is c's left half times d's right half, times V's factor. Both
- * halves are R⁻ᵀc or, for the sandwich, H⁻¹c and S H⁻¹c. A task finds those of a panel of c. */
+ * halves are R⁻ᵀc or, for the sandwich, H⁻¹c and S H⁻¹c. A task finds those of a panel of c.
+ * A whitened S holds part of R⁻¹ already, which is then not solved for. */
 #include "model/errors.h"
 
 #include "base/team.h"
@@ -101,7 +102,7 @@ static bool find_errors(void *state, unsigned workspace, size_t task, lrtrain_er
     lr_panel_solve_transposed(&variance->bread, panel);
     lr_panel_squares(panel, size_of(self), usual);
     if (variance->is_robust) {
-        lr_panel_solve_upper(&variance->crust, panel);
+        lr_panel_solve_upper(&variance->unwhitened, panel);
         lr_panel_forms(&variance->meat, panel, robust);
     }
     for (size_t v = 0; v < count_in_task(self, task); v++)
@@ -133,7 +134,7 @@ static bool halve_terms(void *state, unsigned workspace, size_t task, lrtrain_er
         panel[self->rows[first + v] * PANEL_WIDTH + v] = 1;
     lr_panel_solve_transposed(&variance->bread, panel);
     if (variance->is_robust) {
-        lr_panel_solve_upper(&variance->crust, panel);
+        lr_panel_solve_upper(&variance->unwhitened, panel);
         lr_panel_multiply(&variance->meat, panel, self->halves[workspace].right);
     }
     for (size_t v = 0; v < count_in_task(self, task); v++)

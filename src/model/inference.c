@@ -45,18 +45,19 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
     if (objective->design->observations <= variance->rank ||
         !(variance->factor >= 0 && isfinite(variance->factor)))
         return "there are no more rows than terms";
-    if (variance->absorbs && !(variance->hessian->absorption->is_settled &&
-                               variance->hessian->least_pivot >= LEAST_PIVOT))
+    const Hessian *hessian = variance->hessian;
+    if (variance->absorbs &&
+        !(hessian->absorption->is_settled &&
+          hessian->least_pivot >= (hessian->is_reflected ? NOISE_PIVOT : LEAST_PIVOT)))
         return "some terms can hardly be told from the levels of the large categories";
-    if (variance->is_robust && objective->design->is_remote &&
-        variance->hessian->least_pivot < LEAST_PIVOT)
+    if (variance->is_robust && objective->design->is_remote && hessian->least_pivot < LEAST_PIVOT)
         return "robust errors of nearly collinear columns need the rows in one place";
     if (!descends)
         return NULL;
-    if (variance->hessian->least_pivot < LEAST_PIVOT)
+    if (hessian->least_pivot < LEAST_PIVOT)
         return "some columns are collinear, which only an exact mode resolves";
     double *step = variance->at.theta; /* a copy, which is no longer needed */
-    lr_hessian_solve(variance->hessian, objective, variance->at.gradient, step);
+    lr_hessian_solve(hessian, objective, variance->at.gradient, step);
     return objective->design->observations * dot_product(objective, variance->at.gradient, step) /
                        variance->noise >
                    MOST_SQUARED_ERRORS

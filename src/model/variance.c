@@ -63,9 +63,9 @@ bool lr_variance_open(Variance *variance, const Fit *fit) {
     variance->bread = lr_pattern_of(&variance->hessian->matrix, kernels, &variance->arena);
     Matrix levels = variance->hessian->matrix;
     levels.count = variance->hessian->sound_levels;
-    variance->crust = variance->scatter.is_whitened
-                          ? lr_pattern_of(&levels, kernels, &variance->arena)
-                          : variance->bread;
+    variance->unwhitened = variance->scatter.is_whitened
+                               ? lr_pattern_of(&levels, kernels, &variance->arena)
+                               : variance->bread;
     variance->meat = lr_pattern_of(&variance->scatter.matrix, kernels, &variance->arena);
     return arena_ok(&variance->arena, error_of(objective));
 }

@@ -20,7 +20,7 @@ typedef struct {
     Hessian own;
     Scatter scatter;
     Pattern bread, meat; /* of R and S */
-    Pattern crust;       /* as much of R as S has not been whitened by */
+    Pattern unwhitened;  /* R or, if S is whitened, the corner of its sound levels */
     bool is_robust;
     bool absorbs;   /* so that the levels of large categories get no errors */
     double rank;    /* k */

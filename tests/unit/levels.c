@@ -122,7 +122,7 @@ static void and_so_they_do_beside_large_categories(void) {
 }
 
 static void and_beside_more_levels_than_a_hessian_holds(void) {
-    check_twins("z + firm + who", "near + twice + firm + who", (Twins){4100, .nearness = 0x1p-17});
+    check_twins("z + firm + who", "near + twice + firm + who", (Twins){4100, .nearness = 0x1p-19});
 }
 
 /* Cholesky can tell it only from x, of which it is no multiple. */
