@@ -12,6 +12,18 @@ static bool is_too_little(double squares, const Term *term) {
     return squares < LEAST_SHARE_LEFT * typical_size(term) * typical_size(term);
 }
 
+/* The rounding in a pivot grows with the parts of the combination that it is left over from. */
+static bool is_only_rounding(const Hessian *hessian, size_t j, const Kernels *kernels) {
+    const Matrix *factor = &hessian->matrix;
+    double *coefficients = hessian->work, parts = 0;
+    for (size_t k = 0; k < j; k++)
+        coefficients[k] = row_of(factor, k)[j];
+    lr_solve_upper(&(Matrix){factor->x, j, j, factor->stride}, coefficients, kernels);
+    for (size_t k = 0; k < j; k++)
+        parts += pow(coefficients[k] * typical_size(hessian->terms[k]), 2);
+    return pow(row_of(factor, j)[j], 2) < NOISE_PIVOT * parts;
+}
+
 /* Gives this reason to the terms with too little left. False if it must be done again, because one
  * of those has passed its rounding on to the later ones. */
 static bool factor_and_mark(Hessian *hessian, const Objective *objective, const char **aliases,
@@ -25,12 +37,14 @@ static bool factor_and_mark(Hessian *hessian, const Objective *objective, const 
             row_of(factor, j)[j] = 0;
     lr_cholesky(factor, RAISE_NOISE_PIVOTS, hessian->scratch, kernels);
     for (size_t j = 0; j < factor->count; j++) {
-        const double *row = row_of(factor, j) + j;
-        if (aliases[hessian->terms[j] - terms] || !is_too_little(*row * *row, hessian->terms[j]))
+        double *row = row_of(factor, j) + j;
+        if (aliases[hessian->terms[j] - terms] || !(is_too_little(*row * *row, hessian->terms[j]) ||
+                                                    is_only_rounding(hessian, j, kernels)))
             continue;
         aliases[hessian->terms[j] - terms] = reason;
         if (kernels->dot(row + 1, row + 1, factor->count - j - 1) > 0)
             return false;
+        *row = 0;
     }
     return true;
 }

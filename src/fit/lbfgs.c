@@ -258,14 +258,22 @@ static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
            epochs >= smaller(cost / 2, may_separate ? SEPARATING_EPOCHS : LATEST_FIRST_HESSIAN);
 }
 
+/* One vast y makes any cost look small, so it must also have stopped falling. */
+static bool is_perfect(const Lbfgs *lbfgs) {
+    const Solution *solution = lbfgs->solution;
+    const size_t epochs = epochs_done(solution);
+    return lbfgs->objective->loss->is_quadratic && epochs >= TELLING_EPOCHS &&
+           solution->at.cost < PERFECT_SHARE * lbfgs->objective->design->target_variance &&
+           solution->at.cost >= curve_of(solution)[epochs - TELLING_EPOCHS].cost;
+}
+
 static bool is_last_step(const Lbfgs *lbfgs, double fall) {
     const Problem *problem = lbfgs->problem;
     const Point *at = &lbfgs->solution->at;
     if (has_hessian(lbfgs))
         return lr_is_last_step(problem, at, fall) && lr_is_close_enough(problem, at, fall);
     return lr_is_last_step(problem, at, problem->settings.tol >= 0 ? fall : UNDERESTIMATE * fall) ||
-           (problem->objective.loss->is_quadratic &&
-            at->cost < PERFECT_SHARE * problem->objective.design->target_variance);
+           is_perfect(lbfgs);
 }
 
 /* Has the monitor confirm or overrule `is_last`. */

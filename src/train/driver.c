@@ -2,6 +2,11 @@
 
 #include "diagnosis/diagnosis.h"
 
+/* Sure scores are raised by this factor, so many times, while that would gain this share of the
+ * cost. */
+enum { SURE_GROWTH = 100, MOST_SURE_TRIES = 3 };
+#define SURE_GAIN 1e-12
+
 static const Method *method_of(const Driver *driver) {
     return lr_method_for(&driver->fit.problem);
 }
@@ -204,6 +209,40 @@ static Ending solve_with_remedies(Driver *driver) {
     }
 }
 
+/* They are if moving them on gains nothing. */
+static bool are_rows_still_sure(Driver *driver, bool *are_sure) {
+    const Objective *objective = &driver->fit.problem.objective;
+    const Point *at = &driver->fit.solution.at;
+    Point further = new_point(objective, &driver->arena);
+    if (!arena_ok(&driver->arena, error_of(objective)))
+        return false;
+    copy_vector(objective, further.theta, at->theta);
+    add_multiple(objective, further.theta, 1, driver->sure_scores);
+    if (!lr_evaluate(objective, &further, WANT_COST))
+        return false;
+    *are_sure = further.cost >= (1 - SURE_GAIN) * at->cost;
+    return true;
+}
+
+/* The large θ of a nearly collinear term can bring rows back from their sure scores, and they would
+ * then hold it back. */
+static Ending solve_with_sure_rows(Driver *driver) {
+    for (int tries = 0; tries < MOST_SURE_TRIES; tries++) {
+        if (tries)
+            scale_vector(&driver->fit.problem.objective, driver->sure_scores, SURE_GROWTH);
+        bool are_sure = false;
+        const Ending ending = solve_with_remedies(driver);
+        if (ending != ENDED)
+            return ending;
+        if (!are_rows_still_sure(driver, &are_sure))
+            return ENDED_IN_ERROR;
+        if (are_sure)
+            return ENDED;
+    }
+    driver->fit.solution.status = LRTRAIN_MAX_EPOCHS;
+    return ENDED;
+}
+
 /* ---- The status ---- */
 
 static bool judge_exact_fit(Driver *driver) {
@@ -323,7 +362,7 @@ bool lr_driver_conclude(Driver *driver) {
 bool lr_drive(Driver *driver, const Problem *asked) {
     Ending ending = open_driver(driver, asked) ? solve_with_remedies(driver) : ENDED_IN_ERROR;
     if (ending == ENDED_SEPARATED && remedy_separation(driver))
-        ending = solve_with_remedies(driver);
+        ending = driver->sure_scores ? solve_with_sure_rows(driver) : solve_with_remedies(driver);
     return ending == ENDED && lr_driver_conclude(driver);
 }
 

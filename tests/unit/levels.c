@@ -137,6 +137,63 @@ static void a_term_that_is_left_out_takes_no_other_with_it(void) {
     CHECK(fit && fit->left_out_count == 1 && fabs(theta_of(fit, "z")) < 0.1);
 }
 
+static void a_small_difference_of_two_large_columns_is_left_out(void) {
+    for (int table = 0; table < 6; table++) {
+        Buffer csv = {0};
+        lr_buffer_put(&csv, "who,start,end,length,y\n");
+        for (size_t i = 0; i < 12300; i++) {
+            const size_t start = random_below(&generator, 100000),
+                         length = random_below(&generator, 100);
+            lr_buffer_format(&csv, "p%zu,%zu,%zu,%zu,%.3f\n", i % 4100, start, start + length,
+                             length, normal());
+        }
+        const lrtrain_result *fit = train_text(csv.data);
+        lr_buffer_free(&csv);
+        CHECK(fit && fit->left_out_count == 1);
+    }
+}
+
+static void one_vast_y_does_not_make_a_fit_look_perfect(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,firm,x,y\nvast,f0,0,9999999999999\n");
+    for (size_t i = 0; i < 12300; i++) {
+        const double x = normal();
+        lr_buffer_format(&csv, "p%zu,f%zu,%.3f,%.3f\n", i % 4100, random_below(&generator, 130), x,
+                         2 * x + normal());
+    }
+    const lrtrain_table *table = read_text(csv.data, NULL);
+    lr_buffer_free(&csv);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.mode = LRTRAIN_LBFGS;
+    const lrtrain_result *fit = train(table, &settings), *wanted = train(table, NULL);
+    REQUIRE(fit && wanted);
+    CHECK_NEAR(fit->cost, wanted->cost, 0.01);
+}
+
+/* The same model twice, as `near` is d / 10,000 plus a number for each level. Some have one class.
+ */
+static void sure_rows_do_not_hold_back_a_large_coefficient(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,d,near,y\n");
+    for (size_t i = 0; i < 12300; i++) {
+        const double d = round(normal());
+        lr_buffer_format(&csv, "p%zu,%.0f,%.4f,%d\n", i % 4100, d, (double)(i % 4100 % 7) + d / 1e4,
+                         d > 2 * normal());
+    }
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.stats = true;
+    const lrtrain_result *wanted = train(
+                             read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ d + who"}),
+                             &settings),
+                         *fit =
+                             train(read_text(csv.data,
+                                             &(lrtrain_read_options){.formula = "y ~ near + who"}),
+                                   &settings);
+    lr_buffer_free(&csv);
+    REQUIRE(fit && wanted && !fit->no_stats);
+    CHECK_NEAR(theta_of(fit, "near") / 1e4, theta_of(wanted, "d"), 1e-6);
+}
+
 /* Two markets that share only one of their very many observations, so a level across has the error
  * σ. */
 static void nearly_collinear_levels_keep_their_errors(void) {
@@ -236,6 +293,9 @@ void level_tests(void) {
     RUN(a_combination_of_nearly_collinear_columns_is_left_out);
     RUN(nearly_collinear_levels_keep_their_errors);
     RUN(a_term_that_is_left_out_takes_no_other_with_it);
+    RUN(a_small_difference_of_two_large_columns_is_left_out);
+    RUN(one_vast_y_does_not_make_a_fit_look_perfect);
+    RUN(sure_rows_do_not_hold_back_a_large_coefficient);
     RUN(a_sure_baseline_and_a_term_of_the_levels_spoil_nothing);
     RUN(pairs_past_the_memory_take_passes);
     RUN(levels_that_separate_together_are_found);
