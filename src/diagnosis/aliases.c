@@ -40,10 +40,7 @@ static double find_relation(const Ranking *ranking, size_t t) {
     const Matrix *factor = &ranking->gram.matrix;
     double *coefficients = ranking->gram.work,
            rounding = EXACT_SHARE * typical_size(&ranking->design.terms[t]);
-    for (size_t k = 0; k < t; k++)
-        coefficients[k] = -row_of(factor, k)[t];
-    lr_solve_upper(&(Matrix){factor->x, t, t, factor->stride}, coefficients,
-                   ranking->objective.executor->kernels);
+    lr_cancel_column(factor, t, coefficients, ranking->objective.executor->kernels);
     coefficients[t] = 1;
     memset(ranking->direction, 0, ranking->design.parameters * sizeof(double));
     for (size_t k = 0; k <= t; k++) {

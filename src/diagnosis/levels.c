@@ -16,9 +16,7 @@ static bool is_too_little(double squares, const Term *term) {
 static bool is_only_rounding(const Hessian *hessian, size_t j, const Kernels *kernels) {
     const Matrix *factor = &hessian->matrix;
     double *coefficients = hessian->work, parts = 0;
-    for (size_t k = 0; k < j; k++)
-        coefficients[k] = row_of(factor, k)[j];
-    lr_solve_upper(&(Matrix){factor->x, j, j, factor->stride}, coefficients, kernels);
+    lr_cancel_column(factor, j, coefficients, kernels);
     for (size_t k = 0; k < j; k++)
         parts += pow(coefficients[k] * typical_size(hessian->terms[k]), 2);
     return pow(row_of(factor, j)[j], 2) < NOISE_PIVOT * parts;

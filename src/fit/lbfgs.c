@@ -34,7 +34,7 @@ enum {
 #define UNDERESTIMATE 100
 
 /* Near a perfect fit that promise is noise. But no cost is below 0, so one that is this share of
- * the variance of y has every prediction right to ten digits. */
+ * the variance of y is at least that near the minimum. */
 #define PERFECT_SHARE 1e-20
 
 /* Passes over wide rows wait on memory, and so take this many times their arithmetic. */

@@ -34,3 +34,9 @@ void lr_solve_upper(const Matrix *factor, double *x, const Kernels *kernels) {
                    : (x[j] - kernels->dot(row + j + 1, x + j + 1, factor->count - j - 1)) / row[j];
     }
 }
+
+void lr_cancel_column(const Matrix *factor, size_t j, double *x, const Kernels *kernels) {
+    for (size_t k = 0; k < j; k++)
+        x[k] = -row_of(factor, k)[j];
+    lr_solve_upper(&(Matrix){factor->x, j, j, factor->stride}, x, kernels);
+}

@@ -35,5 +35,8 @@ void lr_reflect_rows(const Matrix *factor, const Matrix *columns, const Kernels 
 void lr_solve_transposed(const Matrix *factor, double *x, const Kernels *kernels);
 /* x ← R⁻¹x */
 void lr_solve_upper(const Matrix *factor, double *x, const Kernels *kernels);
+/* The x that makes column j plus x times the earlier columns least: minus its regression on them.
+ */
+void lr_cancel_column(const Matrix *factor, size_t j, double *x, const Kernels *kernels);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "diagnosis/diagnosis.h"
 
-/* Sure scores are raised by this factor, so many times, while that would gain this share of the
- * cost. */
+/* Sure scores are raised by this factor, for up to so many fits, while that would gain this share
+ * of the cost. */
 enum { SURE_GROWTH = 100, MOST_SURE_TRIES = 3 };
 #define SURE_GAIN 1e-12
 
