@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-#define LRTRAIN_VERSION "2.2.0"
+#define LRTRAIN_VERSION "2.3.0"
 
 /* ---- Context ---- */
 

@@ -44,16 +44,31 @@ static void add_dense_term(Design *design, TermKind kind, Feature *feature, size
                feature->scale, feature->spread};
 }
 
-static void place_categories(Design *design, bool large) {
-    for (size_t i = 0; i < design->schema->feature_count; i++) {
-        Feature *feature = &design->features[i];
-        if (!feature->column->is_category || feature->is_constant || feature->is_indicator ||
-            is_large(feature) != large)
-            continue;
-        feature->parameter = design->parameters;
-        design->parameters += feature->level_count;
-        design->categories[design->category_count++] = feature;
+static bool is_sparse(const Feature *feature) {
+    return feature->column->is_category && !feature->is_constant && !feature->is_indicator;
+}
+
+static void place_category(Design *design, Feature *feature) {
+    feature->parameter = design->parameters;
+    design->parameters += feature->level_count;
+    design->categories[design->category_count++] = feature;
+}
+
+static void place_categories(Design *design) {
+    Feature *const end = design->features + design->schema->feature_count, *largest = NULL;
+    for (Feature *feature = design->features; feature < end; feature++) {
+        if (is_sparse(feature) && !is_large(feature))
+            place_category(design, feature);
+        else if (is_sparse(feature) && (!largest || feature->level_count > largest->level_count))
+            largest = feature;
     }
+    design->small_parameters = design->parameters = round_up(design->parameters, VECTOR_WIDTH);
+    design->small_categories = design->category_count;
+    if (largest)
+        place_category(design, largest);
+    for (Feature *feature = design->features; feature < end; feature++)
+        if (is_sparse(feature) && is_large(feature) && feature != largest)
+            place_category(design, feature);
     design->parameters = round_up(design->parameters, VECTOR_WIDTH);
 }
 
@@ -100,10 +115,7 @@ bool lr_design_lay_out(Design *design, Arena *arena, lrtrain_error *error) {
     design->categories = NEW(arena, const Feature *, schema->codes);
     if (!arena_ok(arena, error))
         return false;
-    place_categories(design, false);
-    design->small_parameters = design->parameters;
-    design->small_categories = design->category_count;
-    place_categories(design, true);
+    place_categories(design);
     if (design->has_bias)
         design->terms[design->term_count++] = (Term){TERM_BIAS, .scale = 1, .spread = {1, 0, 1, 1}};
     for (size_t i = 0; i < schema->feature_count; i++)

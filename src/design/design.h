@@ -1,9 +1,9 @@
 /* The design matrix X, which is never built: its terms, and how each is made from a record.
  *
  * A row of X has a dense part, and then a sparse part with one parameter for each level of a
- * category, the large categories last. The dense part is padded to whole vectors. Parameters that
- * are no term, such as the padding's or a baseline level's, stay 0, so that the loops over rows
- * need no exceptions. */
+ * category, the large categories last, led by the largest. The dense part is padded to whole
+ * vectors. Parameters that are no term, such as the padding's or a baseline level's, stay 0, so
+ * that the loops over rows need no exceptions. */
 #ifndef DESIGN_DESIGN_H
 #define DESIGN_DESIGN_H
 
@@ -81,6 +81,13 @@ typedef struct {
 
 static inline bool crosses_large_categories(const Design *design) {
     return design->category_count > design->small_categories + 1;
+}
+
+/* NULL if none is large. */
+static inline const Feature *largest_category(const Design *design) {
+    return design->category_count > design->small_categories
+               ? design->categories[design->small_categories]
+               : NULL;
 }
 
 static inline bool is_large(const Feature *feature) {

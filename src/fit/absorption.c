@@ -9,7 +9,7 @@ enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 30, CYCLES_PER_PAIR = 400 };
 #define AGREEING_SHARE 1e-24
 /* A promise below this share of the mean of y² is the gradient's rounding. Where L is singular,
  * conjugate gradients would chase that without end. */
-#define ROUNDING_SHARE 1e-30
+#define ROUNDING_SHARE 3e-29
 /* A baseline's gradient is found as a difference. With less than this share of the curvature, as
  * when its rows are all surely of one class, that is only rounding, and so it is held. */
 #define SURE_BASELINE_SHARE 1e-10
@@ -20,10 +20,6 @@ enum { TIMES_PER_PROBE = 8 };
 
 static size_t level_count(const Design *design) {
     return design->parameters - design->small_parameters;
-}
-
-static double settled_share(const Objective *objective) {
-    return must_agree(objective) ? AGREEING_SHARE : SETTLED_SHARE;
 }
 
 bool lr_can_absorb(const Design *design) {
@@ -53,16 +49,18 @@ bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool
     const bool takes_bias = may_be_singular && design->has_bias;
     const size_t kept = design->small_parameters, count = level_count(design);
     double *vector = NEW(arena, double, size_with_alpha(design));
-    *absorption = (Absorption){.may_be_singular = may_be_singular,
-                               .takes_bias = takes_bias,
-                               .rank = takes_bias,
-                               .kept = new_vector(objective, arena),
-                               .vector = vector,
-                               .residual = {NEW(arena, double, count *kept), count, kept, kept},
-                               .schur = {NEW(arena, double, kept *kept), kept, kept, kept},
-                               .squares = NEW(arena, double, kept),
-                               .work = new_vector(objective, arena),
-                               .tolerances = NEW(arena, double, kept)};
+    *absorption =
+        (Absorption){.may_be_singular = may_be_singular,
+                     .takes_bias = takes_bias,
+                     .rank = takes_bias,
+                     .settled_share = must_agree(objective) ? AGREEING_SHARE : SETTLED_SHARE,
+                     .kept = new_vector(objective, arena),
+                     .vector = vector,
+                     .residual = {NEW(arena, double, count *kept), count, kept, kept},
+                     .schur = {NEW(arena, double, kept *kept), kept, kept, kept},
+                     .squares = NEW(arena, double, kept),
+                     .work = new_vector(objective, arena),
+                     .tolerances = NEW(arena, double, kept)};
     if (!lr_level_block_open(&absorption->levels, objective, kept, arena))
         return false;
     absorption->alpha = (Matrix){vector + design->parameters, count, kept, kept};
@@ -79,10 +77,6 @@ bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool
     return true;
 }
 
-void lr_absorption_close(Absorption *absorption) {
-    lr_level_block_close(&absorption->levels);
-}
-
 /* After the gradient come A and B, and then the weights of L. */
 static void add_blocks(const Request *request, const Block *block, const Reply *reply,
                        double *scratch) {
@@ -96,7 +90,7 @@ static void add_blocks(const Request *request, const Block *block, const Reply *
 static Needs needs_of_absorbed_hessian(const Request *request, const Rows *rows) {
     (void)rows;
     const Design *design = request->design;
-    const Dictionary *pairs = request->other;
+    const Pairs *pairs = request->other;
     Needs needs = lr_gradient_needs(design);
     needs.reply.sums += design->parameters * design->small_parameters + level_count(design) +
                         (pairs ? pairs->count : 0);
@@ -116,7 +110,7 @@ static void read_blocks(const Absorption *self, const Objective *objective, cons
         for (size_t j = i; j < kept; j++)
             row[j] = share * gram[gram_cell(objective->design, kept, i, j)];
         self->squares[i] = row[i] += ridge_of(objective, i);
-        self->tolerances[i] = settled_share(objective) * row[i];
+        self->tolerances[i] = self->settled_share * row[i];
     }
     for (size_t l = 0; l < self->residual.count; l++)
         for (size_t j = 0; j < kept; j++)
@@ -190,11 +184,11 @@ bool lr_levels_are_independent(const Absorption *absorption, const Objective *ob
     for (size_t l = 0; l < levels->count; l++) {
         x[l] = levels->free[l] * random_unit(&random);
         b[l] = 0;
-        tolerance += settled_share(objective) * levels->diagonal[l];
+        tolerance += absorption->settled_share * levels->diagonal[l];
     }
     lr_solve_levels(levels, objective, x, b, 1, &tolerance);
     for (size_t l = 0; l < levels->count; l++)
-        greatest = fmax(greatest, fabs(x[l]));
+        greatest = fmax(greatest, levels->diagonal[l] > 0 ? fabs(x[l]) : levels->free[l]);
     return greatest < PROBE_ERROR;
 }
 
@@ -288,7 +282,7 @@ void lr_restore_levels(const Absorption *absorption, const Objective *objective,
                            : 0;
     for (size_t l = 0; l < levels->count; l++)
         tolerance += levels->diagonal[l] > 0
-                         ? settled_share(objective) * g[l] * g[l] / levels->diagonal[l]
+                         ? absorption->settled_share * g[l] * g[l] / levels->diagonal[l]
                          : 0;
     lr_solve_levels(levels, objective, x + kept, g, 1, &tolerance);
     for (size_t l = 0; l < levels->count; l++)

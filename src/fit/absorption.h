@@ -19,6 +19,7 @@ typedef struct {
     bool may_be_singular; /* L, as no level is checked for being a combination of others */
     bool takes_bias;      /* and so the baselines too, as levels like any other */
     size_t rank;          /* of the levels and that bias, if the categories share no more than it */
+    double settled_share; /* of its squares that a solve with L may leave */
     double *kept;         /* as an objective's `free`, for the terms that are kept */
     double *vector;       /* θ, and then α */
     Matrix alpha, residual; /* a row for each level; the second is B - Lα */
@@ -35,10 +36,8 @@ static inline size_t size_with_alpha(const Design *design) {
            (design->parameters - design->small_parameters) * design->small_parameters;
 }
 
-/* Close it even after a failure. */
 bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool may_be_singular,
                         Arena *arena);
-void lr_absorption_close(Absorption *absorption);
 
 /* Evaluates the point, with its gradient, and finds α and S there. */
 bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point);

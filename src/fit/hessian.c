@@ -48,6 +48,7 @@ static bool open_in_tiers(Hessian *hessian, const Objective *objective, const Fe
         list_rows(hessian, objective, first, largest);
     count = hessian->subset.count;
     hessian->matrix = lr_new_square(count, arena);
+    hessian->squares = NEW(arena, double, count);
     hessian->work = NEW(arena, double, count);
     hessian->scratch = NEW(arena, double, cholesky_scratch_size(count));
     return arena_ok(arena, error_of(objective));
@@ -59,12 +60,7 @@ bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
 
 /* No row has two levels of one category, so they leave zeros in R until another term mixes them. */
 bool lr_hessian_open_sparse(Hessian *hessian, const Objective *objective) {
-    const Design *design = objective->design;
-    const Feature *largest = NULL;
-    for (size_t c = design->small_categories; c < design->category_count; c++)
-        if (!largest || design->categories[c]->level_count > largest->level_count)
-            largest = design->categories[c];
-    return open_in_tiers(hessian, objective, largest);
+    return open_in_tiers(hessian, objective, largest_category(objective->design));
 }
 
 Phrase lr_describe_hessian_limit(const Design *design) {
@@ -100,8 +96,6 @@ bool lr_hessian_open_lean(Hessian *hessian, const Objective *objective) {
 }
 
 void lr_hessian_close(Hessian *hessian) {
-    if (hessian->absorption)
-        lr_absorption_close(hessian->absorption);
     lr_arena_free(&hessian->arena);
     *hessian = (Hessian){0};
 }
@@ -162,26 +156,31 @@ bool lr_hessian_at(Hessian *hessian, const Objective *objective, Point *point) {
     return lr_whole_hessian_at(hessian, objective, point);
 }
 
+static double least_pivot_of(const Hessian *hessian, const Objective *objective) {
+    return lr_least_pivot(&hessian->matrix, hessian->squares, hessian->work,
+                          objective->executor->kernels);
+}
+
 void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule rule) {
     const Absorption *absorption = hessian->absorption;
     hessian->is_reflected = false;
     hessian->sound_levels = 0;
-    /* Of a term that the levels explain, S holds only the rounding of its squares. */
-    for (size_t i = 0; absorption && rule == RAISE_NOISE_PIVOTS && i < hessian->matrix.count; i++) {
-        double *diagonal = &row_of(&hessian->matrix, i)[i];
-        *diagonal = fmax(*diagonal, NOISE_PIVOT * absorption->squares[hessian->index[i]]);
-    }
-    hessian->least_pivot =
-        lr_cholesky(&hessian->matrix, rule, hessian->scratch, objective->executor->kernels);
-    if (!absorption)
-        return;
-    /* The levels count among the earlier columns. */
+    /* The levels count among the earlier columns. Of a term that they explain, S holds only the
+     * rounding of its squares. */
     for (size_t i = 0; i < hessian->matrix.count; i++) {
-        const double root = row_of(&hessian->matrix, i)[i],
-                     pivot = root * root / absorption->squares[hessian->index[i]];
-        hessian->least_pivot = pivot > 0 ? fmin(hessian->least_pivot, pivot) : 0;
+        double *diagonal = &row_of(&hessian->matrix, i)[i];
+        hessian->squares[i] = absorption ? absorption->squares[hessian->index[i]] : *diagonal;
+        if (rule == RAISE_NOISE_PIVOTS)
+            *diagonal = fmax(*diagonal, NOISE_PIVOT * hessian->squares[i]);
+        else if (*diagonal < WEAK_PIVOT * hessian->squares[i])
+            *diagonal = 0;
     }
-    if (!absorption->may_be_singular && objective->l2 == 0 &&
+    const double in_order =
+        lr_cholesky(&hessian->matrix, rule, hessian->scratch, objective->executor->kernels);
+    hessian->least_pivot = least_pivot_of(hessian, objective);
+    if (rule == RAISE_NOISE_PIVOTS && !(in_order >= hessian->least_pivot))
+        hessian->least_pivot = in_order;
+    if (absorption && !absorption->may_be_singular && objective->l2 == 0 &&
         !lr_levels_are_independent(absorption, objective))
         hessian->least_pivot = 0;
 }
@@ -200,14 +199,21 @@ static bool give_up_absorbing(Hessian *hessian, const Objective *objective, cons
 }
 
 /* Whether the kept terms are nearly collinear among themselves, and not just with the levels. */
-static bool is_weak_among_terms(const Hessian *hessian) {
-    for (size_t i = 0; i < hessian->matrix.count; i++) {
-        const size_t j = hessian->index[i];
-        const double root = row_of(&hessian->matrix, i)[i];
-        if (root * root < WEAK_PIVOT * row_of(&hessian->absorption->schur, j)[j])
-            return true;
-    }
-    return false;
+static bool is_weak_among_terms(const Hessian *hessian, const Objective *objective) {
+    double *diagonal = hessian->scratch;
+    for (size_t i = 0; i < hessian->matrix.count; i++)
+        diagonal[i] = row_of(&hessian->absorption->schur, hessian->index[i])[hessian->index[i]];
+    return lr_least_pivot(&hessian->matrix, diagonal, hessian->work, objective->executor->kernels) <
+           WEAK_PIVOT;
+}
+
+static bool factor_absorbed_rows(Hessian *hessian, const Objective *objective,
+                                 const double *theta) {
+    const bool done = lr_gram_of_absorbed_rows(hessian->absorption, objective, theta, BY_CURVATURE);
+    lr_hessian_from_absorption(hessian);
+    lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
+    return done && (!is_weak_among_terms(hessian, objective) ||
+                    lr_hessian_factor_rows(hessian, objective, theta));
 }
 
 bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const double *theta) {
@@ -219,16 +225,17 @@ bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const 
         return lr_hessian_factor_rest(hessian, objective, theta);
     if (!hessian->absorption)
         return lr_hessian_factor_rows(hessian, objective, theta);
-    if (hessian_fits(objective->design))
-        return give_up_absorbing(hessian, objective, theta) &&
-               lr_hessian_factor_well(hessian, objective, theta);
-    if (objective->l2 > 0)
-        return true;
-    const bool done = lr_gram_of_absorbed_rows(hessian->absorption, objective, theta, BY_CURVATURE);
-    lr_hessian_from_absorption(hessian);
-    lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
-    return done &&
-           (!is_weak_among_terms(hessian) || lr_hessian_factor_rows(hessian, objective, theta));
+    if (!hessian_fits(objective->design))
+        return objective->l2 > 0 || factor_absorbed_rows(hessian, objective, theta);
+    /* α has too few digits for a pivot that Cholesky could not tell from 0. */
+    if (objective->l2 == 0 && hessian->least_pivot >= NOISE_PIVOT) {
+        if (!factor_absorbed_rows(hessian, objective, theta))
+            return false;
+        if (least_pivot_of(hessian, objective) > NOISE_PIVOT)
+            return true;
+    }
+    return give_up_absorbing(hessian, objective, theta) &&
+           lr_hessian_factor_well(hessian, objective, theta);
 }
 
 void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const double *vector,

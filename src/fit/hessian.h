@@ -14,10 +14,11 @@ typedef struct {
     Absorption *absorption; /* or NULL; if there is one, the matrix is its S */
     Matrix matrix;          /* H's upper triangle, and then R */
     bool is_mirrored;       /* into the lower triangle, for a lasso */
-    double least_pivot;
-    bool is_reflected;   /* so that R comes from the rows */
-    size_t sound_levels; /* its first rows, which do not */
-    double *with_alpha;  /* θ, and then the α of those levels */
+    double *squares;        /* H's diagonal, when it was factored */
+    double least_pivot;     /* see lr_least_pivot */
+    bool is_reflected;      /* so that R comes from the rows */
+    size_t sound_levels;    /* its first rows, which do not */
+    double *with_alpha;     /* θ, and then the α of those levels */
     double *work, *scratch;
     Arena arena;
 } Hessian;

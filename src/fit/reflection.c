@@ -102,14 +102,9 @@ bool lr_has_sound_levels(const Hessian *hessian, const Objective *objective) {
     const size_t levels = count_levels(hessian, objective->design);
     if (!levels || objective->l2 > 0 || !lr_can_absorb(objective->design))
         return false;
-    double *squares = memset(hessian->work, 0, levels * sizeof *squares); /* H's diagonal */
-    for (size_t i = 0; i < levels; i++) {
-        const double *row = row_of(&hessian->matrix, i);
-        for (size_t j = i; j < levels; j++)
-            squares[j] += row[j] * row[j];
-        if (!(row[i] * row[i] > SOUND_PIVOT * squares[i]))
+    for (size_t i = 0; i < levels; i++)
+        if (!(pow(row_of(&hessian->matrix, i)[i], 2) > SOUND_PIVOT * hessian->squares[i]))
             return false;
-    }
     return true;
 }
 

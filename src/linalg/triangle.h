@@ -27,6 +27,12 @@ static inline size_t cholesky_scratch_size(size_t size) {
 /* Replaces A's upper triangle with R, and returns the least pivot. */
 double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const Kernels *kernels);
 
+/* Of the columns that were not skipped, and as a share of this diagonal. A near relation in which
+ * the last columns have only small parts shows in no pivot, so the likeliest other order counts
+ * too. */
+double lr_least_pivot(const Matrix *factor, const double *diagonal, double *scratch,
+                      const Kernels *kernels);
+
 /* Updates R for more rows of a matrix, by Householder reflections, which keep the digits that
  * forming A would lose. `columns` has one row for each of R's, and is destroyed. */
 void lr_reflect_rows(const Matrix *factor, const Matrix *columns, const Kernels *kernels);

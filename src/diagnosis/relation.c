@@ -1,0 +1,100 @@
+#include "diagnosis/relation.h"
+
+#include "base/decimal.h"
+#include "fit/margins.h"
+
+/* A combination is exact if it holds to this share of its term's size, and to the rounding of the
+ * terms in it. One row may be off by several times what their root mean square is. */
+#define EXACT_SHARE 1e-12
+#define TERM_ROUNDING 4e-15
+#define WORST_ROW 10
+
+/* Before it was centred, which is what its rounding goes by. */
+static double full_size(const Term *term) {
+    return typical_size(term) + fabs(term->center) / term->scale;
+}
+
+double lr_relation_rounding(const Design *design, const double *relation, const Term *own) {
+    double rounding = EXACT_SHARE * typical_size(own);
+    for (const Term *term = design->terms; term < design->terms + design->term_count; term++)
+        if (relation[term->parameter] != 0)
+            rounding += TERM_ROUNDING * fabs(relation[term->parameter]) * full_size(term);
+    return rounding;
+}
+
+bool lr_confirm_relation(const Ranking *ranking, const double *relation, const Term *own,
+                         bool *is_exact) {
+    double residual;
+    if (!lr_margin_change(&ranking->objective, relation, 0, &residual))
+        return false;
+    *is_exact =
+        residual <= WORST_ROW * lr_relation_rounding(ranking->objective.design, relation, own);
+    return true;
+}
+
+/* "months = 6 + 12*age" if the terms are few, else the names of their columns. */
+static Phrase describe(const Ranking *ranking, const double *relation, const Term *own) {
+    enum { MOST_SPELLED = 4 };
+    const Design *design = ranking->objective.design;
+    double *raw = ranking->raw;
+    lr_theta_to_file_units(design, relation, raw);
+    const double unit = raw[own->parameter], least = VISIBLE_SHARE * typical_size(own);
+    Phrase sum = {0}, columns = {0};
+    const Feature *listed = NULL;
+    size_t count = 0;
+    for (const Term *term = design->terms; term < own; term++) {
+        if (raw[term->parameter] == 0 ||
+            fabs(term->feature ? relation[term->parameter] * typical_size(term) : raw[0]) < least)
+            continue;
+        const double value = -raw[term->parameter] / unit;
+        if (count++ < MOST_SPELLED)
+            lr_phrase_add(
+                &sum, "%s%s%s%s",
+                value < 0  ? (sum.size ? " - " : "-")
+                : sum.size ? " + "
+                           : "",
+                lr_rounded_numeral(fabs(value), 6).text, term->feature ? "*" : "",
+                term->feature ? lr_excerpt(text_of(lr_term_name(term, ranking->arena))).text : "");
+        if (term->feature && term->feature != listed)
+            lr_phrase_list(&columns, "%s",
+                           lr_excerpt(text_of((listed = term->feature)->column->name)).text);
+    }
+    Phrase reason = {0};
+    lr_phrase_add(&reason, "%s ", count > MOST_SPELLED ? "a combination of" : "equal to");
+    lr_phrase_add(&reason, "%.400s",
+                  count > MOST_SPELLED ? columns.text
+                  : sum.size           ? sum.text
+                                       : "0");
+    return reason;
+}
+
+void lr_accept_relation(const Ranking *ranking, const double *relation, const Term *own) {
+    ranking->aliases[own - ranking->objective.design->terms] =
+        lr_arena_string(ranking->arena, describe(ranking, relation, own).text);
+    ranking->free[own->parameter] = 0;
+}
+
+/* A term that has the share s to itself can bring 1/s times its rounding to a later one. */
+static bool has_clear_diagonal(const Hessian *hessian) {
+    double least_share = 1, greatest_size = 1;
+    for (size_t i = 0; i < hessian->matrix.count; i++) {
+        const Term *term = hessian->terms[i];
+        least_share = fmin(least_share, fabs(row_of(&hessian->matrix, i)[i]) / typical_size(term));
+        greatest_size = fmax(greatest_size, full_size(term));
+    }
+    return least_share > TERM_ROUNDING * greatest_size / least_share;
+}
+
+bool lr_clear_free_terms(Ranking *ranking, bool *is_clear) {
+    const Objective *objective = &ranking->objective;
+    Hessian hessian = {0};
+    bool done = lr_hessian_open_lean(&hessian, objective) &&
+                lr_hessian_at(&hessian, objective, &ranking->origin);
+    const bool has_sound_levels = done && hessian.absorption->is_settled &&
+                                  lr_levels_are_independent(hessian.absorption, objective);
+    if (has_sound_levels)
+        done = lr_hessian_factor_rows(&hessian, objective, ranking->origin.theta);
+    *is_clear = done && has_sound_levels && has_clear_diagonal(&hessian);
+    lr_hessian_close(&hessian);
+    return done;
+}
