@@ -72,19 +72,37 @@ double lr_row_squared_norm(const Block *block, size_t row) {
     return block->kernels->dot(x, x, block->x.dense.width) + (double)block->x.sparse_count;
 }
 
-double lr_row_quadratic_form(const Block *block, size_t row, const double *a) {
-    const double *x = row_of(&block->x.dense, row);
-    const uint32_t *ones = ones_of(block, row);
-    const size_t width = block->x.dense.width, size = block->design->parameters;
-    double sum = 0;
-    for (size_t j = 0; j < width; j++)
-        sum += x[j] == 0 ? 0 : x[j] * block->kernels->dot(a + j * size, x, width);
-    for (size_t c = 0; c < block->x.sparse_count; c++) {
-        sum += 2 * block->kernels->dot(a + ones[c] * size, x, width);
-        for (size_t other = 0; other < block->x.sparse_count; other++)
-            sum += a[ones[c] * size + ones[other]];
+/* forms += times × xⱼ × Σ Aⱼₖ xₖ, over these dense columns k. */
+static void add_form_part(const Block *block, const double *a_j, size_t j, Span columns,
+                          double times, double *forms, double *z) {
+    const Matrix *x = &block->x.dense;
+    block->kernels->multiply(
+        &(Matrix){x->x + columns.start, x->count, columns.end - columns.start, x->stride},
+        a_j + columns.start, z);
+    for (size_t i = 0; i < block->count; i++)
+        forms[i] += times * row_of(x, i)[j] * z[i];
+}
+
+/* A is read once for all the rows, and little more than its upper triangle. */
+void lr_block_quadratic_forms(const Block *block, const double *a, double *forms, double *scratch) {
+    const size_t size = block->design->parameters;
+    const uint32_t width = (uint32_t)block->x.dense.width;
+    memset(forms, 0, block->count * sizeof *forms);
+    for (uint32_t j = 0; j < width; j++) {
+        const uint32_t first = j - j % VECTOR_WIDTH, rest = first + VECTOR_WIDTH;
+        add_form_part(block, a + j * size, j, (Span){first, rest}, 1, forms, scratch);
+        if (rest < width)
+            add_form_part(block, a + j * size, j, (Span){rest, width}, 2, forms, scratch);
     }
-    return sum;
+    for (size_t i = 0; i < block->count; i++) {
+        const uint32_t *ones = ones_of(block, i);
+        for (size_t c = 0; c < block->x.sparse_count; c++) {
+            const double *row = a + ones[c] * size;
+            forms[i] += 2 * block->kernels->dot(row, row_of(&block->x.dense, i), width);
+            for (size_t other = 0; other < block->x.sparse_count; other++)
+                forms[i] += row[ones[other]];
+        }
+    }
 }
 
 void lr_row_copy(const Block *block, size_t row, double *x) {

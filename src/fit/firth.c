@@ -26,10 +26,11 @@ typedef struct {
 static void add_leverage(const Request *request, const Block *block, const Reply *reply,
                          double *scratch) {
     double *gram = lr_add_gradient(request, block, reply);
+    double *forms = block->slope;
+    lr_block_quadratic_forms(block, request->matrix, forms, block->z);
     for (size_t i = 0; i < block->count; i++) {
-        const double h = block->h[i], leverage = block->curvature[i] *
-                                                 lr_row_quadratic_form(block, i, request->matrix) /
-                                                 request->design->observations;
+        const double h = block->h[i],
+                     leverage = block->curvature[i] * forms[i] / request->design->observations;
         block->slope[i] = leverage * (h - 0.5);
         block->curvature[i] += leverage * h * (1 - h);
     }
@@ -65,12 +66,8 @@ static bool find_step(Firth *firth) {
     const Objective *objective = &firth->problem->objective;
     Hessian *hessian = &firth->hessian;
     const size_t size = theta_size(objective->design);
-    for (const size_t *j = hessian->index; j < hessian->index + hessian->matrix.count; j++) {
-        double *row = memset(firth->inverse + *j * size, 0, size * sizeof *row);
-        row[*j] = 1;
-        lr_hessian_solve(hessian, objective, row, row);
-    }
-    if (!lr_hessian_by(hessian, objective, &firth->solution->at,
+    if (!lr_hessian_invert(hessian, objective, &(Matrix){firth->inverse, size, size, size}) ||
+        !lr_hessian_by(hessian, objective, &firth->solution->at,
                        (Request){&lr_leverage_question, .matrix = firth->inverse}))
         return false;
     lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
@@ -112,10 +109,10 @@ Ending lr_firth(const Problem *problem, Solution *solution) {
     Firth firth = {.problem = problem, .solution = solution};
     firth.inverse = NEW(&firth.arena, double, size *size);
     firth.step = new_vector(objective, &firth.arena);
-    const Ending ending =
-        arena_ok(&firth.arena, error_of(objective)) && lr_hessian_open(&firth.hessian, objective)
-            ? iterate(&firth)
-            : ENDED_IN_ERROR;
+    const Ending ending = arena_ok(&firth.arena, error_of(objective)) &&
+                                  lr_hessian_open_sparse(&firth.hessian, objective)
+                              ? iterate(&firth)
+                              : ENDED_IN_ERROR;
     lr_hessian_close(&firth.hessian);
     lr_arena_free(&firth.arena);
     return ending;

@@ -61,6 +61,9 @@ bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const 
 void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const double *vector,
                       double *solution);
 
+/* inverse.c: H⁻¹ in the cells of the free parameters, for a Hessian that absorbs nothing. */
+bool lr_hessian_invert(const Hessian *hessian, const Objective *objective, const Matrix *inverse);
+
 static inline bool hessian_fits(const Design *design) {
     const size_t size = theta_size(design);
     return size <= MAX_DENSE_COEFFICIENTS && size * size <= design->matrix_room;

@@ -43,6 +43,7 @@ static const Node *find_undefined(const lrtrain_model *model, const Block *block
 
 typedef struct {
     Block block;
+    double *forms; /* xᵀVx for its rows */
     Buffer text, printable;
     uint64_t offset;
     Sighting flawed; /* the first row that has no prediction */
@@ -100,9 +101,7 @@ static void put_header(Predictor *predictor, Writer *writer) {
 /* z ± t √(xᵀVx + σ²), and then through the sigmoid for a probability. */
 static void put_interval(const Predictor *predictor, Writer *writer, size_t row) {
     const lrtrain_model *model = predictor->model;
-    const double sigma = model->covariance.sigma,
-                 variance = lr_row_quadratic_form(&writer->block, row, model->covariance.cells) +
-                            sigma * sigma;
+    const double sigma = model->covariance.sigma, variance = writer->forms[row] + sigma * sigma;
     for (int side = -1; side <= 1; side += 2) {
         const double z =
             writer->block.z[row] + side * predictor->critical * sqrt(fmax(variance, 0));
@@ -145,8 +144,10 @@ static bool begin_predictions(void *state, const Reading *reading, unsigned work
                               lrtrain_error *error) {
     Predictor *predictor = state;
     Arena *arena = &predictor->reading.arena;
-    for (Writer *writer = predictor->writers; writer < predictor->writers + workspaces; writer++)
+    for (Writer *writer = predictor->writers; writer < predictor->writers + workspaces; writer++) {
         allocate_block(&writer->block, predictor->model, &reading->layout, reading->context, arena);
+        writer->forms = NEW(arena, double, writer->block.capacity);
+    }
     Buffer *header = &predictor->writers->text;
     header->size = predictor->flaw.size = 0;
     put_header(predictor, predictor->writers);
@@ -164,6 +165,9 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
     for (size_t first = 0; first < batch->rows; first += writer->block.count) {
         apply_model(predictor->model, batch->records + first * writer->block.layout->size,
                     batch->rows - first, &writer->block);
+        if (predictor->options.interval > 0)
+            lr_block_quadratic_forms(&writer->block, predictor->model->covariance.cells,
+                                     writer->forms, writer->block.slope);
         size_t row = 0;
         const Node *undefined =
             writer->flaw.size ? NULL : find_undefined(predictor->model, &writer->block, &row);
