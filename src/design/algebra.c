@@ -72,33 +72,45 @@ double lr_row_squared_norm(const Block *block, size_t row) {
     return block->kernels->dot(x, x, block->x.dense.width) + (double)block->x.sparse_count;
 }
 
-/* forms += times × xⱼ × Σ Aⱼₖ xₖ, over these dense columns k. */
-static void add_form_part(const Block *block, const double *a_j, size_t j, Span columns,
-                          double times, double *forms, double *z) {
-    const Matrix *x = &block->x.dense;
-    block->kernels->multiply(
+/* Wide rows are taken so many at a time, which then stay in the cache while A goes by. */
+enum { FORM_ROWS = 32 };
+
+/* forms += times × xⱼ × Σ Aⱼₖ xₖ, over these columns k. */
+static void add_form_part(const Matrix *x, const double *a_j, size_t j, Span columns, double times,
+                          double *forms, const Kernels *kernels) {
+    double z[FORM_ROWS];
+    kernels->multiply(
         &(Matrix){x->x + columns.start, x->count, columns.end - columns.start, x->stride},
         a_j + columns.start, z);
-    for (size_t i = 0; i < block->count; i++)
+    for (size_t i = 0; i < x->count; i++)
         forms[i] += times * row_of(x, i)[j] * z[i];
 }
 
-/* A is read once for all the rows, and little more than its upper triangle. */
-void lr_block_quadratic_forms(const Block *block, const double *a, double *forms, double *scratch) {
-    const size_t size = block->design->parameters;
-    const uint32_t width = (uint32_t)block->x.dense.width;
-    memset(forms, 0, block->count * sizeof *forms);
-    for (uint32_t j = 0; j < width; j++) {
+/* By symmetry, the cells well above the diagonal count twice, and those below are not read. */
+static void add_dense_forms(const Matrix *x, const double *a, size_t stride, double *forms,
+                            const Kernels *kernels) {
+    const uint32_t width = (uint32_t)x->width;
+    for (uint32_t j = 0; j < width; j++, a += stride) {
         const uint32_t first = j - j % VECTOR_WIDTH, rest = first + VECTOR_WIDTH;
-        add_form_part(block, a + j * size, j, (Span){first, rest}, 1, forms, scratch);
+        add_form_part(x, a, j, (Span){first, rest}, 1, forms, kernels);
         if (rest < width)
-            add_form_part(block, a + j * size, j, (Span){rest, width}, 2, forms, scratch);
+            add_form_part(x, a, j, (Span){rest, width}, 2, forms, kernels);
     }
+}
+
+void lr_block_quadratic_forms(const Block *block, const double *a, double *forms) {
+    const Matrix *dense = &block->x.dense;
+    const size_t size = block->design->parameters, width = dense->width;
+    memset(forms, 0, block->count * sizeof *forms);
+    for (size_t i = 0; i < block->count; i += FORM_ROWS)
+        add_dense_forms(
+            &(Matrix){row_of(dense, i), smaller(block->count - i, FORM_ROWS), width, dense->stride},
+            a, size, forms + i, block->kernels);
     for (size_t i = 0; i < block->count; i++) {
         const uint32_t *ones = ones_of(block, i);
         for (size_t c = 0; c < block->x.sparse_count; c++) {
             const double *row = a + ones[c] * size;
-            forms[i] += 2 * block->kernels->dot(row, row_of(&block->x.dense, i), width);
+            forms[i] += 2 * block->kernels->dot(row, row_of(dense, i), width);
             for (size_t other = 0; other < block->x.sparse_count; other++)
                 forms[i] += row[ones[other]];
         }

@@ -71,9 +71,8 @@ void lr_block_add_small_columns(const Block *block, const double *weights, doubl
                                 double *scratch);
 /* ‖x‖², or a little more. */
 double lr_row_squared_norm(const Block *block, size_t row);
-/* xᵀAx for each row, where A is symmetric and has a row for each parameter. `scratch` is as long as
- * z. */
-void lr_block_quadratic_forms(const Block *block, const double *a, double *forms, double *scratch);
+/* xᵀAx for each row, where A is symmetric and has a row for each parameter. */
+void lr_block_quadratic_forms(const Block *block, const double *a, double *forms);
 void lr_row_copy(const Block *block, size_t row, double *x);
 /* θᵀx, and sum += factor × x, in twice the precision: θ and the sum are each high + low. */
 Twofold lr_row_exact_dot(const Block *block, size_t row, const double *high, const double *low);

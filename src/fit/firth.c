@@ -27,7 +27,7 @@ static void add_leverage(const Request *request, const Block *block, const Reply
                          double *scratch) {
     double *gram = lr_add_gradient(request, block, reply);
     double *forms = block->slope;
-    lr_block_quadratic_forms(block, request->matrix, forms, block->z);
+    lr_block_quadratic_forms(block, request->matrix, forms);
     for (size_t i = 0; i < block->count; i++) {
         const double h = block->h[i],
                      leverage = block->curvature[i] * forms[i] / request->design->observations;

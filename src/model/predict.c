@@ -167,7 +167,7 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
                     batch->rows - first, &writer->block);
         if (predictor->options.interval > 0)
             lr_block_quadratic_forms(&writer->block, predictor->model->covariance.cells,
-                                     writer->forms, writer->block.slope);
+                                     writer->forms);
         size_t row = 0;
         const Node *undefined =
             writer->flaw.size ? NULL : find_undefined(predictor->model, &writer->block, &row);
