@@ -19,6 +19,8 @@ enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256, RARE_CLASSES = 6 };
 #define MOST_DRIFT 1
 /* Overlap within this share of the largest margin is the rounding of the data. */
 #define DIRECTION_ROUNDING 1e-13
+/* Likewise, of a step that has few digits, or that moves only levels, whose x are all 0 or 1. */
+#define ROUGH_DIRECTION_ROUNDING 1e-8
 
 bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_separated) {
     Margins margins;
@@ -43,29 +45,41 @@ static Verdict judge_theta(const SeparationMonitor *self, const Point *at) {
     return is_separated ? separated_by(self, at->theta) : VERDICT_GO_ON;
 }
 
-static Verdict judge_direction(const SeparationMonitor *self, const double *step) {
+static Verdict judge_direction(const SeparationMonitor *self, const double *step, double rounding) {
     const Objective *objective = &self->problem->objective;
     Margins margins;
     if ((self->separators && !lr_find_separators(objective, self->separators)) ||
         !lr_margins(objective, step, &margins))
         return VERDICT_ERROR;
-    const bool separates =
-        margins.greatest > 0 && -margins.least <= DIRECTION_ROUNDING * margins.greatest;
+    const bool separates = margins.greatest > 0 && -margins.least <= rounding * margins.greatest;
     return separates || (self->separators && self->separators->count) ? separated_by(self, step)
                                                                       : VERDICT_GO_ON;
 }
 
+/* No later step would tell more. */
+static Verdict judge_at_last(const SeparationMonitor *self, const double *step) {
+    const Verdict verdict = judge_direction(self, step, ROUGH_DIRECTION_ROUNDING);
+    return verdict == VERDICT_GO_ON ? VERDICT_UNDECIDED : verdict;
+}
+
 static Verdict judge_newton(const SeparationMonitor *self, const Iterate *iterate) {
+    const double *step = iterate->newton_step;
     double change = INFINITY;
-    if (iterate->seems_done &&
-        !lr_margin_change(&self->problem->objective, iterate->newton_step, OVERLAP_CHANGE, &change))
+    if (iterate->digits != NO_DIGITS && (iterate->seems_done || iterate->digits == FEW_DIGITS) &&
+        !lr_margin_change(&self->problem->objective, step, OVERLAP_CHANGE, &change))
         return VERDICT_ERROR;
     if (change <= OVERLAP_CHANGE)
-        return VERDICT_DONE;
+        return iterate->seems_done ? VERDICT_DONE : VERDICT_GO_ON;
     const Verdict verdict = judge_theta(self, iterate->at);
-    return verdict == VERDICT_GO_ON && iterate->epochs >= USUAL_EPOCHS
-               ? judge_direction(self, iterate->newton_step)
-               : verdict;
+    if (verdict == VERDICT_GO_ON && iterate->digits != ENOUGH_DIGITS)
+        return judge_at_last(self, step);
+    if (verdict != VERDICT_GO_ON || iterate->epochs < USUAL_EPOCHS)
+        return verdict;
+    const Design *design = self->problem->objective.design;
+    return judge_direction(self, step,
+                           must_absorb(design) && lr_moves_only_levels(design, step)
+                               ? ROUGH_DIRECTION_ROUNDING
+                               : DIRECTION_ROUNDING);
 }
 
 /* The proof of overlap, with only the sample's rows given new weights. Their share of the Hessian
@@ -75,6 +89,8 @@ static Verdict judge_sampled(const SeparationMonitor *self, const Iterate *itera
     const Verdict verdict = judge_theta(self, iterate->at);
     if (verdict != VERDICT_GO_ON || !iterate->seems_done)
         return verdict;
+    if (!iterate->newton_step && must_absorb(sample->design))
+        return VERDICT_RENEW_HESSIAN;
     bool overlaps = !hessian_fits(sample->design); /* or is taken to, for want of a way to tell */
     if (!iterate->newton_step)
         return !overlaps &&
@@ -103,6 +119,16 @@ SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *sepa
                                         Arena *arena) {
     return (SeparationMonitor){
         {judge}, problem, separators, new_vector(&problem->objective, arena)};
+}
+
+bool lr_moves_only_levels(const Design *design, const double *direction) {
+    double levels = 0, others = 0;
+    for (const Term *term = design->terms + design->has_bias;
+         term < design->terms + design->term_count; term++) {
+        double *greatest = term->parameter < design->small_parameters ? &others : &levels;
+        *greatest = fmax(*greatest, fabs(direction[term->parameter]) * greatest_size(term));
+    }
+    return others < NEGLIGIBLE_CHANGE * levels;
 }
 
 /* By a fit with Newton's method. */

@@ -51,6 +51,8 @@ SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *sepa
                                         Arena *arena);
 /* Whether θ itself puts every row on its own side. */
 bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_separated);
+/* Whether a direction for one output has next to nothing but the bias and the large categories. */
+bool lr_moves_only_levels(const Design *design, const double *direction);
 /* Whether the chosen features alone separate the classes. It takes a fit by Newton's method. */
 bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated);
 /* Among many classes, names a rare one that is separated from all the others, if it finds one. */

@@ -273,7 +273,7 @@ const double *lr_eliminate_levels(const Absorption *absorption, const Objective 
 }
 
 /* L⁻¹ g's levels - α x */
-void lr_restore_levels(const Absorption *absorption, const Objective *objective, double *x) {
+void lr_restore_levels(Absorption *absorption, const Objective *objective, double *x) {
     const LevelBlock *levels = &absorption->levels;
     const size_t kept = objective->design->small_parameters;
     double *g = absorption->work + kept,
@@ -284,7 +284,7 @@ void lr_restore_levels(const Absorption *absorption, const Objective *objective,
         tolerance += levels->diagonal[l] > 0
                          ? absorption->settled_share * g[l] * g[l] / levels->diagonal[l]
                          : 0;
-    lr_solve_levels(levels, objective, x + kept, g, 1, &tolerance);
+    absorption->has_solved = lr_solve_levels(levels, objective, x + kept, g, 1, &tolerance);
     for (size_t l = 0; l < levels->count; l++)
         x[kept + l] -= objective->executor->kernels->dot(row_of(&absorption->alpha, l), x, kept);
     if (absorption->takes_bias)

@@ -28,6 +28,7 @@ typedef struct {
     double *work, *tolerances;
     size_t times;    /* that α has been found */
     bool is_settled; /* α, that is */
+    bool has_solved; /* for the levels, when they were last restored */
 } Absorption;
 
 /* Of θ with α after it. */
@@ -56,7 +57,7 @@ void lr_absorbed_row(const Block *block, size_t row, const double *alpha, double
  * levels into that x. The first returns the right side for S. */
 const double *lr_eliminate_levels(const Absorption *absorption, const Objective *objective,
                                   const double *g);
-void lr_restore_levels(const Absorption *absorption, const Objective *objective, double *x);
+void lr_restore_levels(Absorption *absorption, const Objective *objective, double *x);
 
 /* A baseline has no term, so any score that it was given goes to the bias. */
 void lr_release_baselines(const Design *design, double *theta);

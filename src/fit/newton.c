@@ -2,7 +2,9 @@
 #include "fit/exact.h"
 
 enum { MOST_EPOCHS = 200, USUAL_EPOCHS = 6 };
-#define CRAWLING_SHARE 0.25
+/* Past these, the rounding of the solves for levels would soon swallow a separating step. */
+#define LEAST_TELLING_FALL 1e-12
+#define LEAST_TELLING_PIVOT (10 * NOISE_PIVOT)
 
 typedef struct {
     const Problem *problem;
@@ -38,13 +40,18 @@ Ending lr_newton_step(const Problem *problem, Hessian *hessian, const Point *at,
     return ENDED;
 }
 
-/* Levels of several categories may separate the classes together. The steps then gain a steady
- * share of the last, and each solve is dearer than the one before. */
-static bool is_crawling(const Newton *newton, double fall, double last_fall) {
-    const Design *design = newton->problem->objective.design;
-    const Absorption *absorption = newton->hessian.absorption;
-    return absorption && absorption->may_be_singular && crosses_large_categories(design) &&
-           epochs_done(newton->solution) >= USUAL_EPOCHS && fall > CRAWLING_SHARE * last_fall;
+/* A Hessian that must absorb its levels has no QR to fall back on as classes separate. */
+static Digits digits_left(const Newton *newton, double fall) {
+    const Hessian *hessian = &newton->hessian;
+    if (!hessian->absorption || !hessian->absorption->may_be_singular ||
+        epochs_done(newton->solution) < USUAL_EPOCHS)
+        return ENOUGH_DIGITS;
+    if (!hessian->absorption->has_solved || hessian->least_pivot <= NOISE_PIVOT)
+        return NO_DIGITS;
+    return hessian->least_pivot < LEAST_TELLING_PIVOT ||
+                   fall < LEAST_TELLING_FALL * newton->solution->at.cost
+               ? FEW_DIGITS
+               : ENOUGH_DIGITS;
 }
 
 static Ending iterate(Newton *newton) {
@@ -56,18 +63,16 @@ static Ending iterate(Newton *newton) {
         !lr_leave_start(problem, solution, false) ||
         (epochs_done(solution) && !lr_hessian_at(&newton->hessian, &problem->objective, at)))
         return ENDED_IN_ERROR;
-    for (double fall = INFINITY; epochs_done(solution) < most;) {
-        const double last_fall = fall;
+    while (epochs_done(solution) < most) {
+        double fall;
         const Ending ending = lr_newton_step(problem, &newton->hessian, at, newton->step, &fall);
         if (ending != ENDED)
             return ending;
-        const Verdict verdict = lr_judge(problem, &(Iterate){at, epochs_done(solution),
-                                                             lr_is_last_step(problem, at, fall),
-                                                             .newton_step = newton->step});
+        const Verdict verdict = lr_judge(
+            problem, &(Iterate){at, epochs_done(solution), lr_is_last_step(problem, at, fall),
+                                .newton_step = newton->step, .digits = digits_left(newton, fall)});
         if (verdict == VERDICT_ERROR || verdict == VERDICT_SEPARATED)
             return verdict == VERDICT_ERROR ? ENDED_IN_ERROR : ENDED_SEPARATED;
-        if (verdict == VERDICT_GO_ON && is_crawling(newton, fall, last_fall))
-            return ENDED_TOO_WIDE;
         const Search search =
             lr_line_search(&newton->search, at, newton->step, fall, verdict != VERDICT_GO_ON);
         if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))

@@ -11,9 +11,11 @@ typedef enum {
     ENDED,
     ENDED_ON_WEAK_PIVOT, /* a column may be a combination of others */
     ENDED_IN_DOUBT,      /* it takes Newton's method to tell whether an optimum exists */
-    ENDED_TOO_WIDE, /* for a Hessian of even the terms in use, or one that can be solved with */
+    ENDED_TOO_WIDE,      /* for a Hessian of even the terms in use */
     ENDED_SEPARATED
 } Ending;
+
+typedef enum { ENOUGH_DIGITS, FEW_DIGITS, NO_DIGITS } Digits;
 
 /* Where an exact solver stands, before it takes a step. */
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     const double *newton_step;
     const Objective *sample;
     const Point *anchor;
+    Digits digits; /* in that step; after few, there may be none */
 } Iterate;
 
 typedef enum {

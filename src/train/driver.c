@@ -126,8 +126,9 @@ static bool only_large_categories_separate(const Driver *driver) {
     for (size_t f = 0; driver->separators.count && f < design->schema->feature_count; f++)
         if (driver->separators.names[f] && !is_large(&design->features[f]))
             return false;
-    return (driver->separators.count || driver->ranks.first) && design->has_bias &&
-           must_absorb(design);
+    return design->has_bias && must_absorb(design) &&
+           (driver->separators.count || driver->ranks.first ||
+            lr_moves_only_levels(design, driver->monitor.direction));
 }
 
 /* λ₂ = 1/m, on every term. */

@@ -182,7 +182,8 @@ bool lr_remark_on_fit(const Study *study, const lrtrain_settings *asked, Driver 
                 "with over %s, collinear columns are not looked for; --l2 makes the "
                 "fit unique",
                 lr_describe_hessian_limit(design).text);
-    if (is_plain_exact && !hessian_fits(design) && may_be_separated(&fit->problem.objective))
+    if (is_plain_exact && !hessian_fits(design) && !lr_can_absorb(design) &&
+        may_be_separated(&fit->problem.objective))
         lr_note(context, "with over %s, partial separation by several columns may be missed",
                 lr_describe_hessian_limit(design).text);
     remark_on_descent(context, fit, driver->is_separated);

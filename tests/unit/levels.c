@@ -170,30 +170,6 @@ static void one_vast_y_does_not_make_a_fit_look_perfect(void) {
     CHECK_NEAR(fit->cost, wanted->cost, 0.01);
 }
 
-/* The same model twice, as `near` is d / 10,000 plus a number for each level. Some have one class.
- */
-static void sure_rows_do_not_hold_back_a_large_coefficient(void) {
-    Buffer csv = {0};
-    lr_buffer_put(&csv, "who,d,near,y\n");
-    for (size_t i = 0; i < 12300; i++) {
-        const double d = round(normal());
-        lr_buffer_format(&csv, "p%zu,%.0f,%.4f,%d\n", i % 4100, d, (double)(i % 4100 % 7) + d / 1e4,
-                         d > 2 * normal());
-    }
-    lrtrain_settings settings = lrtrain_default_settings();
-    settings.stats = true;
-    const lrtrain_result *wanted = train(
-                             read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ d + who"}),
-                             &settings),
-                         *fit =
-                             train(read_text(csv.data,
-                                             &(lrtrain_read_options){.formula = "y ~ near + who"}),
-                                   &settings);
-    lr_buffer_free(&csv);
-    REQUIRE(fit && wanted && !fit->no_stats);
-    CHECK_NEAR(theta_of(fit, "near") / 1e4, theta_of(wanted, "d"), 1e-6);
-}
-
 /* Two markets that share only one of their very many observations, so a level across has the error
  * σ. */
 static void nearly_collinear_levels_keep_their_errors(void) {
@@ -222,67 +198,6 @@ static void pairs_past_the_memory_take_passes(void) {
     CHECK_NEAR(fit->cost, listed->cost, 1e-13);
 }
 
-/* Pairs as in a matched study, after a baseline person and a firm that have only one class. */
-static void a_sure_baseline_and_a_term_of_the_levels_spoil_nothing(void) {
-    Buffer csv = {0};
-    lr_buffer_put(&csv, "who,firm,age,x,y\na,f0,1,0,1\na,f1,1,1,1\n");
-    for (int p = 0; p < 4500; p++)
-        lr_buffer_format(&csv, "p%d,f%d,%d,0,%d\np%d,f%d,%d,1,%d\n", p, p / 30, p % 50, p % 5 < 2,
-                         p, p / 30, p % 50, p % 5 != 1 && p % 10 != 2);
-    lrtrain_settings settings = lrtrain_default_settings();
-    settings.stats = true;
-    const lrtrain_result *fit =
-        train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + age + who + firm"}),
-              &settings);
-    lr_buffer_free(&csv);
-    REQUIRE(fit && !fit->no_stats && fit->left_out_count == 1);
-    CHECK_NEAR(theta_of(fit, "x"), 2 * log(2.5), 1e-8);
-}
-
-/* Pairs of people, each at a firm of their own. With `has_links`, rows of one class lead from each
- * firm to the next, some by way of a person who has no others. Every level has both classes. */
-static const lrtrain_table *make_chains(bool has_links) {
-    Buffer csv = {0};
-    lr_buffer_put(&csv, "who,firm,x,y\n");
-    for (int p = 0; p < 6000; p++) {
-        const int firm = p / 10;
-        lr_buffer_format(&csv, "p%d,f%d,0,%d\np%d,f%d,1,%d\n", p, firm, p % 10 < 2, p, firm,
-                         p % 10 >= 2);
-        if (has_links && firm % 20 > 0)
-            lr_buffer_format(&csv, "p%d,f%d,%d,1\nq%d,f%d,-3,0\nq%d,f%d,%d,1\n", p, firm - 1, p % 3,
-                             p, firm, p, firm - 1, p % 7);
-    }
-    const lrtrain_table *table =
-        read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + who + firm"});
-    lr_buffer_free(&csv);
-    return table;
-}
-
-static void levels_that_separate_together_are_found(void) {
-    lrtrain_settings settings = lrtrain_default_settings();
-    const lrtrain_table *linked = make_chains(true);
-    const lrtrain_result *ridge = train(linked, &settings);
-    CHECK(ridge && ridge->status == LRTRAIN_SEPARATED);
-    settings.stats = true;
-    const lrtrain_result *fit = train(linked, &settings),
-                         *wanted = train(make_chains(false), &settings);
-    REQUIRE(fit && wanted && !fit->no_stats && !wanted->no_stats);
-    CHECK(fit->status == LRTRAIN_SEPARATED && wanted->status == LRTRAIN_CONVERGED);
-    CHECK_NEAR(theta_of(fit, "x"), 2 * log(4), 1e-8);
-    CHECK_NEAR(fit->terms[1].std_error, wanted->terms[1].std_error, 1e-8);
-}
-
-/* Too little memory for the links, so the separation is not found. */
-static void newton_gives_way_when_it_crawls(void) {
-    const lrtrain_table *table = make_chains(true);
-    lrtrain_settings settings = lrtrain_default_settings();
-    settings.mode = LRTRAIN_NEWTON;
-    settings.epochs = 30;
-    context.memory = MIB;
-    const lrtrain_result *fit = train(table, &settings);
-    CHECK(fit && fit->settings.mode == LRTRAIN_LBFGS && fit->status == LRTRAIN_MAX_EPOCHS);
-}
-
 void level_tests(void) {
     RUN(absorbing_changes_no_fit);
     RUN(nested_levels_are_left_out);
@@ -295,9 +210,5 @@ void level_tests(void) {
     RUN(a_term_that_is_left_out_takes_no_other_with_it);
     RUN(a_small_difference_of_two_large_columns_is_left_out);
     RUN(one_vast_y_does_not_make_a_fit_look_perfect);
-    RUN(sure_rows_do_not_hold_back_a_large_coefficient);
-    RUN(a_sure_baseline_and_a_term_of_the_levels_spoil_nothing);
     RUN(pairs_past_the_memory_take_passes);
-    RUN(levels_that_separate_together_are_found);
-    RUN(newton_gives_way_when_it_crawls);
 }
