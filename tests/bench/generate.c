@@ -4,8 +4,8 @@
  * usage: generate ROWS NUMBERS TEXTS CLASSES STYLE
  * CLASSES is 0 for a numeric target. STYLE is plain (5 decimals), long (17 digits), quoted,
  * semicolon (with decimal commas), crlf, gaps (5% of the numbers missing), few (only 20 columns
- * matter), sharp (effects so large that rare classes are separated) or panel (the two texts are
- * people, and the firms that they mostly stay in). */
+ * matter), sharp (effects so large that rare classes are separated), panel (the two texts are
+ * people, and the firms that they mostly stay in) or nested (they always do). */
 #include "base/random.h"
 
 #include <math.h>
@@ -27,6 +27,10 @@ typedef struct {
 
 static bool has_style(const Generator *generator, const char *style) {
     return strcmp(generator->style, style) == 0;
+}
+
+static bool is_panel(const Generator *generator) {
+    return has_style(generator, "panel") || has_style(generator, "nested");
 }
 
 static double normal(Random *random) {
@@ -79,8 +83,9 @@ static void put_levels(Generator *generator) {
 
 static void put_person_and_firm(Generator *generator) {
     Random *random = &generator->random;
+    const double movers = has_style(generator, "nested") ? 0 : MOVERS;
     const size_t person = (size_t)(random_unit(random) * (double)generator->people),
-                 firm = random_unit(random) < MOVERS ? (size_t)(random_unit(random) * FIRMS)
+                 firm = random_unit(random) < movers ? (size_t)(random_unit(random) * FIRMS)
                                                      : person % FIRMS;
     add_effect(generator, generator->numbers + person, 1);
     add_effect(generator, generator->numbers + generator->people + firm, 1);
@@ -103,7 +108,7 @@ static void put_row(Generator *generator) {
             *text = '\0';
         put_cell(generator, text, false);
     }
-    (has_style(generator, "panel") ? put_person_and_firm : put_levels)(generator);
+    (is_panel(generator) ? put_person_and_firm : put_levels)(generator);
     put_target(generator);
 }
 
@@ -121,8 +126,8 @@ int main(int count, char **words) {
     generator.outputs = generator.classes > 2 ? generator.classes : 1;
     generator.people = generator.rows / ROWS_EACH;
     const size_t columns = generator.numbers + generator.texts,
-                 levels = has_style(&generator, "panel") ? generator.people + FIRMS
-                                                         : generator.texts * MOST_LEVELS,
+                 levels = is_panel(&generator) ? generator.people + FIRMS
+                                               : generator.texts * MOST_LEVELS,
                  effects = (generator.numbers + levels) * generator.outputs;
     double *room = calloc(2 * generator.numbers + effects + generator.outputs, sizeof *room);
     if (!room)

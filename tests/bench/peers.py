@@ -18,7 +18,7 @@ from pathlib import Path
 
 REPEATS = 3
 HERE = Path(__file__).parent
-R_PEERS = {"glmnet", "feols", "feglm"}
+R_PEERS = {"glmnet", "feols", "feols_slopes", "feglm", "logistf"}
 
 PANEL = "-f y~.+t6 --cluster t6"
 PRODUCTS = ("y~x1+x2+x3+x4+x5+x6+x7+x8+x1:x2+x2:x3+x3:x4+x4:x5+x5:x6+x1^2+x2^2+x3^2+x4^2+x5^2"
@@ -65,6 +65,8 @@ WORKS = {
     "panel": ("wages", "train " + PANEL, "feols", slope, 1e-6),
     "panel-logistic": ("jobs", "train " + PANEL, "feglm", slope, 1e-6),
     "panel-small": ("staff", "train " + PANEL, "feols", slope, 1e-6),
+    "panel-nested": ("stayers", "train", "feols_slopes", slope, 1e-6),
+    "firth": ("clinic", "train --firth --stats", "logistf", slope, 1e-4),
     "products": ("text", "train --robust -f " + PRODUCTS, "products", cost, 1e-7),
     "arrays": ("tall", "arrays logistic 0", "lbfgs newton", cost, 1e-7),
     "arrays-wide": ("wide", "arrays logistic 0", "lbfgs", cost, 1e-7),

@@ -5,6 +5,7 @@ suppressMessages({
   library(data.table)
   library(fixest)
   library(glmnet)
+  library(logistf)
 })
 arguments <- commandArgs(trailingOnly = TRUE)
 threads <- as.integer(Sys.getenv("OPENBLAS_NUM_THREADS", "1"))
@@ -22,6 +23,14 @@ peers <- list(
   },
   feols = function(rows) {
     fit <- feols(panel, rows, cluster = ~t6)
+    function() coef(fit)[["x1"]]
+  },
+  feols_slopes = function(rows) {
+    slopes <- feols(panel, rows, only.coef = TRUE)
+    function() slopes[["x1"]]
+  },
+  logistf = function(rows) {
+    fit <- logistf(y ~ ., rows, pl = FALSE)
     function() coef(fit)[["x1"]]
   },
   feglm = function(rows) {
