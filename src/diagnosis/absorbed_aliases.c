@@ -5,9 +5,6 @@
  * terms they make aliases is then settled by elimination, from the last term back. */
 #include "diagnosis/relation.h"
 
-/* α must be right to nearly its last digit, for its relations to be confirmed. */
-#define EXACT_ALPHA_SHARE 1e-28
-
 typedef struct {
     Ranking *ranking;
     Hessian hessian;
@@ -84,23 +81,15 @@ static bool search(Absorber *self, bool *is_settled) {
     Ranking *ranking = self->ranking;
     const Objective *objective = &ranking->objective;
     Hessian *hessian = &self->hessian;
-    if (!lr_hessian_open_lean(hessian, objective) ||
-        !lr_hessian_at(hessian, objective, &ranking->origin))
+    bool is_sound, has_acquitted = false;
+    if (!lr_absorb_exactly(ranking, hessian, &is_sound))
         return false;
-    if (!lr_levels_are_independent(hessian->absorption, objective))
+    if (!is_sound || hessian->least_pivot < WEAK_PIVOT)
         return true;
-    hessian->absorption->settled_share = EXACT_ALPHA_SHARE;
     const size_t most = hessian->matrix.count, size = objective->design->parameters;
     self->relations = (Matrix){NEW(&self->arena, double, most *size), 0, size, size};
     self->owners = NEW(&self->arena, const Term *, most);
-    if (!arena_ok(&self->arena, error_of(objective)) ||
-        !lr_hessian_at(hessian, objective, &ranking->origin))
-        return false;
-    lr_hessian_factor(hessian, objective, SKIP_WEAK_PIVOTS);
-    if (!hessian->absorption->is_settled || hessian->least_pivot < WEAK_PIVOT)
-        return true;
-    bool has_acquitted = false;
-    if (!list_relations(self, &has_acquitted))
+    if (!arena_ok(&self->arena, error_of(objective)) || !list_relations(self, &has_acquitted))
         return false;
     find_owners(self);
     /* Elimination drops the parts that look like rounding, and so may have spoilt a relation. */

@@ -124,6 +124,7 @@ static bool search_pair(const Objective *objective, Graph graph, LevelRanks *ran
     if (done && link_count(&graph) < graph.most_links) {
         add_ranks(&graph, first, 1, ranks);
         add_ranks(&graph, second, -1, ranks);
+        ranks->is_thorough = design->category_count == design->small_categories + 2;
     }
     if (graph.rises)
         ranks->first = first, ranks->second = second;

@@ -8,6 +8,8 @@
 #define EXACT_SHARE 1e-12
 #define TERM_ROUNDING 4e-15
 #define WORST_ROW 10
+/* α must be right to nearly its last digit, or its error would pass for a term's own part. */
+#define EXACT_ALPHA_SHARE 1e-28
 
 /* Before it was centred, which is what its rounding goes by. */
 static double full_size(const Term *term) {
@@ -74,27 +76,42 @@ void lr_accept_relation(const Ranking *ranking, const double *relation, const Te
     ranking->free[own->parameter] = 0;
 }
 
-/* A term that has the share s to itself can bring 1/s times its rounding to a later one. */
-static bool has_clear_diagonal(const Hessian *hessian) {
-    double least_share = 1, greatest_size = 1;
+bool lr_absorb_exactly(Ranking *ranking, Hessian *hessian, bool *is_sound) {
+    const Objective *objective = &ranking->objective;
+    *is_sound = false;
+    if (!lr_hessian_open_lean(hessian, objective) ||
+        !lr_hessian_at(hessian, objective, &ranking->origin))
+        return false;
+    if (!lr_levels_are_independent(hessian->absorption, objective))
+        return true;
+    hessian->absorption->settled_share = EXACT_ALPHA_SHARE;
+    if (!lr_hessian_at(hessian, objective, &ranking->origin))
+        return false;
+    lr_hessian_factor(hessian, objective, SKIP_WEAK_PIVOTS);
+    *is_sound = hessian->absorption->is_settled;
+    return true;
+}
+
+/* A term that has the share s to itself can bring 1/s times its rounding to a later one. The pivot
+ * is s². */
+static bool has_clear_pivots(const Hessian *hessian, const Kernels *kernels) {
+    double greatest_size = 1;
     for (size_t i = 0; i < hessian->matrix.count; i++) {
-        const Term *term = hessian->terms[i];
-        least_share = fmin(least_share, fabs(row_of(&hessian->matrix, i)[i]) / typical_size(term));
-        greatest_size = fmax(greatest_size, full_size(term));
+        if (row_of(&hessian->matrix, i)[i] == 0)
+            return false;
+        greatest_size = fmax(greatest_size, full_size(hessian->terms[i]));
     }
-    return least_share > TERM_ROUNDING * greatest_size / least_share;
+    return lr_least_pivot(&hessian->matrix, hessian->squares, hessian->work, kernels) >
+           TERM_ROUNDING * greatest_size;
 }
 
 bool lr_clear_free_terms(Ranking *ranking, bool *is_clear) {
     const Objective *objective = &ranking->objective;
     Hessian hessian = {0};
-    bool done = lr_hessian_open_lean(&hessian, objective) &&
-                lr_hessian_at(&hessian, objective, &ranking->origin);
-    const bool has_sound_levels = done && hessian.absorption->is_settled &&
-                                  lr_levels_are_independent(hessian.absorption, objective);
-    if (has_sound_levels)
-        done = lr_hessian_factor_rows(&hessian, objective, ranking->origin.theta);
-    *is_clear = done && has_sound_levels && has_clear_diagonal(&hessian);
+    const bool done =
+        lr_absorb_exactly(ranking, &hessian, is_clear) &&
+        (!*is_clear || lr_hessian_factor_rows(&hessian, objective, ranking->origin.theta));
+    *is_clear = done && *is_clear && has_clear_pivots(&hessian, objective->executor->kernels);
     lr_hessian_close(&hessian);
     return done;
 }

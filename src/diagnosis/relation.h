@@ -25,6 +25,9 @@ bool lr_confirm_relation(const Ranking *ranking, const double *relation, const T
                          bool *is_exact);
 /* Marks the term as an alias, and holds it at 0. */
 void lr_accept_relation(const Ranking *ranking, const double *relation, const Term *own);
+/* Opens the Hessian and factors it without its weak pivots. That is sound only if the free levels
+ * are independent. */
+bool lr_absorb_exactly(Ranking *ranking, Hessian *hessian, bool *is_sound);
 /* Whether the free terms are clearly independent, if absorbing the large categories shows it. */
 bool lr_clear_free_terms(Ranking *ranking, bool *is_clear);
 

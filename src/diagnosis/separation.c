@@ -19,8 +19,11 @@ enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256, RARE_CLASSES = 6 };
 #define MOST_DRIFT 1
 /* Overlap within this share of the largest margin is the rounding of the data. */
 #define DIRECTION_ROUNDING 1e-13
-/* Likewise, of a step that has few digits, or that moves only levels, whose x are all 0 or 1. */
-#define ROUGH_DIRECTION_ROUNDING 1e-8
+/* Solves for absorbed levels have fewer digits. But their x are all 0 or 1, so a direction among
+ * them has no overlap as slight as this. */
+#define LEVELS_ROUNDING 1e-8
+/* A step that promises less than this share of the cost changes no row that is in any doubt. */
+#define SURE_FALL 1e-20
 
 bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_separated) {
     Margins margins;
@@ -45,41 +48,41 @@ static Verdict judge_theta(const SeparationMonitor *self, const Point *at) {
     return is_separated ? separated_by(self, at->theta) : VERDICT_GO_ON;
 }
 
-static Verdict judge_direction(const SeparationMonitor *self, const double *step, double rounding) {
+static Verdict judge_direction(const SeparationMonitor *self, const double *step) {
     const Objective *objective = &self->problem->objective;
     Margins margins;
     if ((self->separators && !lr_find_separators(objective, self->separators)) ||
         !lr_margins(objective, step, &margins))
         return VERDICT_ERROR;
+    const double rounding =
+        must_absorb(objective->design) && lr_moves_only_levels(objective->design, step)
+            ? LEVELS_ROUNDING
+            : DIRECTION_ROUNDING;
     const bool separates = margins.greatest > 0 && -margins.least <= rounding * margins.greatest;
     return separates || (self->separators && self->separators->count) ? separated_by(self, step)
                                                                       : VERDICT_GO_ON;
 }
 
-/* No later step would tell more. */
-static Verdict judge_at_last(const SeparationMonitor *self, const double *step) {
-    const Verdict verdict = judge_direction(self, step, ROUGH_DIRECTION_ROUNDING);
-    return verdict == VERDICT_GO_ON ? VERDICT_UNDECIDED : verdict;
+/* A level whose rows of both classes are all far on their own sides has an optimum, but Newton's
+ * method nears it by 1 an epoch, long after the cost can show any gain. */
+static bool moves_only_sure_rows(const SeparationMonitor *self, const Iterate *iterate) {
+    const Objective *objective = &self->problem->objective;
+    return self->levels_overlap && lr_moves_only_levels(objective->design, iterate->newton_step) &&
+           fabs(dot_product(objective, iterate->at->gradient, iterate->newton_step)) <
+               SURE_FALL * iterate->at->cost;
 }
 
 static Verdict judge_newton(const SeparationMonitor *self, const Iterate *iterate) {
-    const double *step = iterate->newton_step;
     double change = INFINITY;
-    if (iterate->digits != NO_DIGITS && (iterate->seems_done || iterate->digits == FEW_DIGITS) &&
-        !lr_margin_change(&self->problem->objective, step, OVERLAP_CHANGE, &change))
+    if (iterate->seems_done &&
+        !lr_margin_change(&self->problem->objective, iterate->newton_step, OVERLAP_CHANGE, &change))
         return VERDICT_ERROR;
-    if (change <= OVERLAP_CHANGE)
-        return iterate->seems_done ? VERDICT_DONE : VERDICT_GO_ON;
+    if (change <= OVERLAP_CHANGE || (iterate->seems_done && moves_only_sure_rows(self, iterate)))
+        return VERDICT_DONE;
     const Verdict verdict = judge_theta(self, iterate->at);
-    if (verdict == VERDICT_GO_ON && iterate->digits != ENOUGH_DIGITS)
-        return judge_at_last(self, step);
-    if (verdict != VERDICT_GO_ON || iterate->epochs < USUAL_EPOCHS)
-        return verdict;
-    const Design *design = self->problem->objective.design;
-    return judge_direction(self, step,
-                           must_absorb(design) && lr_moves_only_levels(design, step)
-                               ? ROUGH_DIRECTION_ROUNDING
-                               : DIRECTION_ROUNDING);
+    return verdict == VERDICT_GO_ON && iterate->epochs >= USUAL_EPOCHS
+               ? judge_direction(self, iterate->newton_step)
+               : verdict;
 }
 
 /* The proof of overlap, with only the sample's rows given new weights. Their share of the Hessian
@@ -118,7 +121,7 @@ static Verdict judge(const Monitor *monitor, const Iterate *iterate) {
 SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *separators,
                                         Arena *arena) {
     return (SeparationMonitor){
-        {judge}, problem, separators, new_vector(&problem->objective, arena)};
+        {judge}, problem, separators, .direction = new_vector(&problem->objective, arena)};
 }
 
 bool lr_moves_only_levels(const Design *design, const double *direction) {

@@ -33,6 +33,7 @@ typedef struct {
     const Feature *first, *second; /* that do; or NULL */
     double *direction;             /* which raises each margin by a whole number */
     bool *is_decided;              /* for each parameter: a level all of whose margins rise */
+    bool is_thorough;              /* so that the large categories can separate in no other way */
 } LevelRanks;
 
 /* Looks only once, and finds nothing through an engine or where memory is short. */
@@ -45,6 +46,7 @@ typedef struct {
     const Problem *problem;
     Separators *separators; /* or NULL to do without them */
     double *direction;      /* the one that separates, after that verdict */
+    bool levels_overlap;    /* as the large categories alone are known not to separate */
 } SeparationMonitor;
 
 SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *separators,

@@ -117,11 +117,14 @@ static void read_blocks(const Absorption *self, const Objective *objective, cons
             row_of(&self->residual, l)[j] = share * self->kept[j] * gram[(kept + l) * kept + j];
 }
 
-static void hold_sure_baselines(const Absorption *self, const Design *design) {
+static void hold_sure_baselines(Absorption *self, const Design *design) {
     for (size_t c = design->small_categories; self->takes_bias && c < design->category_count; c++) {
         double *diagonal =
             self->levels.diagonal + (design->categories[c]->parameter - design->small_parameters);
-        *diagonal = *diagonal < SURE_BASELINE_SHARE * *self->squares ? 0 : *diagonal;
+        if (*diagonal < SURE_BASELINE_SHARE * *self->squares) {
+            *diagonal = 0;
+            self->has_held_baseline = true;
+        }
     }
 }
 

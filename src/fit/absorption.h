@@ -26,9 +26,10 @@ typedef struct {
     Matrix schur;           /* S's upper triangle, by parameter */
     double *squares;        /* A's diagonal */
     double *work, *tolerances;
-    size_t times;    /* that α has been found */
-    bool is_settled; /* α, that is */
-    bool has_solved; /* for the levels, when they were last restored */
+    size_t times;           /* that α has been found */
+    bool is_settled;        /* α, that is */
+    bool has_held_baseline; /* for having too little curvature */
+    bool has_solved;        /* for the levels, when they were last restored */
 } Absorption;
 
 /* Of θ with α after it. */

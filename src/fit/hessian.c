@@ -227,8 +227,9 @@ bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const 
         return lr_hessian_factor_rows(hessian, objective, theta);
     if (!hessian_fits(objective->design))
         return objective->l2 > 0 || factor_absorbed_rows(hessian, objective, theta);
-    /* α has too few digits for a pivot that Cholesky could not tell from 0. */
-    if (objective->l2 == 0 && hessian->least_pivot >= NOISE_PIVOT) {
+    /* α has too few digits for a pivot that Cholesky could not tell from 0. Nearly collinear levels
+     * make it 0 outright. */
+    if (objective->l2 == 0 && hessian->least_pivot != 0) {
         if (!factor_absorbed_rows(hessian, objective, theta))
             return false;
         if (least_pivot_of(hessian, objective) > NOISE_PIVOT)

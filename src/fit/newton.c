@@ -2,9 +2,6 @@
 #include "fit/exact.h"
 
 enum { MOST_EPOCHS = 200, USUAL_EPOCHS = 6 };
-/* Past these, the rounding of the solves for levels would soon swallow a separating step. */
-#define LEAST_TELLING_FALL 1e-12
-#define LEAST_TELLING_PIVOT (10 * NOISE_PIVOT)
 
 typedef struct {
     const Problem *problem;
@@ -40,18 +37,14 @@ Ending lr_newton_step(const Problem *problem, Hessian *hessian, const Point *at,
     return ENDED;
 }
 
-/* A Hessian that must absorb its levels has no QR to fall back on as classes separate. */
-static Digits digits_left(const Newton *newton, double fall) {
-    const Hessian *hessian = &newton->hessian;
-    if (!hessian->absorption || !hessian->absorption->may_be_singular ||
-        epochs_done(newton->solution) < USUAL_EPOCHS)
-        return ENOUGH_DIGITS;
-    if (!hessian->absorption->has_solved || hessian->least_pivot <= NOISE_PIVOT)
-        return NO_DIGITS;
-    return hessian->least_pivot < LEAST_TELLING_PIVOT ||
-                   fall < LEAST_TELLING_FALL * newton->solution->at.cost
-               ? FEW_DIGITS
-               : ENOUGH_DIGITS;
+/* A Hessian that must absorb its levels has no QR to fall back on as classes separate. Its steps
+ * then shrink for want of digits, which is no proof of overlap. A baseline that is held drags on
+ * them sooner. */
+static bool has_lost_digits(const Hessian *hessian) {
+    const Absorption *absorption = hessian->absorption;
+    return absorption && absorption->may_be_singular &&
+           (!absorption->has_solved ||
+            hessian->least_pivot <= (absorption->has_held_baseline ? WEAK_PIVOT : NOISE_PIVOT));
 }
 
 static Ending iterate(Newton *newton) {
@@ -68,11 +61,13 @@ static Ending iterate(Newton *newton) {
         const Ending ending = lr_newton_step(problem, &newton->hessian, at, newton->step, &fall);
         if (ending != ENDED)
             return ending;
-        const Verdict verdict = lr_judge(
-            problem, &(Iterate){at, epochs_done(solution), lr_is_last_step(problem, at, fall),
-                                .newton_step = newton->step, .digits = digits_left(newton, fall)});
+        const bool seems_done = lr_is_last_step(problem, at, fall);
+        const Verdict verdict = lr_judge(problem, &(Iterate){at, epochs_done(solution), seems_done,
+                                                             .newton_step = newton->step});
         if (verdict == VERDICT_ERROR || verdict == VERDICT_SEPARATED)
             return verdict == VERDICT_ERROR ? ENDED_IN_ERROR : ENDED_SEPARATED;
+        if (seems_done && problem->monitor && has_lost_digits(&newton->hessian))
+            break;
         const Search search =
             lr_line_search(&newton->search, at, newton->step, fall, verdict != VERDICT_GO_ON);
         if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))

@@ -32,8 +32,8 @@ bool lr_limit_length(const Objective *objective, const Point *at, const double *
     return true;
 }
 
-static bool try_length(LineSearch *search, const Point *at, const double *step, double length,
-                       bool is_last) {
+static void move_trial(const LineSearch *search, const Point *at, const double *step,
+                       double length) {
     const Objective *objective = search->objective;
     double *theta = search->trial.theta;
     copy_vector(objective, theta, at->theta);
@@ -41,9 +41,13 @@ static bool try_length(LineSearch *search, const Point *at, const double *step, 
     for (size_t j = 0; search->keeps_signs && j < theta_size(objective->design); j++)
         if (objective->penalised[j] > 0 && theta[j] * at->theta[j] < 0)
             theta[j] = 0;
-    return search->hessian && !is_last
-               ? lr_hessian_at(search->hessian, objective, &search->trial)
-               : lr_evaluate(objective, &search->trial, is_last ? WANT_COST : WANT_GRADIENT);
+}
+
+static bool measure_trial(LineSearch *search, bool cost_only) {
+    return search->hessian && !cost_only
+               ? lr_hessian_at(search->hessian, search->objective, &search->trial)
+               : lr_evaluate(search->objective, &search->trial,
+                             cost_only ? WANT_COST : WANT_GRADIENT);
 }
 
 Search lr_line_search(LineSearch *search, Point *at, const double *step, double fall,
@@ -55,10 +59,15 @@ Search lr_line_search(LineSearch *search, Point *at, const double *step, double 
     if (!lr_limit_length(objective, at, step, &length))
         return SEARCH_FAILED;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        if (!try_length(search, at, step, length, is_last))
+        /* Once one try has failed more may, and a Hessian is too dear to waste on them. */
+        const bool defers = search->hessian && tries > 0 && !is_last;
+        move_trial(search, at, step, length);
+        if (!measure_trial(search, is_last || defers))
             return SEARCH_FAILED;
         const double rise = search->trial.cost - at->cost;
         if (rise <= rounding - ARMIJO_SHARE * length * fall) {
+            if (defers && !measure_trial(search, false))
+                return SEARCH_FAILED;
             copy_point(objective, &search->previous, at);
             copy_point(objective, at, &search->trial);
             return SEARCH_MOVED;

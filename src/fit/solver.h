@@ -15,8 +15,6 @@ typedef enum {
     ENDED_SEPARATED
 } Ending;
 
-typedef enum { ENOUGH_DIGITS, FEW_DIGITS, NO_DIGITS } Digits;
-
 /* Where an exact solver stands, before it takes a step. */
 typedef struct {
     const Point *at;
@@ -26,7 +24,6 @@ typedef struct {
     const double *newton_step;
     const Objective *sample;
     const Point *anchor;
-    Digits digits; /* in that step; after few, there may be none */
 } Iterate;
 
 typedef enum {

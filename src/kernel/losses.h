@@ -41,6 +41,16 @@ INLINE Outcome cross_entropy(Vec z, Vec y, Sigmoid parts) {
     return (Outcome){h, error, loss, error, p_max * p_min, loss};
 }
 
+/* Far on the wrong side a row has slope but next to no curvature. Where a level has only such rows,
+ * Newton's step would be too long for any line search to bring back. */
+#define LEAST_CURVATURE_SHARE 1e-10
+
+INLINE Outcome with_least_curvature(Outcome outcome) {
+    outcome.curvature =
+        greater_of(outcome.curvature, LEAST_CURVATURE_SHARE * magnitude(outcome.slope));
+    return outcome;
+}
+
 /* h = 1 / (1 + e⁻ᶻ)
  * loss = ½ (h - y)²
  * slope = (h - y) h (1 - h)
@@ -71,7 +81,7 @@ INLINE Outcome perceptron(Vec z, Vec y) {
 INLINE Outcome outcome_of(LossFormula formula, Vec z, Vec y, Sigmoid parts) {
     switch (formula) {
     case LOSS_CROSS_ENTROPY:
-        return cross_entropy(z, y, parts);
+        return with_least_curvature(cross_entropy(z, y, parts));
     case LOSS_SIGMOID_MSE:
         return sigmoid_mse(z, y, parts);
     case LOSS_SQUARED_ERROR:

@@ -93,6 +93,9 @@ static Ending solve(Driver *driver) {
             return ENDED_IN_ERROR;
         if (driver->separators.count || driver->lone_class || driver->ranks.first)
             return ENDED_SEPARATED;
+        driver->monitor.levels_overlap =
+            lr_is_worth_absorbing(objective) && objective->design->has_bias &&
+            (!crosses_large_categories(objective->design) || driver->ranks.is_thorough);
     }
     return method->solve(problem, &driver->fit.solution);
 }

@@ -5,19 +5,20 @@
 enum { PEOPLE = 440, FIRMS = 110, ROWS = 3 * PEOPLE };
 
 /* People stay at `home`, but `work` has some of them elsewhere. `shift` is a category that the two
- * set together, and `hint` is x but for a trace of one person. */
+ * set together. `hint` is x but for a trace of one person, and `toll` is nearly set by `work`. */
 static const lrtrain_result *fit_terms(const char *terms) {
     Buffer csv = {0};
     generator = (Random){3};
-    lr_buffer_put(&csv, "who,home,work,region,shift,x,twice,age,young,rent,hint,y\n");
+    lr_buffer_put(&csv, "who,home,work,region,shift,x,twice,age,young,rent,hint,toll,y\n");
     for (size_t i = 0; i < ROWS; i++) {
         const size_t person = i % PEOPLE, home = person % FIRMS,
-                     work = i < PEOPLE ? home : (home + i / PEOPLE * (person % 7)) % FIRMS;
+                     work = (home + i / PEOPLE * (person % 7)) % FIRMS;
         const double x = round(64 * normal()) / 64;
-        lr_buffer_format(&csv, "p%03zu,h%03zu,w%03zu,r%zu,s%zu,%.17g,%.17g,%zu,%d,%zu,%.17g,%.3f\n",
-                         person, home, work, home / 40, (size_t)(person < 200) + (work < 50), x,
-                         2 * x, person % 50, person == 3 || person == 438, work % 9,
-                         x + (person == 5) * 0x1p-30, x + normal());
+        lr_buffer_format(&csv, "p%03zu,h%03zu,w%03zu,r%zu,s%03zu,", person, home, work,
+                         (home / 40 + 1) % 3, (person * 7 % 53) + (work % 59));
+        lr_buffer_format(&csv, "%.17g,%.17g,%zu,%d,%zu,%.17g,%.17g,%.3f\n", x, 2 * x, person % 50,
+                         person == 3 || person == 438, work % 9, x + (person == 5) * 0x1p-30,
+                         (double)(work * work % 101) * 4096 + x, x + normal());
     }
     const lrtrain_read_options options = {.formula = lr_arena_format(&arena, "y ~ %s", terms)};
     const lrtrain_result *fit = train(read_text(csv.data, &options), NULL);
@@ -48,6 +49,7 @@ static void a_category_within_another_loses_a_level_for_each_group(void) {
                                    "who=p439: a combination of region, who; ");
     check_left_out("region + who - 1", "who=p409: a combination of region, who; "
                                        "who=p439: a combination of region, who; ");
+    CHECK_HAS(left_out_of("work + who + region - 1"), "region=r1: a combination of work, who; ");
     CHECK_HAS(left_out_of("who + home"),
               "home=h001: equal to 1*who=p001 + 1*who=p111 + 1*who=p221 + 1*who=p331; ");
     CHECK_HAS(left_out_of("home + who"),
@@ -70,11 +72,12 @@ static void relations_that_end_at_one_level_take_two(void) {
 }
 
 static void three_categories_may_have_a_relation_that_no_two_have(void) {
-    check_left_out("who + work + shift", "shift=s2: a combination of who, work, shift; ");
+    CHECK_HAS(left_out_of("who + work + shift"), ": a combination of who, work, shift; ");
 }
 
 static void a_part_that_looks_like_rounding_still_counts(void) {
     CHECK_HAS(left_out_of("x + hint + who"), "who=p005: ");
+    check_left_out("toll + work + who + x", "x: a combination of toll, work; ");
 }
 
 /* With `age` first, the last person gives way, and `hint` then has only its trace to itself. */
@@ -110,7 +113,7 @@ static void a_near_relation_that_no_pivot_shows_costs_no_digits(void) {
 /* Each column has 1/1000 to itself, until the last, whose pivot is then all rounding but not weak.
  */
 static void an_exact_relation_that_no_pivot_shows_is_found(void) {
-    for (int table = 0; table < 4; table++) {
+    for (int table = 0; table < 16; table++) {
         Buffer csv = {0};
         lr_buffer_put(&csv, "a,b,c,d,y\n");
         for (size_t i = 0; i < 200; i++) {

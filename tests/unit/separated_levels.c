@@ -1,4 +1,4 @@
-/* Separated classes beside more levels than a Hessian holds. The tables are synthetic. */
+/* Separated classes beside large categories. The tables are synthetic. */
 #include "check.h"
 
 /* The same model twice, as `near` is d / 10,000 plus a number for each level. Some have one class.
@@ -83,30 +83,23 @@ static void and_so_they_are_with_no_memory_for_the_links(void) {
 }
 
 /* Each person has rows of both classes where the site is odd just if the person or else the firm
- * is. The crossers' rows, all positive, have only an odd firm. `tilt` is a number for each person,
- * plus the gap on the positive rows of a few. */
-typedef struct {
-    const char *formula;
-    size_t crossers;
-    double gap;
-} Triples;
-
-static const lrtrain_table *make_triples(Triples triples) {
+ * is. The crossers' rows, all positive, have only an odd firm. `tilt` and `lean` are a number for
+ * each person, plus 1 on the positive rows of a few: with the baseline, and without. */
+static const lrtrain_table *make_triples(const char *formula, size_t crossers) {
     enum { PEOPLE = 4000, HALF = 52, ROWS = 4 * PEOPLE };
     Buffer csv = {0};
     generator = (Random){5};
-    lr_buffer_put(&csv, "who,firm,site,x,tilt,y\n");
-    for (size_t i = 0; i < ROWS + triples.crossers; i++) {
+    lr_buffer_put(&csv, "who,firm,site,x,tilt,lean,y\n");
+    for (size_t i = 0; i < ROWS + crossers; i++) {
         const size_t person = i % PEOPLE, odd = i >= ROWS || (person % 2 == 0 && i / PEOPLE >= 2);
         const bool y = i >= ROWS || i / PEOPLE % 2;
         const size_t firm = 2 * random_below(&generator, HALF) + odd,
                      site = 2 * random_below(&generator, HALF) + (i < ROWS ? person % 2 + odd : 0);
-        lr_buffer_format(&csv, "p%zu,f%zu,s%zu,%.2f,%.17g,%d\n", i < ROWS ? person : 2 * person,
-                         firm, site, normal() + y / 2.0,
-                         (double)(person % 7) + (person < 30 && y ? triples.gap : 0), y);
+        lr_buffer_format(&csv, "p%zu,f%zu,s%zu,%.2f,%zu,%zu,%d\n", i < ROWS ? person : 2 * person,
+                         firm, site, normal() + y / 2.0, person % 7 + (person < 30 && y),
+                         person % 7 + (person / 30 == 1 && y), y);
     }
-    const lrtrain_table *table =
-        read_text(csv.data, &(lrtrain_read_options){.formula = triples.formula});
+    const lrtrain_table *table = read_text(csv.data, &(lrtrain_read_options){.formula = formula});
     lr_buffer_free(&csv);
     return table;
 }
@@ -115,29 +108,51 @@ static void three_categories_that_separate_together_are_found(void) {
     const char *formula = "y ~ x + who + firm + site";
     lrtrain_settings settings = lrtrain_default_settings();
     settings.stats = true;
-    const lrtrain_result *fit = train(make_triples((Triples){formula, 20, 0}), &settings),
-                         *wanted = train(make_triples((Triples){formula, 0, 0}), &settings);
+    const lrtrain_result *fit = train(make_triples(formula, 20), &settings),
+                         *wanted = train(make_triples(formula, 0), &settings);
     REQUIRE(fit && wanted && !fit->no_stats && !wanted->no_stats);
     CHECK(fit->status == LRTRAIN_SEPARATED && wanted->status == LRTRAIN_CONVERGED);
     CHECK_NEAR(theta_of(fit, "x"), theta_of(wanted, "x"), 1e-8);
     CHECK_NEAR(fit->terms[1].std_error, wanted->terms[1].std_error, 1e-8);
 }
 
-static void a_number_that_separates_within_levels_is_found(void) {
-    const lrtrain_table *table = make_triples((Triples){"y ~ x + tilt + who + firm", .gap = 1});
+static void a_number_that_separates_within_levels_is_never_converged(void) {
+    const lrtrain_result *fit = train(make_triples("y ~ x + tilt + who + firm", 0), NULL);
+    CHECK(fit && fit->status != LRTRAIN_CONVERGED);
     lrtrain_settings settings = lrtrain_default_settings();
-    settings.stats = true;
-    const lrtrain_result *fit = train(table, &settings);
-    CHECK(fit && fit->status == LRTRAIN_SEPARATED && fit->settings.l2 > 0);
     settings.mode = LRTRAIN_LBFGS;
-    fit = train(table, &settings);
-    CHECK(fit && fit->status == LRTRAIN_SEPARATED);
+    fit = train(make_triples("y ~ x + lean + who + firm", 0), &settings);
+    CHECK(fit && fit->status != LRTRAIN_CONVERGED);
 }
 
-static void a_gap_too_narrow_to_be_sure_of_is_not_converged(void) {
+/* After these rows, ordinary people, who each have a row of each class at x = 0. */
+static const lrtrain_result *fit_with_extremes(const char *extreme) {
+    enum { PEOPLE = 400 };
+    Buffer csv = {0};
+    generator = (Random){9};
+    lr_buffer_format(&csv, "who,x,y\n%s", extreme);
+    for (size_t i = 0; i < 8 * PEOPLE; i++) {
+        const double x = i < 2 * PEOPLE ? 0 : normal();
+        lr_buffer_format(&csv, "p%zu,%.3f,%d\n", i % PEOPLE, x,
+                         i < 2 * PEOPLE ? i < PEOPLE : x > normal());
+    }
     const lrtrain_result *fit =
-        train(make_triples((Triples){"y ~ x + tilt + who + firm", .gap = 0x1p-13}), NULL);
-    CHECK(fit && !fit->left_out_count && fit->status == LRTRAIN_MAX_EPOCHS && fit->epochs < 20);
+        train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + who"}), NULL);
+    lr_buffer_free(&csv);
+    return fit;
+}
+
+/* Its optimum is midway between its classes, hundreds of Newton's steps away. */
+static void a_level_whose_rows_are_all_sure_converges(void) {
+    const lrtrain_result *fit = fit_with_extremes("q,600,1\nq,-600,0\nq,-700,0\nq,-20,0\n");
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED && fit->epochs < 100);
+    CHECK_NEAR(theta_of(fit, "x"), theta_of(fit_with_extremes(""), "x"), 1e-7);
+}
+
+/* An early step leaves all its rows far out, and some of them on the wrong side. */
+static void a_level_that_overshoots_comes_back(void) {
+    const lrtrain_result *fit = fit_with_extremes("q,300,1\nq,200,1\nq,250,1\nq,-1,0\nq,1,1\n");
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED);
 }
 
 void separated_level_tests(void) {
@@ -146,6 +161,7 @@ void separated_level_tests(void) {
     RUN(levels_that_separate_together_are_found);
     RUN(and_so_they_are_with_no_memory_for_the_links);
     RUN(three_categories_that_separate_together_are_found);
-    RUN(a_number_that_separates_within_levels_is_found);
-    RUN(a_gap_too_narrow_to_be_sure_of_is_not_converged);
+    RUN(a_number_that_separates_within_levels_is_never_converged);
+    RUN(a_level_whose_rows_are_all_sure_converges);
+    RUN(a_level_that_overshoots_comes_back);
 }
