@@ -11,6 +11,9 @@ enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256, RARE_CLASSES = 6 };
 
 /* A Newton step that changes no margin by more than this proves overlap, with room for rounding. */
 #define OVERLAP_CHANGE 0.25
+/* After so many epochs the steps may be mostly rounding, and one may be that short by luck. */
+enum { MANY_EPOCHS = 16 };
+#define LATE_OVERLAP_CHANGE 1e-4
 /* The same proof with a sample's Hessian, which holds up to this change. A bound on the step below
  * the second is surely enough, and saves a pass. */
 #define SAMPLED_OVERLAP_CHANGE 0.5
@@ -19,9 +22,9 @@ enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256, RARE_CLASSES = 6 };
 #define MOST_DRIFT 1
 /* Overlap within this share of the largest margin is the rounding of the data. */
 #define DIRECTION_ROUNDING 1e-13
-/* Solves for absorbed levels have fewer digits. But their x are all 0 or 1, so a direction among
- * them has no overlap as slight as this. */
-#define LEVELS_ROUNDING 1e-8
+/* Likewise, of a rough step. Any step among absorbed levels may be held to it, as x that are all 0
+ * or 1 leave no overlap so slight. */
+#define ROUGH_ROUNDING 1e-8
 /* A step that promises less than this share of the cost changes no row that is in any doubt. */
 #define SURE_FALL 1e-20
 
@@ -48,16 +51,17 @@ static Verdict judge_theta(const SeparationMonitor *self, const Point *at) {
     return is_separated ? separated_by(self, at->theta) : VERDICT_GO_ON;
 }
 
-static Verdict judge_direction(const SeparationMonitor *self, const double *step) {
+static Verdict judge_direction(const SeparationMonitor *self, const Iterate *iterate) {
+    const double *step = iterate->newton_step;
     const Objective *objective = &self->problem->objective;
     Margins margins;
     if ((self->separators && !lr_find_separators(objective, self->separators)) ||
         !lr_margins(objective, step, &margins))
         return VERDICT_ERROR;
-    const double rounding =
-        must_absorb(objective->design) && lr_moves_only_levels(objective->design, step)
-            ? LEVELS_ROUNDING
-            : DIRECTION_ROUNDING;
+    const double rounding = iterate->is_rough || (must_absorb(objective->design) &&
+                                                  lr_moves_only_levels(objective->design, step))
+                                ? ROUGH_ROUNDING
+                                : DIRECTION_ROUNDING;
     const bool separates = margins.greatest > 0 && -margins.least <= rounding * margins.greatest;
     return separates || (self->separators && self->separators->count) ? separated_by(self, step)
                                                                       : VERDICT_GO_ON;
@@ -73,15 +77,20 @@ static bool moves_only_sure_rows(const SeparationMonitor *self, const Iterate *i
 }
 
 static Verdict judge_newton(const SeparationMonitor *self, const Iterate *iterate) {
+    if (iterate->is_rough) {
+        const Verdict verdict = judge_direction(self, iterate);
+        return verdict == VERDICT_GO_ON && iterate->seems_done ? VERDICT_UNDECIDED : verdict;
+    }
+    const double enough = iterate->epochs < MANY_EPOCHS ? OVERLAP_CHANGE : LATE_OVERLAP_CHANGE;
     double change = INFINITY;
     if (iterate->seems_done &&
-        !lr_margin_change(&self->problem->objective, iterate->newton_step, OVERLAP_CHANGE, &change))
+        !lr_margin_change(&self->problem->objective, iterate->newton_step, enough, &change))
         return VERDICT_ERROR;
-    if (change <= OVERLAP_CHANGE || (iterate->seems_done && moves_only_sure_rows(self, iterate)))
+    if (change <= enough || (iterate->seems_done && moves_only_sure_rows(self, iterate)))
         return VERDICT_DONE;
     const Verdict verdict = judge_theta(self, iterate->at);
     return verdict == VERDICT_GO_ON && iterate->epochs >= USUAL_EPOCHS
-               ? judge_direction(self, iterate->newton_step)
+               ? judge_direction(self, iterate)
                : verdict;
 }
 

@@ -278,9 +278,8 @@ static bool is_last_step(const Lbfgs *lbfgs, double fall) {
 
 /* Has the monitor confirm or overrule `is_last`. */
 static Ending ask_monitor(Lbfgs *lbfgs, bool *is_last) {
-    Iterate iterate = {
-        &lbfgs->solution->at, epochs_done(lbfgs->solution), *is_last, NULL, &lbfgs->sample,
-        &lbfgs->anchor};
+    Iterate iterate = {&lbfgs->solution->at, epochs_done(lbfgs->solution), *is_last,
+                       .sample = &lbfgs->sample, .anchor = &lbfgs->anchor};
     if (*is_last && has_hessian(lbfgs)) {
         precondition(lbfgs, iterate.at->gradient, lbfgs->work);
         iterate.newton_step = lbfgs->work;

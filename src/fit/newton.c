@@ -1,7 +1,7 @@
 /* Newton's method: θ ← θ - H⁻¹ ∇J, with a line search. */
 #include "fit/exact.h"
 
-enum { MOST_EPOCHS = 200, USUAL_EPOCHS = 6 };
+enum { MOST_EPOCHS = 200 };
 
 typedef struct {
     const Problem *problem;
@@ -61,13 +61,12 @@ static Ending iterate(Newton *newton) {
         const Ending ending = lr_newton_step(problem, &newton->hessian, at, newton->step, &fall);
         if (ending != ENDED)
             return ending;
-        const bool seems_done = lr_is_last_step(problem, at, fall);
-        const Verdict verdict = lr_judge(problem, &(Iterate){at, epochs_done(solution), seems_done,
-                                                             .newton_step = newton->step});
+        const Verdict verdict = lr_judge(
+            problem,
+            &(Iterate){at, epochs_done(solution), lr_is_last_step(problem, at, fall),
+                       .newton_step = newton->step, .is_rough = has_lost_digits(&newton->hessian)});
         if (verdict == VERDICT_ERROR || verdict == VERDICT_SEPARATED)
             return verdict == VERDICT_ERROR ? ENDED_IN_ERROR : ENDED_SEPARATED;
-        if (seems_done && problem->monitor && has_lost_digits(&newton->hessian))
-            break;
         const Search search =
             lr_line_search(&newton->search, at, newton->step, fall, verdict != VERDICT_GO_ON);
         if (search == SEARCH_FAILED || !lr_record_epoch(problem, solution, most))

@@ -24,6 +24,7 @@ typedef struct {
     const double *newton_step;
     const Objective *sample;
     const Point *anchor;
+    bool is_rough; /* the step has lost digits, and may be far too short */
 } Iterate;
 
 typedef enum {

@@ -80,10 +80,10 @@ static void a_part_that_looks_like_rounding_still_counts(void) {
     check_left_out("toll + work + who + x", "x: a combination of toll, work; ");
 }
 
-/* With `age` first, the last person gives way, and `hint` then has only its trace to itself. */
+/* Person 5 gives way, and `hint` then has only its trace to itself. */
 static void such_a_part_is_fitted_in_full(void) {
-    const lrtrain_result *fit = fit_terms("work + x + hint + age + who"),
-                         *wanted = fit_terms("work + x + who");
+    const lrtrain_result *fit = fit_terms("work + x + shift + hint + home + age + who"),
+                         *wanted = fit_terms("work + x + shift + who");
     REQUIRE(fit && wanted);
     CHECK_NEAR(fit->cost, wanted->cost, 1e-7);
 }

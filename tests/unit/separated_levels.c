@@ -116,13 +116,13 @@ static void three_categories_that_separate_together_are_found(void) {
     CHECK_NEAR(fit->terms[1].std_error, wanted->terms[1].std_error, 1e-8);
 }
 
-static void a_number_that_separates_within_levels_is_never_converged(void) {
+static void a_number_that_separates_within_levels_is_found(void) {
     const lrtrain_result *fit = train(make_triples("y ~ x + tilt + who + firm", 0), NULL);
-    CHECK(fit && fit->status != LRTRAIN_CONVERGED);
+    CHECK(fit && fit->status == LRTRAIN_SEPARATED);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.mode = LRTRAIN_LBFGS;
     fit = train(make_triples("y ~ x + lean + who + firm", 0), &settings);
-    CHECK(fit && fit->status != LRTRAIN_CONVERGED);
+    CHECK(fit && fit->status == LRTRAIN_SEPARATED);
 }
 
 /* After these rows, ordinary people, who each have a row of each class at x = 0. */
@@ -149,9 +149,23 @@ static void a_level_whose_rows_are_all_sure_converges(void) {
     CHECK_NEAR(theta_of(fit, "x"), theta_of(fit_with_extremes(""), "x"), 1e-7);
 }
 
-/* An early step leaves all its rows far out, and some of them on the wrong side. */
+/* x has a long tail, so an early step leaves some people's rows all far out, and one of them on the
+ * wrong side. Each person's last row is of the other class from their first. */
 static void a_level_that_overshoots_comes_back(void) {
-    const lrtrain_result *fit = fit_with_extremes("q,300,1\nq,200,1\nq,250,1\nq,-1,0\nq,1,1\n");
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,x,y\n");
+    for (size_t person = 0; person < 600; person++) {
+        bool first = false;
+        for (int row = 0; row < 3; row++) {
+            const double x = exp(2 * normal());
+            const bool y = row == 2 ? !first : x - 1 > normal();
+            first = row == 0 ? y : first;
+            lr_buffer_format(&csv, "p%zu,%.3f,%d\n", person, row == 2 ? (double)(2 * y) : x, y);
+        }
+    }
+    const lrtrain_result *fit =
+        train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + who"}), NULL);
+    lr_buffer_free(&csv);
     CHECK(fit && fit->status == LRTRAIN_CONVERGED);
 }
 
@@ -161,7 +175,7 @@ void separated_level_tests(void) {
     RUN(levels_that_separate_together_are_found);
     RUN(and_so_they_are_with_no_memory_for_the_links);
     RUN(three_categories_that_separate_together_are_found);
-    RUN(a_number_that_separates_within_levels_is_never_converged);
+    RUN(a_number_that_separates_within_levels_is_found);
     RUN(a_level_whose_rows_are_all_sure_converges);
     RUN(a_level_that_overshoots_comes_back);
 }
