@@ -57,7 +57,7 @@ static void put_in_order(Pairs *pairs, size_t levels, const Dictionary *seen, Ar
     *pairs =
         (Pairs){seen->count, NEW(arena, uint32_t, levels + 1), NEW(arena, uint32_t, seen->count)};
     if (!arena->failed) {
-        for (size_t p = 0; p < pairs->count; p++)
+        for (size_t p = 0; p < seen->count; p++)
             keys[p] = seen->entries[p].hash;
         sort_by_half(pairs, levels, keys, spare, PARTNER_SHIFT);
         sort_by_half(pairs, levels, spare, keys, LEVEL_SHIFT);

@@ -149,23 +149,9 @@ static void a_level_whose_rows_are_all_sure_converges(void) {
     CHECK_NEAR(theta_of(fit, "x"), theta_of(fit_with_extremes(""), "x"), 1e-7);
 }
 
-/* x has a long tail, so an early step leaves some people's rows all far out, and one of them on the
- * wrong side. Each person's last row is of the other class from their first. */
+/* An early step leaves all its rows far out, and one of them on the wrong side. */
 static void a_level_that_overshoots_comes_back(void) {
-    Buffer csv = {0};
-    lr_buffer_put(&csv, "who,x,y\n");
-    for (size_t person = 0; person < 600; person++) {
-        bool first = false;
-        for (int row = 0; row < 3; row++) {
-            const double x = exp(2 * normal());
-            const bool y = row == 2 ? !first : x - 1 > normal();
-            first = row == 0 ? y : first;
-            lr_buffer_format(&csv, "p%zu,%.3f,%d\n", person, row == 2 ? (double)(2 * y) : x, y);
-        }
-    }
-    const lrtrain_result *fit =
-        train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + who"}), NULL);
-    lr_buffer_free(&csv);
+    const lrtrain_result *fit = fit_with_extremes("q,-300,0\nq,30,1\nq,300,1\nq,-300,1\n");
     CHECK(fit && fit->status == LRTRAIN_CONVERGED);
 }
 
