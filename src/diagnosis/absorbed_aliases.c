@@ -13,19 +13,6 @@ typedef struct {
     Arena arena;
 } Absorber;
 
-/* Row j of S, less its regression on the earlier rows and the levels. */
-static void write_relation(const Hessian *hessian, size_t j, double *relation,
-                           const Kernels *kernels) {
-    const Matrix *alpha = &hessian->absorption->alpha;
-    lr_cancel_column(&hessian->matrix, j, hessian->work, kernels);
-    hessian->work[j] = 1;
-    memset(relation, 0, alpha->width * sizeof *relation);
-    for (size_t k = 0; k <= j; k++)
-        relation[hessian->index[k]] = hessian->work[k];
-    for (size_t l = 0; l < alpha->count; l++)
-        relation[alpha->width + l] = -kernels->dot(row_of(alpha, l), relation, alpha->width);
-}
-
 /* Keeps the relations that are exact, each as shares of its suspect's size. */
 static bool list_relations(Absorber *self, bool *has_acquitted) {
     const Objective *objective = &self->ranking->objective;
@@ -35,7 +22,7 @@ static bool list_relations(Absorber *self, bool *has_acquitted) {
             continue;
         double *relation = row_of(&self->relations, self->relations.count);
         bool is_exact;
-        write_relation(hessian, j, relation, objective->executor->kernels);
+        lr_suspect_relation(self->ranking, hessian, j, relation);
         if (!lr_confirm_relation(self->ranking, relation, hessian->terms[j], &is_exact))
             return false;
         scale_vector(objective, relation, 1 / typical_size(hessian->terms[j]));

@@ -9,16 +9,6 @@
 
 #define UNEXPLAINED "a combination of earlier columns"
 
-/* Term t less its regression on the earlier ones. */
-static const double *find_relation(const Ranking *ranking, const Hessian *gram, size_t t) {
-    lr_cancel_column(&gram->matrix, t, gram->work, ranking->objective.executor->kernels);
-    gram->work[t] = 1;
-    memset(ranking->direction, 0, ranking->objective.design->parameters * sizeof(double));
-    for (size_t k = 0; k <= t; k++)
-        ranking->direction[gram->index[k]] = gram->work[k];
-    return ranking->direction;
-}
-
 static void free_terms(const Ranking *ranking, size_t count) {
     for (size_t t = 0; t < count; t++) {
         ranking->aliases[t] = NULL;
@@ -41,7 +31,7 @@ static bool judge_suspects(Ranking *ranking, const Hessian *gram, bool *is_settl
     for (size_t t = 0; *is_settled && t < factor->count; t++) {
         if (row_of(factor, t)[t] != 0)
             continue;
-        const double *relation = find_relation(ranking, gram, t);
+        const double *relation = lr_suspect_relation(ranking, gram, t, ranking->direction);
         bool is_exact;
         if (!lr_confirm_relation(ranking, relation, gram->terms[t], &is_exact))
             return false;
@@ -67,7 +57,9 @@ static void drop_by_factor(const Ranking *ranking, const Hessian *gram) {
         const bool is_full = kept == design->rows;
         if (!is_full &&
             (fabs(row[t]) > SURE_SHARE * typical_size(term) ||
-             fabs(row[t]) > lr_relation_rounding(design, find_relation(ranking, gram, t), term))) {
+             fabs(row[t]) >
+                 lr_relation_rounding(
+                     design, lr_suspect_relation(ranking, gram, t, ranking->direction), term))) {
             kept++;
             continue;
         }

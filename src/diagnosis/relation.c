@@ -16,6 +16,20 @@ static double full_size(const Term *term) {
     return typical_size(term) + fabs(term->center) / term->scale;
 }
 
+const double *lr_suspect_relation(const Ranking *ranking, const Hessian *hessian, size_t j,
+                                  double *relation) {
+    const Kernels *kernels = ranking->objective.executor->kernels;
+    const Matrix *alpha = hessian->absorption ? &hessian->absorption->alpha : NULL;
+    lr_cancel_column(&hessian->matrix, j, hessian->work, kernels);
+    hessian->work[j] = 1;
+    memset(relation, 0, ranking->objective.design->parameters * sizeof *relation);
+    for (size_t k = 0; k <= j; k++)
+        relation[hessian->index[k]] = hessian->work[k];
+    for (size_t l = 0; alpha && l < alpha->count; l++)
+        relation[alpha->width + l] = -kernels->dot(row_of(alpha, l), relation, alpha->width);
+    return relation;
+}
+
 double lr_relation_rounding(const Design *design, const double *relation, const Term *own) {
     double rounding = EXACT_SHARE * typical_size(own);
     for (const Term *term = design->terms; term < design->terms + design->term_count; term++)

@@ -18,6 +18,10 @@ typedef struct {
     Arena *arena;
 } Ranking;
 
+/* Writes and returns the factored Hessian's term j, less its regression on the earlier ones and on
+ * any levels that are absorbed. */
+const double *lr_suspect_relation(const Ranking *ranking, const Hessian *hessian, size_t j,
+                                  double *relation);
 /* How much of the relation's scores the rounding of the data as doubles could account for. */
 double lr_relation_rounding(const Design *design, const double *relation, const Term *own);
 /* Whether it does account for them, which takes a pass. */

@@ -11,13 +11,13 @@ enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256, RARE_CLASSES = 6 };
 
 /* A Newton step that changes no margin by more than this proves overlap, with room for rounding. */
 #define OVERLAP_CHANGE 0.25
-/* After so many epochs the steps may be mostly rounding, and one may be that short by luck. */
-enum { MANY_EPOCHS = 16 };
-#define LATE_OVERLAP_CHANGE 1e-4
 /* The same proof with a sample's Hessian, which holds up to this change. A bound on the step below
  * the second is surely enough, and saves a pass. */
 #define SAMPLED_OVERLAP_CHANGE 0.5
 #define NEGLIGIBLE_CHANGE 1e-5
+/* After so many epochs the steps may be mostly rounding, and one may pass for a proof by luck. */
+enum { MANY_EPOCHS = 16 };
+#define LATE_OVERLAP_CHANGE 1e-4
 /* A Hessian whose margins have drifted by more than this is worth taking again. */
 #define MOST_DRIFT 1
 /* Overlap within this share of the largest margin is the rounding of the data. */
