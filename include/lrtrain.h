@@ -242,6 +242,7 @@ typedef struct {
     size_t sample_rows;  /* about the most that each score's sample keeps */
     bool robust;         /* standard errors; so they are with clusters or sampling weights */
     lrtrain_firth firth; /* in a result, ALWAYS if it was used */
+    bool level_errors;   /* without it, categories of over 1,000 terms may get none, far sooner */
 } lrtrain_settings;
 
 lrtrain_settings lrtrain_default_settings(void);

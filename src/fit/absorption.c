@@ -77,11 +77,20 @@ bool lr_absorption_open(Absorption *absorption, const Objective *objective, bool
     return true;
 }
 
+/* Leaves the weights in place of the curvature. A count of w is w rows, each with 1/w of the slope.
+ */
+static void weigh_rows(const Request *request, const Block *block) {
+    for (size_t i = 0; *request->indices == BY_SQUARED_SLOPE && i < block->count; i++)
+        block->curvature[i] = block->slope[i] * block->slope[i] /
+                              (request->design->has_counts ? block->weight[i] : 1);
+}
+
 /* After the gradient come A and B, and then the weights of L. */
 static void add_blocks(const Request *request, const Block *block, const Reply *reply,
                        double *scratch) {
     const Design *design = request->design;
     double *gram = lr_add_gradient(request, block, reply);
+    weigh_rows(request, block);
     lr_block_add_small_columns(block, block->curvature, gram, scratch);
     lr_add_level_weights(block, request->other,
                          gram + design->parameters * design->small_parameters);
@@ -96,11 +105,27 @@ static Needs needs_of_absorbed_hessian(const Request *request, const Rows *rows)
                         (pairs ? pairs->count : 0);
     needs.scratch = gram_scratch_size(design);
     needs.row_cost = gram_row_cost(design);
+    needs.index_bound = BY_SQUARED_SLOPE + 1;
+    needs.is_absurd = !request->index_count;
     return needs;
 }
 
 const Question lr_absorbed_hessian_question = {"the gradient and Hessian", add_blocks,
                                                needs_of_absorbed_hessian, SEES_ROWS};
+
+bool lr_sum_blocks(BlockSums *sums, const Objective *objective, Point *point, const Pairs *pairs,
+                   GramWeights weights) {
+    const Design *design = objective->design;
+    sums->columns =
+        lr_evaluate_more(objective, point,
+                         (Request){&lr_absorbed_hessian_question, .indices = &(size_t){weights},
+                                   .index_count = 1, .other = pairs->count ? pairs : NULL});
+    if (!sums->columns)
+        return false;
+    sums->levels = sums->columns + design->parameters * design->small_parameters;
+    sums->pairs = sums->levels + level_count(design);
+    return true;
+}
 
 static void read_blocks(const Absorption *self, const Objective *objective, const double *gram,
                         double share) {
@@ -148,16 +173,13 @@ bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point)
     const Design *design = objective->design;
     const Kernels *kernels = objective->executor->kernels;
     const LevelBlock *levels = &absorption->levels;
-    const size_t kept = design->small_parameters, cells = design->parameters * kept;
-    const double *gram =
-        lr_evaluate_more(objective, point,
-                         (Request){&lr_absorbed_hessian_question,
-                                   .other = levels->pairs.count ? &levels->pairs : NULL});
-    if (!gram)
+    const size_t kept = design->small_parameters;
+    BlockSums sums;
+    if (!lr_sum_blocks(&sums, objective, point, &levels->pairs, BY_CURVATURE))
         return false;
     absorption->times++;
-    read_blocks(absorption, objective, gram, 1 / point->sums.weight);
-    lr_read_level_weights(levels, objective, point, gram + cells);
+    read_blocks(absorption, objective, sums.columns, 1 / point->sums.weight);
+    lr_read_level_weights(levels, objective, point, sums.levels);
     hold_sure_baselines(absorption, design);
 
     /* With r = B - Lα, S = A - αᵀ(B + r) is off by only the square of the error in α. */
@@ -213,12 +235,9 @@ static void add_absorbed_rows(const Request *request, const Block *block, const 
     const size_t kept = request->design->small_parameters;
     const Matrix rows = {scratch, block->count, kept, kept};
     lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
-    for (size_t i = 0; i < block->count; i++) {
+    weigh_rows(request, block);
+    for (size_t i = 0; i < block->count; i++)
         lr_absorbed_row(block, i, request->vector + request->design->parameters, row_of(&rows, i));
-        if (*request->indices == BY_SQUARED_SLOPE)
-            block->curvature[i] = block->slope[i] * block->slope[i] /
-                                  (request->design->has_counts ? block->weight[i] : 1);
-    }
     block->kernels->add_gram(&rows, block->curvature, 1, &(Matrix){reply->sums, kept, kept, kept},
                              row_of(&rows, GRAM_MAX_ROWS));
 }

@@ -14,6 +14,19 @@ bool lr_can_absorb(const Design *design);
 /* Roughly the cycles that it takes, the pass included. */
 double lr_absorbing_cost(const Design *design);
 
+typedef enum { BY_CURVATURE, BY_SQUARED_SLOPE } GramWeights;
+
+/* Σ weight × x xᵀ, but for its zeros among the levels. It lasts until the next pass. */
+typedef struct {
+    const double *columns; /* A and then B, as lr_block_add_small_columns has them */
+    const double *levels;  /* L's diagonal */
+    const double *pairs;   /* and the rest, if the pairs are listed */
+} BlockSums;
+
+/* Also evaluates the point, with its gradient. */
+bool lr_sum_blocks(BlockSums *sums, const Objective *objective, Point *point, const Pairs *pairs,
+                   GramWeights weights);
+
 typedef struct {
     LevelBlock levels;
     bool may_be_singular; /* L, as no level is checked for being a combination of others */
@@ -48,7 +61,6 @@ bool lr_levels_are_independent(const Absorption *absorption, const Objective *ob
 
 /* 1/m Σ weight × x̃ x̃ᵀ in place of S. The curvature gives S again, with the digits that its
  * subtraction loses. The squared slope gives the scatter of robust errors. */
-typedef enum { BY_CURVATURE, BY_SQUARED_SLOPE } GramWeights;
 bool lr_gram_of_absorbed_rows(const Absorption *absorption, const Objective *objective,
                               const double *theta, GramWeights weights);
 /* x̃, laid out as the first parameters of θ are. */

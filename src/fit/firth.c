@@ -66,7 +66,8 @@ static bool find_step(Firth *firth) {
     const Objective *objective = &firth->problem->objective;
     Hessian *hessian = &firth->hessian;
     const size_t size = theta_size(objective->design);
-    if (!lr_hessian_invert(hessian, objective, &(Matrix){firth->inverse, size, size, size}) ||
+    if (!lr_hessian_invert(hessian, objective, hessian->index,
+                           &(Matrix){firth->inverse, size, size, size}) ||
         !lr_hessian_by(hessian, objective, &firth->solution->at,
                        (Request){&lr_leverage_question, .matrix = firth->inverse}))
         return false;

@@ -11,10 +11,6 @@ enum {
     BYTES_PER_PAIR = 256 /* with its weight in each reply, and room to spare */
 };
 
-/* The dictionary compares keys of eight bytes by their hashes alone, so a pair is its own hash. */
-static const Text pair_text = {NULL, sizeof(uint64_t)};
-enum { LEVEL_SHIFT = 32, PARTNER_SHIFT = 0 };
-
 typedef struct {
     Dictionary seen;
     size_t most;
@@ -28,10 +24,9 @@ static void collect(void *state, const Block *block) {
         const uint32_t *ones = ones_of(block, i);
         for (size_t a = block->design->small_categories; a < count; a++) {
             for (size_t b = a + 1; b < count; b++) {
-                const uint64_t pair =
-                    (uint64_t)(ones[a] - first) << LEVEL_SHIFT | (ones[b] - first);
-                if (dictionary_find(&self->seen, pair_text, pair) == NOT_FOUND)
-                    self->has_all &= lr_dictionary_add(&self->seen, pair_text, pair) < self->most;
+                const uint64_t pair = key_of_pair(ones[a] - first, ones[b] - first);
+                if (dictionary_find(&self->seen, PAIR_TEXT, pair) == NOT_FOUND)
+                    self->has_all &= lr_dictionary_add(&self->seen, PAIR_TEXT, pair) < self->most;
             }
         }
     }
@@ -59,8 +54,8 @@ static void put_in_order(Pairs *pairs, size_t levels, const Dictionary *seen, Ar
     if (!arena->failed) {
         for (size_t p = 0; p < seen->count; p++)
             keys[p] = seen->entries[p].hash;
-        sort_by_half(pairs, levels, keys, spare, PARTNER_SHIFT);
-        sort_by_half(pairs, levels, spare, keys, LEVEL_SHIFT);
+        sort_by_half(pairs, levels, keys, spare, 0);
+        sort_by_half(pairs, levels, spare, keys, FIRST_OF_PAIR_SHIFT);
         for (size_t p = 0; p < pairs->count; p++)
             pairs->partners[p] = (uint32_t)keys[p];
     }

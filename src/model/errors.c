@@ -1,167 +1,146 @@
-/* The covariance of cᵀθ and dᵀθ is c's left half times d's right half, times V's factor. Both
- * halves are R⁻ᵀc or, for the sandwich, H⁻¹c and S H⁻¹c. A task finds those of a panel of c.
- * A whitened S holds part of R⁻¹ already, which is then not solved for. */
+/* The variance of cᵀθ is cᵀVc. For a term, c is its unit vector. For a level that is no row of the
+ * Hessian, c is its α, and the level adds a part of its own. */
 #include "model/errors.h"
 
-#include "base/team.h"
+#include "fit/panels.h"
 
 /* A robust variance below this share of the usual one is the rounding of 0. */
 #define LEAST_ROBUST_SHARE 1e-10
 
+/* Without V's factor. The second is from H⁻¹ alone, and so the same unless the errors are robust.
+ */
 typedef struct {
-    double *left, *right;
-} Halves;
+    double own, usual;
+} Forms;
 
 typedef struct {
     const Variance *variance;
-    size_t count;   /* of the c */
-    Halves *halves; /* for each workspace */
+    Forms *forms; /* of each parameter; 0 where it has none */
+} Finder;
 
-    lrtrain_term *terms; /* for the errors */
-
-    const size_t *rows; /* for a covariance */
-    Matrix lefts, covariance;
-} Batch;
-
-static size_t size_of(const Batch *self) {
-    return self->variance->hessian->matrix.count;
-}
-
-static size_t count_in_task(const Batch *self, size_t task) {
-    return smaller(self->count - task * PANEL_WIDTH, PANEL_WIDTH);
-}
-
-static double *clear_panel(const Batch *self, const Halves *halves) {
-    return memset(halves->left, 0, size_of(self) * PANEL_WIDTH * sizeof(double));
-}
-
-static bool run(Batch *self, Step *work, Step *merge, Arena *arena) {
-    const Executor *executor = self->variance->objective.executor;
-    const size_t tasks = divide_up(self->count, PANEL_WIDTH), cells = size_of(self) * PANEL_WIDTH;
-    const unsigned workspaces =
-        workspaces_for(smaller(lr_affordable_threads(executor, 2 * cells), tasks));
-    self->halves = NEW(arena, Halves, workspaces);
-    for (unsigned i = 0; self->halves && i < workspaces; i++) {
-        Halves *halves = &self->halves[i];
-        halves->left = NEW(arena, double, cells);
-        halves->right = self->variance->is_robust ? NEW(arena, double, cells) : halves->left;
-    }
-    lrtrain_error *error = &executor->context->error;
-    return arena_ok(arena, error) &&
-           lr_run_job_with(executor->crew, &(Job){self, tasks, workspaces, work, merge, NULL},
-                           error);
-}
-
-/* ---- Errors: one for each row of the Hessian, and then for each level that it has absorbed ----
- */
-
-static void write_combination(const Batch *self, size_t item, double *c) {
-    const Hessian *hessian = self->variance->hessian;
-    const size_t size = size_of(self), parameters = self->variance->objective.design->parameters;
-    if (item >= size) {
-        for (size_t i = 0; i < size; i++)
-            c[i * PANEL_WIDTH] =
-                row_of(&hessian->absorption->alpha, item - size)[hessian->index[i]];
-        return;
-    }
-    /* In the file's units, the bias also undoes the centring. */
-    for (size_t i = 0; hessian->terms[item]->kind == TERM_BIAS && i < size; i++)
-        if (hessian->index[i] / parameters == hessian->index[item] / parameters)
-            c[i * PANEL_WIDTH] = -hessian->terms[i]->center / hessian->terms[i]->scale;
-    c[item * PANEL_WIDTH] = 1;
-}
-
-/* `own` is the product of the halves, and `usual` is cᵀH⁻¹c. */
-static void set_error(const Batch *self, size_t item, double own, double usual) {
-    const Variance *variance = self->variance;
+/* In the file's units, the bias also undoes the centring. */
+static void write_combination(const Variance *variance, size_t row, double *c, size_t stride) {
     const Hessian *hessian = variance->hessian;
-    const Design *design = variance->objective.design;
-    if (item < size_of(self)) {
-        const bool is_zero =
-            variance->is_robust &&
-            own * variance->factor < LEAST_ROBUST_SHARE * usual * variance->noise / design->weight;
-        self->terms[hessian->index[item]].std_error =
-            is_zero ? (double)NAN : sqrt(own * variance->factor) / hessian->terms[item]->scale;
-        return;
-    }
-    /* A level's part of H⁻¹ is 1 / L + αᵀS⁻¹α. */
-    const size_t level = item - size_of(self), parameter = design->small_parameters + level;
-    if (variance->objective.free[parameter] != 0)
-        self->terms[parameter].std_error =
-            sqrt(variance->factor * (1 / hessian->absorption->levels.diagonal[level] + own));
+    const size_t parameters = variance->objective.design->parameters;
+    for (size_t i = 0; hessian->terms[row]->kind == TERM_BIAS && i < hessian->matrix.count; i++)
+        if (hessian->index[i] / parameters == hessian->index[row] / parameters)
+            c[i * stride] = -hessian->terms[i]->center / hessian->terms[i]->scale;
+    c[row * stride] = 1;
 }
 
-static bool find_errors(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
-    const Batch *self = state;
+/* ---- By solving with R ---- */
+
+static void solve_for_terms(const void *state, const Panel *panel) {
+    const Finder *self = state;
     const Variance *variance = self->variance;
-    double *panel = clear_panel(self, &self->halves[workspace]), usual[PANEL_WIDTH],
-           robust[PANEL_WIDTH];
-    (void)error;
-    for (size_t v = 0; v < count_in_task(self, task); v++)
-        write_combination(self, task * PANEL_WIDTH + v, panel + v);
-    lr_panel_solve_transposed(&variance->bread, panel);
-    lr_panel_squares(panel, size_of(self), usual);
+    double usual[PANEL_WIDTH], robust[PANEL_WIDTH];
+    for (size_t v = 0; v < panel->count; v++)
+        write_combination(variance, panel->first + v, panel->x + v, PANEL_WIDTH);
+    lr_panel_solve_transposed(&variance->bread, panel->x);
+    lr_panel_squares(panel->x, variance->hessian->matrix.count, usual);
     if (variance->is_robust) {
-        lr_panel_solve_upper(&variance->unwhitened, panel);
-        lr_panel_forms(&variance->meat, panel, robust);
+        lr_panel_solve_upper(&variance->unwhitened, panel->x);
+        lr_panel_forms(&variance->meat, panel->x, robust);
     }
-    for (size_t v = 0; v < count_in_task(self, task); v++)
-        set_error(self, task * PANEL_WIDTH + v, variance->is_robust ? robust[v] : usual[v],
-                  usual[v]);
-    return true;
+    for (size_t v = 0; v < panel->count; v++)
+        self->forms[variance->hessian->index[panel->first + v]] =
+            (Forms){variance->is_robust ? robust[v] : usual[v], usual[v]};
 }
 
-bool lr_find_standard_errors(const Variance *variance, lrtrain_term *terms) {
-    const Hessian *hessian = variance->hessian;
-    const size_t levels =
-        hessian->absorption && !variance->absorbs ? hessian->absorption->alpha.count : 0;
+/* Of one absorbed category. A level's part of H⁻¹ is 1 / L + αᵀS⁻¹α. */
+static void solve_for_levels(const void *state, const Panel *panel) {
+    const Finder *self = state;
+    const Hessian *hessian = self->variance->hessian;
+    const Absorption *absorption = hessian->absorption;
+    double squares[PANEL_WIDTH];
+    for (size_t v = 0; v < panel->count; v++)
+        for (size_t i = 0; i < hessian->matrix.count; i++)
+            panel->x[i * PANEL_WIDTH + v] =
+                row_of(&absorption->alpha, panel->first + v)[hessian->index[i]];
+    lr_panel_solve_transposed(&self->variance->bread, panel->x);
+    lr_panel_squares(panel->x, hessian->matrix.count, squares);
+    for (size_t v = 0, level = panel->first; v < panel->count; v++, level++) {
+        const double form = 1 / absorption->levels.diagonal[level] + squares[v];
+        if (absorption->levels.free[level] != 0)
+            self->forms[absorption->alpha.width + level] = (Forms){form, form};
+    }
+}
+
+/* ---- From V itself, where levels are eliminated ---- */
+
+static double form_of(const Matrix *symmetric, const double *c, const Kernels *kernels) {
+    double sum = 0;
+    for (size_t i = 0; i < symmetric->count; i++)
+        if (c[i] != 0)
+            sum += c[i] * kernels->dot(row_of(symmetric, i), c, symmetric->count);
+    return sum;
+}
+
+static void read_terms(const void *state, const Panel *panel) {
+    const Finder *self = state;
+    const Variance *variance = self->variance;
+    const Elimination *elimination = &variance->elimination;
+    double *c = panel->x;
+    for (size_t row = panel->first; row < panel->first + panel->count; row++) {
+        write_combination(variance, row, c, 1);
+        self->forms[variance->hessian->index[row]] =
+            (Forms){form_of(&variance->whole, c, elimination->kernels),
+                    form_of(&elimination->inverse, c, elimination->kernels)};
+        c += variance->whole.count;
+    }
+}
+
+static void read_levels(const void *state, const Panel *panel) {
+    const Finder *self = state;
+    const Variance *variance = self->variance;
+    const Elimination *elimination = &variance->elimination;
+    const LevelMeans *alpha = &elimination->alpha;
+    for (size_t l = panel->first; l < panel->first + panel->count; l++) {
+        if (!is_eliminated(elimination, l))
+            continue;
+        const double usual =
+            1 / alpha->diagonal[l] + lr_form_of_means(elimination, alpha, l, &elimination->inverse);
+        self->forms[variance->objective.design->small_parameters + l] = (Forms){
+            variance->is_robust ? variance->scatter.level_parts[l] +
+                                      lr_form_of_means(elimination, alpha, l, &variance->whole)
+                                : usual,
+            usual};
+    }
+}
+
+/* ---- Either way ---- */
+
+static bool find_forms(const Finder *finder) {
+    const Variance *variance = finder->variance;
+    const Executor *executor = variance->objective.executor;
+    const size_t size = variance->hessian->matrix.count, eliminated = variance->elimination.count;
+    const Absorption *absorption = variance->hessian->absorption;
+    if (eliminated)
+        return lr_for_each_panel(executor, size, size, read_terms, finder) &&
+               lr_for_each_panel(executor, eliminated, 0, read_levels, finder);
+    return lr_for_each_panel(executor, size, size, solve_for_terms, finder) &&
+           (!absorption || !has_errors_for_absorbed_levels(variance) ||
+            lr_for_each_panel(executor, absorption->alpha.count, size, solve_for_levels, finder));
+}
+
+bool lr_find_standard_errors(const Variance *variance, lrtrain_term *terms, bool *has_zeros) {
+    const Design *design = variance->objective.design;
     Arena arena = {0};
-    const bool done = run(&(Batch){variance, hessian->matrix.count + levels, .terms = terms},
-                          find_errors, NULL, &arena);
+    const Finder finder = {variance, NEW(&arena, Forms, theta_size(design))};
+    const bool done = arena_ok(&arena, error_of(&variance->objective)) && find_forms(&finder);
+    *has_zeros = false;
+    for (const Term *term = design->terms; done && term < design->terms + design->term_count;
+         term++) {
+        for (size_t j = term->parameter; j < theta_size(design); j += design->parameters) {
+            if (finder.forms[j].usual == 0)
+                continue;
+            const double own = finder.forms[j].own * variance->factor,
+                         usual = finder.forms[j].usual * variance->noise / design->weight;
+            const bool is_zero = variance->is_robust && own < LEAST_ROBUST_SHARE * usual;
+            terms[j].std_error = is_zero ? (double)NAN : sqrt(own) / term->scale;
+            *has_zeros |= is_zero;
+        }
+    }
     lr_arena_free(&arena);
     return done;
-}
-
-/* ---- A covariance, whose columns need the left halves of all those before them ---- */
-
-static bool halve_terms(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
-    const Batch *self = state;
-    const Variance *variance = self->variance;
-    const size_t first = task * PANEL_WIDTH;
-    double *panel = clear_panel(self, &self->halves[workspace]);
-    (void)error;
-    for (size_t v = 0; v < count_in_task(self, task); v++)
-        panel[self->rows[first + v] * PANEL_WIDTH + v] = 1;
-    lr_panel_solve_transposed(&variance->bread, panel);
-    if (variance->is_robust) {
-        lr_panel_solve_upper(&variance->unwhitened, panel);
-        lr_panel_multiply(&variance->meat, panel, self->halves[workspace].right);
-    }
-    for (size_t v = 0; v < count_in_task(self, task); v++)
-        for (size_t i = 0; i < size_of(self); i++)
-            row_of(&self->lefts, first + v)[i] = panel[i * PANEL_WIDTH + v];
-    return true;
-}
-
-static bool fill_columns(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
-    const Batch *self = state;
-    const size_t first = task * PANEL_WIDTH, count = count_in_task(self, task);
-    const Matrix right = {self->halves[workspace].right, size_of(self), PANEL_WIDTH, PANEL_WIDTH};
-    (void)error;
-    for (size_t i = 0; i < first + count; i++) {
-        double sums[PANEL_WIDTH] = {0};
-        self->variance->objective.executor->kernels->add_rows(&right, row_of(&self->lefts, i),
-                                                              sums);
-        for (size_t v = 0; v < count; v++)
-            row_of(&self->covariance, i)[first + v] = self->variance->factor * sums[v];
-    }
-    return true;
-}
-
-Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena) {
-    const size_t size = variance->hessian->matrix.count;
-    Batch batch = {variance, count, .rows = rows,
-                   .lefts = {NEW(arena, double, count *size), count, size, size},
-                   .covariance = lr_new_square(count, arena)};
-    return run(&batch, halve_terms, fill_columns, arena) ? batch.covariance : (Matrix){0};
 }

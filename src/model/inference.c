@@ -46,9 +46,9 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
         !(variance->factor >= 0 && isfinite(variance->factor)))
         return "there are no more rows than terms";
     const Hessian *hessian = variance->hessian;
-    if (variance->absorbs &&
-        !(hessian->absorption->is_settled &&
-          hessian->least_pivot >= (hessian->is_reflected ? NOISE_PIVOT : LEAST_PIVOT)))
+    if ((hessian->absorption && !hessian->absorption->is_settled) ||
+        (variance->absorbs &&
+         !(hessian->least_pivot >= (hessian->is_reflected ? NOISE_PIVOT : LEAST_PIVOT))))
         return "some terms can hardly be told from the levels of the large categories";
     if (variance->is_robust && objective->design->is_remote && hessian->least_pivot < LEAST_PIVOT)
         return "robust errors of nearly collinear columns need the rows in one place";
@@ -67,15 +67,14 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
 
 static bool test_terms(const Variance *variance, lrtrain_term *terms) {
     const Objective *objective = &variance->objective;
-    const Hessian *hessian = variance->hessian;
     const double critical = lr_critical_value(SIGNIFICANCE, variance->degrees);
-    if (!lr_find_standard_errors(variance, terms))
+    bool has_zeros;
+    if (!lr_find_standard_errors(variance, terms, &has_zeros))
         return false;
-    for (size_t row = 0; row < hessian->matrix.count; row++)
-        if (isnan(terms[hessian->index[row]].std_error))
-            lr_note(objective->executor->context,
-                    "some terms get no standard error: each fits its own rows or clusters exactly, "
-                    "so the sandwich is 0");
+    if (has_zeros)
+        lr_note(objective->executor->context,
+                "some terms get no standard error: each fits its own rows or clusters exactly, "
+                "so the sandwich is 0");
     for (size_t j = 0; j < theta_size(objective->design); j++) {
         lrtrain_term *term = &terms[j];
         if (isnan(term->std_error))
@@ -163,7 +162,7 @@ static void sum_up_linear(const Fit *fit, const Variance *variance, const Statis
     metrics->aic = 2 * (variance->rank + 1) - 2 * metrics->log_likelihood;
     if (slopes > 0 && !variance->is_robust)
         metrics->f_statistic = (1 - left) / left * residual / slopes;
-    else if (slopes > 0 && !variance->absorbs)
+    else if (slopes > 0 && variance->rank == (double)variance->hessian->matrix.count)
         metrics->f_statistic = wald_statistic(statistics->terms, fit, variance, rows,
                                               list_rows(variance->hessian, NULL, rows), arena) /
                                slopes;

@@ -1,142 +1,103 @@
 #include "model/scatter.h"
 
-#include "design/feeder.h"
-
-/* Numbers in the clusters' sums at a time. More clusters than that holds take more passes. */
-enum { MOST_SUMS = 1 << 23 };
-/* A sum is sparse if at most one entry in so many is not 0. */
-enum { SPARSE_SHARE = 8 };
+#include "linalg/outer.h"
+#include "model/clusters.h"
 
 typedef struct {
     Scatter *scatter;
     const Objective *objective;
-    const double *theta;
     const Hessian *hessian;
-    Matrix sums; /* a row for each cluster from `first`, laid out as θ is */
-    size_t first;
-    bool *is_seen;
-    Matrix waiting; /* dense u, which are added together */
-    double *x, *scratch;
-    size_t *entries;
+    const Elimination *elimination;
+    OuterSum outer;
+    double *moves; /* T⁻¹ũ */
 } Gatherer;
 
-/* S += u uᵀ, if so few of u's entries are not 0 that it is quicker to take them one by one. */
-static bool add_if_sparse(const Gatherer *self, const double *u) {
-    const Matrix *scatter = &self->scatter->matrix;
-    size_t count = 0;
-    for (size_t j = 0; j < scatter->count; j++) {
-        self->entries[count] = j;
-        count += u[j] != 0;
-    }
-    if (count * SPARSE_SHARE > scatter->count)
+static void find_moves(const Gatherer *self, const double *u) {
+    const Matrix *inverse = &self->elimination->inverse;
+    memset(self->moves, 0, inverse->count * sizeof *self->moves);
+    for (size_t j = 0; j < inverse->count; j++)
+        if (u[j] != 0)
+            self->elimination->kernels->add_scaled(self->moves, u[j], row_of(inverse, j),
+                                                   inverse->count);
+}
+
+/* (a - b)² = a (a - 2b) + b², and S gives the last. */
+static void add_level_part(const Gatherer *self, size_t level, double u) {
+    const Elimination *elimination = self->elimination;
+    const double own = u / elimination->alpha.diagonal[level];
+    self->scatter->level_parts[level] +=
+        own * (own - 2 * lr_dot_means(elimination, &elimination->alpha, level, self->moves));
+}
+
+static void eliminate_levels(const Gatherer *self, const ClusterSum *sum, double *u) {
+    const Elimination *elimination = self->elimination;
+    const size_t first = self->objective->design->small_parameters;
+    const uint32_t *end = sum->levels + sum->level_count;
+    for (const uint32_t *j = sum->levels; j < end; j++)
+        if (is_eliminated(elimination, *j - first))
+            lr_add_means(elimination, &elimination->alpha, *j - first, -sum->u[*j], u);
+    find_moves(self, u);
+    for (const uint32_t *j = sum->levels; j < end; j++)
+        if (is_eliminated(elimination, *j - first))
+            add_level_part(self, *j - first, sum->u[*j]);
+}
+
+static void add_cluster(void *state, const ClusterSum *sum) {
+    Gatherer *self = state;
+    double *u = lr_outer_next(&self->outer);
+    for (size_t j = 0; j < self->hessian->matrix.count; j++)
+        u[j] = sum->u[self->hessian->index[j]];
+    if (self->elimination->count)
+        eliminate_levels(self, sum, u);
+    if (self->scatter->is_whitened)
+        lr_hessian_whiten(self->hessian, self->objective, u);
+    lr_outer_add(&self->outer);
+    self->scatter->groups += self->objective->rows.table->group_count > 0;
+}
+
+static bool gather_clusters(Gatherer *self, const double *theta) {
+    const Absorption *absorption = self->hessian->absorption;
+    const Matrix *matrix = &self->scatter->matrix;
+    const double weight = self->objective->design->weight;
+    if (!lr_sum_clusters(&(ClusterTask){
+            self->objective, theta, absorption ? absorption->alpha.x : NULL, add_cluster, self}))
         return false;
-    for (size_t a = 0; a < count; a++)
-        for (size_t b = a; b < count; b++)
-            row_of(scatter, self->entries[a])[self->entries[b]] +=
-                u[self->entries[a]] * u[self->entries[b]];
+    lr_outer_finish(&self->outer);
+    for (size_t i = 0; i < matrix->count; i++)
+        for (size_t j = i; j < matrix->count; j++)
+            row_of(matrix, i)[j] /= weight;
+    for (size_t l = 0; l < self->elimination->count; l++)
+        self->scatter->level_parts[l] /= weight;
     return true;
 }
 
-static void add_waiting(Gatherer *self) {
-    const Matrix gram = {self->scatter->matrix.x, self->waiting.width, self->waiting.width,
-                         self->scatter->matrix.stride};
-    if (self->waiting.count)
-        self->objective->executor->kernels->add_gram(&self->waiting, NULL, 1, &gram, self->scratch);
-    self->waiting.count = 0;
-}
-
-/* Clears the sum. */
-static void add_sum(Gatherer *self, double *sum) {
-    double *u = row_of(&self->waiting, self->waiting.count);
-    for (size_t j = 0; j < self->scatter->matrix.count; j++)
-        u[j] = sum[self->hessian->index[j]];
-    memset(sum, 0, self->sums.width * sizeof *sum);
-    if (self->scatter->is_whitened)
-        lr_hessian_whiten(self->hessian, self->objective, u);
-    if (!add_if_sparse(self, u) && ++self->waiting.count == GRAM_MAX_ROWS)
-        add_waiting(self);
-}
-
-static void add_row(const Gatherer *self, const Block *block, size_t row, double *sum) {
-    const Design *design = block->design;
-    if (self->hessian->absorption) {
-        lr_absorbed_row(block, row, self->hessian->absorption->alpha.x, self->x);
-        block->kernels->add_scaled(sum, block->slope[row], self->x, design->small_parameters);
-        return;
-    }
-    for (size_t output = 0; output < design->response->outputs; output++) {
-        const double slope = block->slope[output * block->stride + row];
-        block->kernels->add_scaled(sum, slope, row_of(&block->x.dense, row), design->width);
-        for (size_t c = 0; c < block->x.sparse_count; c++)
-            sum[ones_of(block, row)[c]] += slope;
-        sum += design->parameters;
-    }
-}
-
-static void take_rows(void *state, const Block *block) {
-    Gatherer *self = state;
-    lr_block_apply(block, self->theta, self->objective->loss, self->objective->threshold, NULL);
-    for (size_t i = 0; i < block->count; i++) {
-        const size_t group = group_of(block->records[i], block->layout),
-                     place = group - self->first;
-        self->scatter->groups += !self->is_seen[group];
-        self->is_seen[group] = true;
-        if (place < self->sums.count)
-            add_row(self, block, i, row_of(&self->sums, place));
-    }
-}
-
-/* A row with a count stands for so many, each of which is a group. */
-static void take_lone_rows(void *state, const Block *block) {
-    Gatherer *self = state;
-    lr_block_apply(block, self->theta, self->objective->loss, self->objective->threshold, NULL);
-    for (size_t i = 0; i < block->count; i++) {
-        block->slope[i] /= block->design->has_counts ? sqrt(block->weight[i]) : 1;
-        add_row(self, block, i, self->sums.x);
-        add_sum(self, self->sums.x);
-    }
-}
-
-static bool gather(Gatherer *self, Arena *arena) {
-    const Objective *objective = self->objective;
-    const size_t groups = objective->rows.table->group_count,
-                 width = round_up(self->scatter->matrix.count, VECTOR_WIDTH),
-                 size = self->hessian->absorption ? objective->design->small_parameters
-                                                  : theta_size(objective->design),
-                 count = groups ? smaller(groups, MOST_SUMS / size) : 1;
-    self->sums = (Matrix){NEW(arena, double, count *size), count, size, size};
-    self->entries = NEW(arena, size_t, width);
-    self->waiting = (Matrix){NEW(arena, double, GRAM_MAX_ROWS *width), 0, width, width};
-    self->is_seen = NEW(arena, bool, groups);
-    self->x = NEW(arena, double, objective->design->parameters);
-    self->scratch = NEW(arena, double, GRAM_MAX_ROWS *width);
-    Feeder feeder;
-    bool ok = lr_feeder_open(&feeder, objective->executor->context, &objective->rows,
-                             objective->design, &(lrtrain_settings){.shuffle = false}) &&
-              arena_ok(arena, error_of(objective));
-    if (ok && !groups)
-        ok = lr_feed_epoch(&feeder, take_lone_rows, self);
-    for (; ok && self->first < groups; self->first += count) {
-        ok = lr_feed_epoch(&feeder, take_rows, self);
-        for (size_t i = 0; i < count; i++)
-            add_sum(self, row_of(&self->sums, i));
-    }
-    add_waiting(self);
-    lr_feeder_close(&feeder);
-    for (size_t i = 0; ok && i < self->scatter->matrix.count * self->scatter->matrix.stride; i++)
-        self->scatter->matrix.x[i] /= objective->design->weight;
-    return ok;
-}
-
-bool lr_find_scatter(Scatter *scatter, const Objective *objective, Point *at,
-                     const Hessian *hessian, Arena *arena) {
-    *scatter = (Scatter){lr_new_square(hessian->matrix.count, arena),
-                         .is_whitened = hessian->is_reflected && !objective->design->is_remote};
-    if (!arena_ok(arena, error_of(objective)))
+/* The rows of a level scatter about their own mean β, which is no concern of the level's. What is
+ * left is one u for each level, with √q for the level itself and √q β for the rest, where q is the
+ * mean of the squared slopes. */
+static bool gather_levels(Gatherer *self, Point *at, Arena *arena) {
+    const Elimination *elimination = self->elimination;
+    LevelMeans beta;
+    if (!lr_eliminate_from_scatter(elimination, self->hessian, self->objective, at, &beta,
+                                   &self->scatter->matrix, arena))
         return false;
-    if (objective->rows.table->group_count || scatter->is_whitened)
-        return gather(&(Gatherer){scatter, objective, at->theta, .hessian = hessian}, arena);
-    /* Rows on their own need no order, and keep their categories sparse. */
+    for (size_t l = 0; l < elimination->count; l++) {
+        if (!is_eliminated(elimination, l))
+            continue;
+        const double root = sqrt(beta.diagonal[l]);
+        double *u = lr_outer_next(&self->outer);
+        lr_add_means(elimination, &beta, l, root, u);
+        lr_add_means(elimination, &elimination->alpha, l, -root, u);
+        find_moves(self, u);
+        add_level_part(self, l, root);
+        lr_outer_add(&self->outer);
+    }
+    lr_outer_finish(&self->outer);
+    return true;
+}
+
+/* Rows on their own need no order, and keep their categories sparse. */
+static bool find_from_grams(const Scatter *scatter, const Objective *objective, Point *at,
+                            const Hessian *hessian) {
     Hessian in_its_place = *hessian;
     in_its_place.matrix = scatter->matrix;
     if (!hessian->absorption)
@@ -145,4 +106,25 @@ bool lr_find_scatter(Scatter *scatter, const Objective *objective, Point *at,
         lr_gram_of_absorbed_rows(hessian->absorption, objective, at->theta, BY_SQUARED_SLOPE);
     lr_hessian_from_absorption(&in_its_place);
     return done;
+}
+
+bool lr_find_scatter(Scatter *scatter, const Objective *objective, Point *at,
+                     const Hessian *hessian, const Elimination *elimination, Arena *arena) {
+    const size_t size = hessian->matrix.count;
+    *scatter = (Scatter){lr_new_square(size, arena),
+                         .is_whitened = hessian->is_reflected && !objective->design->is_remote,
+                         .level_parts = NEW(arena, double, elimination->count)};
+    const bool goes_by_cluster = objective->rows.table->group_count || scatter->is_whitened;
+    if (!goes_by_cluster && !elimination->count)
+        return arena_ok(arena, error_of(objective)) &&
+               find_from_grams(scatter, objective, at, hessian);
+    Gatherer gatherer = {scatter,
+                         objective,
+                         hessian,
+                         elimination,
+                         lr_outer_open(&scatter->matrix, 1, objective->executor->kernels, arena),
+                         NEW(arena, double, size)};
+    return arena_ok(arena, error_of(objective)) &&
+           (goes_by_cluster ? gather_clusters(&gatherer, at->theta)
+                            : gather_levels(&gatherer, at, arena));
 }

@@ -16,8 +16,11 @@ enum { MOST_TESTED = 1000 };
 typedef struct {
     Objective objective; /* with the first class held, as the reference */
     Point at;
-    const Hessian *hessian; /* factored. Its rows are the terms that have a variance. */
+    const Hessian *hessian; /* factored. Its rows are the terms whose covariances can be had. */
     Hessian own;
+    Elimination elimination;
+    Matrix whole; /* where levels are eliminated: the rest of V without its factor, in both
+                     triangles */
     Scatter scatter;
     Pattern bread, meat; /* of R and S */
     Pattern unwhitened;  /* R or, if S is whitened, the corner of its sound levels */
@@ -30,8 +33,19 @@ typedef struct {
     Arena arena;
 } Variance;
 
+static inline bool has_errors_for_absorbed_levels(const Variance *variance) {
+    return !variance->absorbs && !variance->is_robust &&
+           !crosses_large_categories(variance->objective.design);
+}
+
 /* Close it even after a failure. */
 bool lr_variance_open(Variance *variance, const Fit *fit);
 void lr_variance_close(Variance *variance);
+
+/* covariance.c: the upper triangle of V, on the scale of training, for these rows of the Hessian.
+ * It is empty if the arena has failed. */
+Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena);
+/* Sets `whole`. */
+bool lr_find_whole_covariance(Variance *variance);
 
 #endif

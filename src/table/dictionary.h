@@ -45,6 +45,15 @@ static inline uint64_t hash_text(Text text) {
     return (hash ^ word) * HASH_FACTOR;
 }
 
+/* Texts of eight bytes are told apart by their hashes alone, so a pair of numbers can be its own.
+ */
+#define PAIR_TEXT ((Text){NULL, sizeof(uint64_t)})
+enum { FIRST_OF_PAIR_SHIFT = 32 };
+
+static inline uint64_t key_of_pair(size_t first, size_t second) {
+    return (uint64_t)first << FIRST_OF_PAIR_SHIFT | second;
+}
+
 static inline size_t first_slot(const Dictionary *dictionary, uint64_t hash) {
     return (size_t)((hash ^ hash >> 32) * HASH_FACTOR >> (64 - dictionary->slot_bits));
 }

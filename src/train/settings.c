@@ -17,7 +17,8 @@ lrtrain_settings lrtrain_default_settings(void) {
                               .threshold = 0.5,
                               .bias = true,
                               .scale = true,
-                              .shuffle = true};
+                              .shuffle = true,
+                              .level_errors = true};
 }
 
 static bool is_unset_or_at_least(double value, double least) {

@@ -1,0 +1,85 @@
+/* The covariance of two terms is the left half of one times the right half of the other, times V's
+ * factor. For a term's unit vector e, both halves are R⁻ᵀe or, for the sandwich, H⁻¹e and S H⁻¹e. A
+ * whitened S holds part of R⁻¹ already, which is then not solved for. */
+#include "fit/panels.h"
+#include "model/variance.h"
+
+typedef struct {
+    const Variance *variance;
+    const size_t *rows; /* of the Hessian */
+    Matrix lefts;       /* a row for each of those */
+    Matrix products;
+} Halves;
+
+static void find_lefts(const void *state, const Panel *panel) {
+    const Halves *self = state;
+    const Variance *variance = self->variance;
+    for (size_t v = 0; v < panel->count; v++)
+        panel->x[self->rows[panel->first + v] * PANEL_WIDTH + v] = 1;
+    lr_panel_solve_transposed(&variance->bread, panel->x);
+    if (variance->is_robust)
+        lr_panel_solve_upper(&variance->unwhitened, panel->x);
+    for (size_t v = 0; v < panel->count; v++)
+        for (size_t i = 0; i < self->lefts.width; i++)
+            row_of(&self->lefts, panel->first + v)[i] = panel->x[i * PANEL_WIDTH + v];
+}
+
+/* Fills the panel's columns, down to the diagonal. */
+static void multiply_halves(const void *state, const Panel *panel) {
+    const Halves *self = state;
+    const Variance *variance = self->variance;
+    const Matrix right = {variance->is_robust ? panel->spare : panel->x, self->lefts.width,
+                          PANEL_WIDTH, PANEL_WIDTH};
+    for (size_t v = 0; v < panel->count; v++)
+        for (size_t i = 0; i < self->lefts.width; i++)
+            panel->x[i * PANEL_WIDTH + v] = row_of(&self->lefts, panel->first + v)[i];
+    if (variance->is_robust)
+        lr_panel_multiply(&variance->meat, panel->x, right.x);
+    for (size_t i = 0; i < panel->first + panel->count; i++) {
+        double sums[PANEL_WIDTH] = {0};
+        variance->objective.executor->kernels->add_rows(&right, row_of(&self->lefts, i), sums);
+        memcpy(row_of(&self->products, i) + panel->first, sums, panel->count * sizeof *sums);
+    }
+}
+
+static bool for_each_term(const Halves *halves, PanelWork *work) {
+    return lr_for_each_panel(halves->variance->objective.executor, halves->lefts.count,
+                             halves->lefts.width, work, halves);
+}
+
+bool lr_find_whole_covariance(Variance *variance) {
+    const Matrix *inverse = &variance->elimination.inverse;
+    variance->whole =
+        variance->is_robust ? lr_new_square(inverse->count, &variance->arena) : *inverse;
+    if (!variance->is_robust)
+        return true;
+    if (!arena_ok(&variance->arena, error_of(&variance->objective)) ||
+        !for_each_term(&(Halves){variance, NULL, *inverse, variance->whole}, multiply_halves))
+        return false;
+    lr_mirror(&variance->whole);
+    return true;
+}
+
+static bool find_products(const Variance *variance, const size_t *rows, const Matrix *products,
+                          Arena *arena) {
+    const size_t count = products->count, size = variance->hessian->matrix.count;
+    if (!variance->elimination.count) {
+        const Halves halves = {
+            variance, rows, {NEW(arena, double, count *size), count, size, size}, *products};
+        return !arena->failed && for_each_term(&halves, find_lefts) &&
+               for_each_term(&halves, multiply_halves);
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = i; j < count; j++)
+            row_of(products, i)[j] = row_of(&variance->whole, rows[i])[rows[j]];
+    return true;
+}
+
+Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena) {
+    const Matrix covariance = lr_new_square(count, arena);
+    arena->failed = arena->failed || !find_products(variance, rows, &covariance, arena);
+    for (size_t i = 0; !arena->failed && i < count; i++)
+        for (size_t j = i; j < count; j++)
+            row_of(&covariance, i)[j] *= variance->factor;
+    return arena->failed ? (Matrix){0} : covariance;
+}
