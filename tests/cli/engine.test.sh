@@ -51,6 +51,13 @@ test_nearly_collinear_columns_beside_a_large_category() {
     has err 'robust errors of nearly collinear columns need the rows in one place'
 }
 
+test_levels_get_their_robust_errors() {
+    thirds
+    staff >staff.csv
+    agrees staff.csv -f 'y ~ x + who' --robust
+    same "$(grep -c std_error out)" 1021
+}
+
 test_formulas_and_descent_agree() {
     thirds
     agrees 0.csv 1.csv 2.csv -f 'log(body_mass_g) ~ . - year + sex:poly(bill_depth_mm, 2)' --baseline island=Dream

@@ -136,4 +136,12 @@ test_training_goes_on_from_a_saved_model() {
     refuses 2 perceptron data/exams.csv -m perceptron --optimizer accelerated
 }
 
+test_the_levels_of_a_large_category_have_their_intervals() {
+    staff >staff.csv
+    lrtrain staff.csv -f 'y ~ who' --robust --figure terms=figure.svg >/dev/null
+    lrtrain staff.csv -f 'y ~ who' --robust --report page.html >/dev/null
+    has figure.svg '95% intervals'
+    has page.html '95% intervals'
+}
+
 run_tests

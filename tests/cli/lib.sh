@@ -60,6 +60,15 @@ table() {
     }'
 }
 
+# A synthetic panel of 1,020 people, each with four rows, in 105 firms.
+staff() {
+    awk 'BEGIN {
+        print "who,firm,x,y"
+        for (i = 0; i < 4080; i++)
+            printf "p%d,f%d,%.3f,%.3f\n", i % 1020, i * i % 1009 % 105, sin(i), sin(i) + cos(7 * i)
+    }'
+}
+
 run_tests() {
     sed -n 's/^\(test_[a-z0-9_]*\)().*/\1/p' "$0" | while read -r test; do
         mkdir "$WORK/$test"

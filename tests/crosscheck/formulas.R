@@ -146,7 +146,24 @@ check_panel <- function(seed) {
   gap
 }
 
+# Every level's error, where the largest category is eliminated.
+check_levels <- function(seed) {
+  set.seed(seed)
+  person <- rep(1:1050, 4)
+  data <- data.frame(person = sprintf("p%04d", person), firm = sprintf("f%03d", sample(120, 4200, replace = TRUE)),
+                     a = round(rnorm(4200, 50), 3), year = sample(30, 4200, replace = TRUE))
+  data$y <- round(data$a + rnorm(1050)[person] + rnorm(4200) * (1 + person %% 3), 3)
+  write.csv(data, files$data, row.names = FALSE)
+  fit <- lm(y ~ a + firm + person, data)
+  errors <- list("--stats", "--robust", c("--cluster", "year"))[[seed]]
+  variance <- switch(seed, vcov(fit), sandwich::vcovHC(fit, "HC1"), sandwich::vcovCL(fit, data$year, "HC1"))
+  terms <- grep('"std_error":', run(files$data, "-f", "y ~ a + firm + person", errors, "--json"), value = TRUE)
+  if (length(terms) != nrow(variance)) Inf else max(abs(column(terms, "std_error") / sqrt(diag(variance)) - 1))
+}
+
 gaps <- vapply(seq_len(problems), check_formula, 0)
 panel_gaps <- vapply(1:6, check_panel, 0)
 cat(problems, "formulas: the largest gap is", max(gaps), "\n6 panels: the largest gap is", max(panel_gaps), "\n")
-quit(status = !isTRUE(max(gaps) < 1e-6 && max(panel_gaps) < 1e-5))
+level_gaps <- vapply(1:3, check_levels, 0)
+cat("3 panels with every level's error: the largest gap is", max(level_gaps), "\n")
+quit(status = !isTRUE(max(gaps, level_gaps) < 1e-6 && max(panel_gaps) < 1e-5))

@@ -57,6 +57,7 @@ void descent_tests(void);
 void optimizer_tests(void);
 void formula_tests(void);
 void level_tests(void);
+void level_error_tests(void);
 void alias_tests(void);
 void separated_level_tests(void);
 void path_tests(void);

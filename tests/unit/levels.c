@@ -98,18 +98,22 @@ static const lrtrain_result *fit_twins(const char *terms, Twins twins) {
     return fit;
 }
 
+static void compare_twins(const char *apart, const char *near, Twins twins) {
+    const lrtrain_result *wanted = fit_twins(apart, twins), *fit = fit_twins(near, twins);
+    REQUIRE(fit && wanted && !fit->no_stats && fit->term_count == wanted->term_count);
+    CHECK(fit->status == LRTRAIN_CONVERGED);
+    CHECK_NEAR(fit->terms[2].value * twins.nearness, wanted->terms[2].value, 1e-6);
+    CHECK_NEAR(fit->terms[2].std_error * twins.nearness / wanted->terms[2].std_error, 1, 1e-6);
+    for (size_t t = 3; t < fit->term_count; t += 50)
+        if (!isnan(wanted->terms[t].std_error))
+            CHECK_NEAR(fit->terms[t].std_error, wanted->terms[t].std_error, 1e-6);
+}
+
 static void check_twins(const char *apart, const char *near, Twins twins) {
     for (int variant = 0; variant < 4; variant++) {
         twins.has_classes = variant % 2;
         twins.cluster = variant / 2 ? "firm" : NULL;
-        const lrtrain_result *wanted = fit_twins(apart, twins), *fit = fit_twins(near, twins);
-        REQUIRE(fit && wanted && !fit->no_stats && fit->term_count == wanted->term_count);
-        CHECK(fit->status == LRTRAIN_CONVERGED);
-        CHECK_NEAR(fit->terms[2].value * twins.nearness, wanted->terms[2].value, 1e-6);
-        CHECK_NEAR(fit->terms[2].std_error * twins.nearness / wanted->terms[2].std_error, 1, 1e-6);
-        for (size_t t = 3; t < fit->term_count; t += 50)
-            if (!isnan(wanted->terms[t].std_error))
-                CHECK_NEAR(fit->terms[t].std_error, wanted->terms[t].std_error, 1e-6);
+        compare_twins(apart, near, twins);
     }
 }
 
@@ -119,6 +123,10 @@ static void nearly_collinear_columns_keep_their_robust_errors(void) {
 
 static void and_so_they_do_beside_large_categories(void) {
     check_twins("z + firm + who", "near + twice + firm + who", (Twins){300, .nearness = 0x1p-22});
+}
+
+static void and_beside_levels_that_could_be_eliminated(void) {
+    compare_twins("z + firm + who", "near + firm + who", (Twins){1020, .nearness = 0x1p-22});
 }
 
 static void and_beside_more_levels_than_a_hessian_holds(void) {
@@ -204,6 +212,7 @@ void level_tests(void) {
     RUN(absorbed_levels_get_their_errors);
     RUN(nearly_collinear_columns_keep_their_robust_errors);
     RUN(and_so_they_do_beside_large_categories);
+    RUN(and_beside_levels_that_could_be_eliminated);
     RUN(and_beside_more_levels_than_a_hessian_holds);
     RUN(a_combination_of_nearly_collinear_columns_is_left_out);
     RUN(nearly_collinear_levels_keep_their_errors);
