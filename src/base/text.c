@@ -30,9 +30,10 @@ int lr_compare_folded(Text a, Text b) {
 }
 
 const char *lr_find_word(Text text, const char *const *words) {
-    for (; text.size && *words; words++)
-        if (lower_case(*text.data) == lower_case(**words) &&
-            lr_compare_folded(text, text_of(*words)) == 0)
+    enum { CASE_BIT = 'a' - 'A' };
+    const int first = text.size ? *text.data | CASE_BIT : 0;
+    for (; first && *words; words++)
+        if (first == (**words | CASE_BIT) && lr_compare_folded(text, text_of(*words)) == 0)
             return *words;
     return NULL;
 }

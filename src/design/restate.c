@@ -133,7 +133,7 @@ static void put_record(Restatement *self, const void *record, double y, double w
         memcpy(copy, record, from->size);
     }
     if (self->cluster || self->splits)
-        memcpy(copy + to->size - sizeof group, &group, sizeof group);
+        set_group(copy, group, to);
     self->records.size += to->size;
 }
 
@@ -220,6 +220,23 @@ static void take_rows(lrtrain_table *table, Restatement *self) {
     table->group_count = self->cluster ? self->clusters.count : has_pairs ? new->group_count : 0;
 }
 
+/* In place, where nothing else changes. */
+static bool number_clusters(lrtrain_table *table, const Column *cluster, Flaw *flaw,
+                            lrtrain_error *error) {
+    Restatement self = {table, .cluster = cluster, .flaw = flaw};
+    for (size_t row = 0; row < table->rows && !flaw->cause.size; row++) {
+        char *record = table->store.memory.data + row * table->layout.size;
+        set_group(record, find_cluster(&self, record), &table->layout);
+        flaw->row = row;
+    }
+    table->is_restated = true;
+    table->group_count = table->info.clusters = self.clusters.count;
+    const bool done = arena_ok(&self.keys, error);
+    lr_dictionary_free(&self.clusters);
+    lr_arena_free(&self.keys);
+    return done;
+}
+
 bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weights,
                 lrtrain_context *context, Flaw *flaw) {
     const Schema *schema = table->schema;
@@ -229,6 +246,8 @@ bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weigh
         return true;
     if (table->remote)
         return table->remote->restate(table->remote, context, table);
+    if (!left && !splits && !weights && table->layout.has_group && is_in_memory(table))
+        return number_clusters(table, cluster, flaw, &context->error);
     Restatement self = {
         table,       lr_table_new(&context->error), left, splits, .cluster = cluster, weights,
         .flaw = flaw};
@@ -236,7 +255,7 @@ bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weigh
                         ? layout_of(schema->numbers, schema->codes,
                                     splits || weights || table->layout.weight_slot)
                         : table->layout;
-    layout.size += cluster || splits ? sizeof(double) : 0;
+    layout = cluster || splits ? with_group(layout) : layout;
     const uint64_t rows = (uint64_t)table->rows * (splits ? 2 : 1);
     const bool done =
         self.new &&lr_table_reset(self.new, context, layout, rows, rows, &context->error) &&

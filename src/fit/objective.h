@@ -31,6 +31,7 @@ typedef struct {
     const Subset *subset;    /* or NULL. θ is 0 outside it, so the scores need only its columns. */
     bool is_confined;        /* to the subset, so that the rest of the gradient is not found */
     const struct Quadratic *quadratic; /* of these rows, to save passes; or NULL */
+    struct KeptPairs *pairs;           /* of levels in these rows, likewise */
 } Objective;
 
 /* θ, and what has been measured there. */

@@ -62,7 +62,7 @@ static void put_in_order(Pairs *pairs, size_t levels, const Dictionary *seen, Ar
     lr_arena_free(&scratch);
 }
 
-bool lr_list_pairs(Pairs *pairs, const Objective *objective, Arena *arena) {
+static bool list_pairs(Pairs *pairs, const Objective *objective, Arena *arena) {
     const Design *design = objective->design;
     lrtrain_context *context = objective->executor->context;
     const bool crosses = crosses_large_categories(design);
@@ -76,4 +76,13 @@ bool lr_list_pairs(Pairs *pairs, const Objective *objective, Arena *arena) {
         put_in_order(pairs, design->parameters - design->small_parameters, &collector.seen, arena);
     lr_dictionary_free(&collector.seen);
     return done && arena_ok(arena, error_of(objective));
+}
+
+bool lr_list_pairs(Pairs *pairs, const Objective *objective, Arena *arena) {
+    KeptPairs *kept = objective->pairs;
+    if (!kept || objective->rows.stride > 1) /* a sample has only some of them */
+        return list_pairs(pairs, objective, arena);
+    kept->is_listed = kept->is_listed || list_pairs(&kept->pairs, objective, &kept->arena);
+    *pairs = kept->pairs;
+    return kept->is_listed;
 }

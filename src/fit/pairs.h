@@ -11,7 +11,15 @@ typedef struct {
     uint32_t *partners; /* which come after it, in rising order */
 } Pairs;
 
-/* Lists none if they are too many, or the rows are elsewhere. */
+/* Zero has listed none yet. */
+typedef struct KeptPairs {
+    Pairs pairs;
+    bool is_listed;
+    Arena arena;
+} KeptPairs;
+
+/* Lists none if they are too many, or the rows are elsewhere. They last as long as the objective's
+ * own do, or else the arena. */
 bool lr_list_pairs(Pairs *pairs, const Objective *objective, Arena *arena);
 
 /* For a pair that is listed. The search has no branch to mispredict but its length. */

@@ -43,8 +43,8 @@ Layout lr_packed_layout(const char *records, size_t count, Layout layout, Arena 
     }
     *packing = chosen;
     const size_t saved = layout.numbers * (sizeof(double) - sizeof(int32_t));
-    return (Layout){layout.size - saved, layout.numbers, layout.weight_slot,
-                    layout.code_offset - saved, packing};
+    return (Layout){layout.size - saved,        layout.numbers, layout.weight_slot,
+                    layout.code_offset - saved, packing,        layout.has_group};
 }
 
 bool lr_pack_records(char *records, size_t count, const Layout *from, const Layout *to,

@@ -269,6 +269,8 @@ void lr_lay_out_records(Reading *reading) {
             plan->slot = plan->storage == STORE_CODE ? reading->codes++ : reading->numbers++;
     }
     reading->layout = layout_of(reading->numbers, reading->codes, has_weights);
+    if (reading->options.cluster)
+        reading->layout = with_group(reading->layout);
     for (size_t i = 0; i < reading->dialect.width; i++)
         if (reading->fields[i].plan.role == ROLE_WEIGHTS)
             reading->fields[i].plan.slot = reading->layout.weight_slot;

@@ -45,12 +45,23 @@ typedef struct {
     size_t weight_slot; /* or 0 */
     size_t code_offset; /* in bytes */
     const Packing *packing;
+    bool has_group; /* or at least the room for one */
 } Layout;
 
 static inline Layout layout_of(size_t numbers, size_t codes, bool has_weights) {
     const size_t code_offset = (numbers + has_weights) * sizeof(double);
     return (Layout){code_offset + round_up(codes * sizeof(uint32_t), sizeof(double)),
-                    numbers + has_weights, has_weights ? numbers : 0, code_offset, NULL};
+                    numbers + has_weights,
+                    has_weights ? numbers : 0,
+                    code_offset,
+                    NULL,
+                    false};
+}
+
+static inline Layout with_group(Layout layout) {
+    layout.size += layout.has_group ? 0 : sizeof(double);
+    layout.has_group = true;
+    return layout;
 }
 
 static inline const void *record_at(const char *records, size_t index, const Layout *layout) {
@@ -80,6 +91,10 @@ static inline const uint32_t *codes_of(const void *record, const Layout *layout)
 static inline uint32_t group_of(const void *record, const Layout *layout) {
     return *(const uint32_t *)(const void *)((const char *)record + layout->size -
                                              sizeof(uint32_t));
+}
+
+static inline void set_group(char *record, uint32_t group, const Layout *layout) {
+    memcpy(record + layout->size - sizeof group, &group, sizeof group);
 }
 
 /* The distinct values of the target, until there are too many for classes. */

@@ -83,7 +83,8 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
                                              .loss = lr_loss(settings->model, settings->loss),
                                              .threshold = settings->threshold,
                                              .l2 = fmax(settings->l2, 0),
-                                             .l1 = fmax(settings->l1, 0)},
+                                             .l1 = fmax(settings->l1, 0),
+                                             .pairs = &trial->pairs},
                                .settings = *settings};
     if (!whole)
         settle_optimizer(study, &trial->problem);
@@ -97,12 +98,14 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
 
 void lr_trial_close(Trial *trial) {
     lr_driver_close(&trial->driver);
+    lr_arena_free(&trial->pairs.arena);
     lr_arena_free(&trial->arena);
 }
 
 Objective lr_trial_measure(const Trial *trial, Rows rows) {
     Objective objective = trial->problem.objective;
     objective.rows = rows;
+    objective.pairs = NULL;
     objective.l2 = objective.l1 = 0;
     return objective;
 }

@@ -26,6 +26,7 @@ void lr_study_close(Study *study);
 typedef struct {
     Expansion expansion;
     Design design;
+    KeptPairs pairs;
     Objective held_out;
     Problem problem;
     Driver driver;
