@@ -58,6 +58,10 @@ size_t lr_affordable_threads(const Executor *executor, size_t doubles) {
                    2 + executor->context->memory / 8 / (doubles * sizeof(double) + 1));
 }
 
+Workers lr_workers_of(const Executor *executor) {
+    return (Workers){executor->kernels, executor->crew, lr_affordable_threads(executor, 0)};
+}
+
 typedef struct {
     const Executor *executor;
     const Rows *rows;

@@ -88,6 +88,8 @@ void lr_executor_close(Executor *executor);
 /* For tasks that each hold so many doubles. */
 size_t lr_affordable_threads(const Executor *executor, size_t doubles);
 
+Workers lr_workers_of(const Executor *executor);
+
 /* The reply lasts until the next pass. NULL after a failure. */
 const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request);
 

@@ -33,7 +33,7 @@ static bool factor_and_mark(Hessian *hessian, const Objective *objective, const 
     for (size_t j = 0; j < factor->count; j++)
         if (aliases[hessian->terms[j] - terms])
             row_of(factor, j)[j] = 0;
-    lr_cholesky(factor, RAISE_NOISE_PIVOTS, hessian->scratch, kernels);
+    lr_cholesky(factor, RAISE_NOISE_PIVOTS, hessian->scratch, lr_workers_of(objective->executor));
     for (size_t j = 0; j < factor->count; j++) {
         double *row = row_of(factor, j) + j;
         if (aliases[hessian->terms[j] - terms] || !(is_too_little(*row * *row, hessian->terms[j]) ||

@@ -36,7 +36,8 @@ static bool solve_classes(const Objective *objective, const Matrix *factor, Poin
                           double *scratch) {
     const Kernels *kernels = objective->executor->kernels;
     const size_t size = factor->count, end = theta_size(objective->design);
-    if (lr_cholesky(factor, RAISE_NOISE_PIVOTS, scratch, kernels) < WEAK_PIVOT)
+    if (lr_cholesky(factor, RAISE_NOISE_PIVOTS, scratch, lr_workers_of(objective->executor)) <
+        WEAK_PIVOT)
         return false;
     memset(at->gradient, 0, size * sizeof(double)); /* the first class may be held */
     for (size_t first = size; first < end; first += size) {

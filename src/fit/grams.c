@@ -1,5 +1,6 @@
 /* A Hessian, or the like, from Gram matrices of all the parameters. */
 #include "fit/hessian.h"
+#include "fit/panels.h"
 #include "fit/quadratic.h"
 
 static size_t gram_size(const Design *design) {
@@ -105,24 +106,36 @@ static double block_cell(const Design *design, const double *grams, size_t k, si
     return sum;
 }
 
-static bool fill(Hessian *hessian, const Objective *objective, const Point *point,
-                 const double *grams) {
-    const Design *design = objective->design;
-    const size_t *index = hessian->index, size = design->parameters;
-    for (size_t i = 0; grams && i < hessian->matrix.count; i++) {
-        double *row = row_of(&hessian->matrix, i);
-        const double share = 1 / point->sums.weight;
+typedef struct {
+    const Hessian *hessian;
+    const Objective *objective;
+    const double *grams;
+    double share;
+} Filling;
+
+static void fill_rows(const void *state, const Panel *rows) {
+    const Filling self = *(const Filling *)state;
+    const Design *design = self.objective->design;
+    const size_t *index = self.hessian->index, size = design->parameters;
+    for (size_t i = rows->first; i < rows->first + rows->count; i++) {
+        double *row = row_of(&self.hessian->matrix, i);
         const size_t k = index[i] / size;
-        for (size_t j = i, l = k; j < hessian->matrix.count; j++) {
+        for (size_t j = i, l = k; j < self.hessian->matrix.count; j++) {
             while (index[j] >= (l + 1) * size)
                 l++;
-            row[j] = share *
-                     block_cell(design, grams, k, l,
+            row[j] = self.share *
+                     block_cell(design, self.grams, k, l,
                                 gram_cell(design, size, index[i] - k * size, index[j] - l * size));
         }
-        row[i] += ridge_of(objective, index[i]);
+        row[i] += ridge_of(self.objective, index[i]);
     }
-    return grams != NULL;
+}
+
+static bool fill(const Hessian *hessian, const Objective *objective, const Point *point,
+                 const double *grams) {
+    return grams &&
+           lr_for_each_panel(objective->executor, hessian->matrix.count, 0, fill_rows,
+                             &(Filling){hessian, objective, grams, 1 / point->sums.weight});
 }
 
 bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Request request) {

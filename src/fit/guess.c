@@ -87,7 +87,7 @@ bool lr_renew_guess(Guess *guess, Point *point) {
             row[a] += free[a] * ridge_of(objective, k * size + a);
         }
         lr_cholesky(&guess->factors[k], RAISE_NOISE_PIVOTS, guess->scratch,
-                    objective->executor->kernels);
+                    lr_workers_of(objective->executor));
     }
     return gram != NULL;
 }

@@ -176,7 +176,7 @@ void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule r
             *diagonal = 0;
     }
     const double in_order =
-        lr_cholesky(&hessian->matrix, rule, hessian->scratch, objective->executor->kernels);
+        lr_cholesky(&hessian->matrix, rule, hessian->scratch, lr_workers_of(objective->executor));
     hessian->least_pivot = least_pivot_of(hessian, objective);
     if (rule == RAISE_NOISE_PIVOTS && !(in_order >= hessian->least_pivot))
         hessian->least_pivot = in_order;

@@ -65,7 +65,7 @@ static bool solve_on_support(Lasso *lasso, double *scratch) {
         for (size_t b = a; b < count; b++)
             row_of(&lasso->factor, a)[b] = row_of(lasso->hessian, j)[lasso->support[b]];
     }
-    lr_cholesky(&lasso->factor, RAISE_NOISE_PIVOTS, scratch, lasso->kernels);
+    lr_cholesky(&lasso->factor, RAISE_NOISE_PIVOTS, scratch, (Workers){.kernels = lasso->kernels});
     lr_solve_transposed(&lasso->factor, lasso->step, lasso->kernels);
     lr_solve_upper(&lasso->factor, lasso->step, lasso->kernels);
     double length = 1;

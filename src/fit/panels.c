@@ -2,6 +2,8 @@
 
 #include "base/team.h"
 
+enum { PANELS_PER_THREAD = 2 }; /* that repay waking it */
+
 typedef struct {
     PanelWork *work;
     const void *state;
@@ -22,8 +24,8 @@ static bool do_panel(void *state, unsigned workspace, size_t task, lrtrain_error
 bool lr_for_each_panel(const Executor *executor, size_t count, size_t size, PanelWork *work,
                        const void *state) {
     const size_t tasks = divide_up(count, PANEL_WIDTH), cells = size * PANEL_WIDTH;
-    const unsigned workspaces =
-        workspaces_for(smaller(lr_affordable_threads(executor, 2 * cells), tasks));
+    const unsigned workspaces = workspaces_for(
+        smaller(lr_affordable_threads(executor, 2 * cells), tasks / PANELS_PER_THREAD));
     lrtrain_error *error = &executor->context->error;
     Arena arena = {0};
     PanelJob job = {work, state, count, cells, NEW(&arena, double, 2 * cells * workspaces)};

@@ -14,7 +14,7 @@ typedef struct {
 /* Runs beside those of other panels. */
 typedef void PanelWork(const void *state, const Panel *panel);
 
-/* For `count` vectors of `size` elements. */
+/* For `count` vectors of `size` elements, which is 0 if the work needs no room. */
 bool lr_for_each_panel(const Executor *executor, size_t count, size_t size, PanelWork *work,
                        const void *state);
 

@@ -92,8 +92,8 @@ static void factor(RowSpace *self) {
     memcpy(self->factor.x, self->k.x, self->k.count * self->k.stride * sizeof(double));
     for (size_t i = 0; i < self->whole.count; i++)
         row_of(&self->factor, i)[i] += mu(self) / self->whole.curvature[i];
-    self->least_pivot =
-        lr_cholesky(&self->factor, RAISE_NOISE_PIVOTS, self->scratch, self->whole.kernels);
+    self->least_pivot = lr_cholesky(&self->factor, RAISE_NOISE_PIVOTS, self->scratch,
+                                    lr_workers_of(self->objective->executor));
 }
 
 /* Returns the new cost. */

@@ -17,6 +17,7 @@ enum {
     VECTOR_WIDTH = 8,    /* widths are multiples of this, and arrays of rows are padded to one */
     TEXT_SLACK = 64,     /* text kernels may read this far before and after their text */
     GRAM_MAX_ROWS = 128, /* in one call */
+    BAND_ROWS = 4,       /* of factors, which share each load of what they multiply */
     WIDE_ROW = 512 /* from this width, a product has the same bits from records as from rows */
 };
 
@@ -134,10 +135,18 @@ typedef struct {
     void (*multiply)(const Matrix *rows, const double *theta, double *z);
     /* sum += Xᵀ factors */
     void (*add_rows)(const Matrix *rows, const double *factors, double *sum);
+    /* Likewise for a band of factors, each row of which has its own sum. The sums lie end to end.
+     */
+    void (*add_rows_by_band)(const Matrix *rows, const double *factors, size_t stride,
+                             double *sums);
     /* The upper triangle of `gram` += sign × Xᵀ diag(weight) X. Cells just below the diagonal
      * change too. `scratch` holds GRAM_MAX_ROWS × width. */
     void (*add_gram)(const Matrix *rows, const double *weight, double sign, const Matrix *gram,
                      double *scratch);
+    /* The same in two steps, so that threads can share the second by the rows of `gram`. */
+    void (*prepare_gram)(const Matrix *rows, const double *weight, double *scratch);
+    void (*add_gram_rows)(const Matrix *rows, Span part, double sign, const Matrix *gram,
+                          const double *scratch);
 
     /* These take any size. */
     double (*dot)(const double *a, const double *b, size_t size);

@@ -46,6 +46,27 @@ static void add_rows(const Matrix *rows, const double *factors, double *sum) {
         IN_STRIPS(rows->width, 8, add_strip, *rows, factors, sum, 1);
 }
 
+INLINE void add_band_strip(Matrix m, const double *factors, size_t stride, double *sums,
+                           size_t first, size_t vectors) {
+    Vec own[BAND_ROWS][REGISTERS / 8];
+    UNROLLED_FOR (size_t r = 0; r < BAND_ROWS; r++)
+        UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+            own[r][v] = load(sums + r * m.width + first + v * LANES);
+    for (size_t i = 0; i < m.count; i++)
+        UNROLLED_FOR (size_t r = 0; r < BAND_ROWS; r++)
+            UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+                own[r][v] = mul_add(splat(factors[r * stride + i]),
+                                    load(row_of(&m, i) + first + v * LANES), own[r][v]);
+    UNROLLED_FOR (size_t r = 0; r < BAND_ROWS; r++)
+        UNROLLED_FOR (size_t v = 0; v < vectors; v++)
+            store(sums + r * m.width + first + v * LANES, own[r][v]);
+}
+
+static void add_rows_by_band(const Matrix *rows, const double *factors, size_t stride,
+                             double *sums) {
+    IN_STRIPS(rows->width, REGISTERS / 8, add_band_strip, *rows, factors, stride, sums);
+}
+
 /* The Gram matrix is made in tiles that stay in registers: eight vectors for each panel of columns.
  */
 #define PANEL ((size_t)VECTOR_WIDTH)
@@ -54,7 +75,8 @@ static void add_rows(const Matrix *rows, const double *factors, double *sum) {
 #define TILE_PANELS (REGISTERS / 8 - 1)
 
 /* Copies √weight × X into panels of columns, each of which the products then read as one run. */
-INLINE void fill_panels(Matrix m, const double *weight, double *panels) {
+static void prepare_gram(const Matrix *rows, const double *weight, double *panels) {
+    const Matrix m = *rows;
     for (size_t i = 0; i < m.count; i++) {
         const double root = weight ? sqrt(weight[i]) : 1;
         for (size_t j = 0; j < m.width; j += PANEL)
@@ -86,11 +108,10 @@ INLINE void add_tile(const double *left, const double *right, size_t count, doub
     }
 }
 
-static void add_gram(const Matrix *rows, const double *weight, double sign, const Matrix *gram,
-                     double *scratch) {
+static void add_gram_rows(const Matrix *rows, Span part, double sign, const Matrix *gram,
+                          const double *scratch) {
     const Matrix m = *rows, out = *gram;
-    fill_panels(m, weight, scratch);
-    for (size_t row = 0; row < m.width; row += TILE_ROWS) {
+    for (size_t row = part.start; row < part.end; row += TILE_ROWS) {
         size_t column = row - row % PANEL;
         const double *left = scratch + column * m.count + row % PANEL;
         UNROLLED_FOR (size_t panels = TILE_PANELS; panels > 0; panels--)
@@ -98,6 +119,12 @@ static void add_gram(const Matrix *rows, const double *weight, double sign, cons
                 add_tile(left, scratch + column * m.count, m.count, sign,
                          row_of(&out, row) + column, out.stride, panels);
     }
+}
+
+static void add_gram(const Matrix *rows, const double *weight, double sign, const Matrix *gram,
+                     double *scratch) {
+    prepare_gram(rows, weight, scratch);
+    add_gram_rows(rows, (Span){0, (uint32_t)rows->width}, sign, gram, scratch);
 }
 
 static double dot(const double *a, const double *b, size_t size) {

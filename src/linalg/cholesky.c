@@ -1,6 +1,14 @@
 #include "linalg/triangle.h"
 
-enum { BAND = 64 };
+/* Threads share the rows below a band a stripe at a time, if there are enough for each. */
+enum { BAND = 64, STRIPE = 32, STRIPES_PER_THREAD = 4 };
+
+typedef struct {
+    const Kernels *kernels;
+    Matrix band, rest;
+    const double *prepared;
+    atomic_size_t next_row;
+} Update;
 
 /* Takes from row j what the rows of its band above it account for. */
 static void eliminate(const Matrix *a, size_t band, size_t j, const Kernels *kernels) {
@@ -22,7 +30,33 @@ static size_t first_touched(const Matrix *a, size_t band, size_t end) {
     return a->count;
 }
 
-double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const Kernels *kernels) {
+static void update_stripes(void *state) {
+    Update *update = state;
+    const size_t size = update->rest.count;
+    for (size_t row; (row = atomic_fetch_add(&update->next_row, STRIPE)) < size;)
+        update->kernels->add_gram_rows(&update->band,
+                                       (Span){(uint32_t)row, (uint32_t)smaller(row + STRIPE, size)},
+                                       -1, &update->rest, update->prepared);
+}
+
+/* Takes from the rows from `next` on what a finished band accounts for. */
+static void update_rest(const Matrix *a, size_t band, size_t next, double *scratch,
+                        Workers workers) {
+    const size_t size = round_up(a->count, VECTOR_WIDTH) - next,
+                 threads = smaller(workers.threads, size / STRIPE / STRIPES_PER_THREAD);
+    Update update = {workers.kernels,
+                     {row_of(a, band) + next, BAND, size, a->stride},
+                     {row_of(a, next) + next, size, size, a->stride},
+                     scratch,
+                     0};
+    workers.kernels->prepare_gram(&update.band, NULL, scratch);
+    if (threads > 1)
+        lr_crew_run(workers.crew, (unsigned)threads, update_stripes, &update);
+    else
+        update_stripes(&update);
+}
+
+double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, Workers workers) {
     const size_t size = matrix->count, padded = round_up(size, VECTOR_WIDTH);
     double *diagonal = scratch, least = 1;
     for (size_t j = 0; j < size; j++)
@@ -31,7 +65,7 @@ double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const 
         const size_t end = smaller(band + BAND, size);
         for (size_t j = band; j < end; j++) {
             double *row = row_of(matrix, j);
-            eliminate(matrix, band, j, kernels);
+            eliminate(matrix, band, j, workers.kernels);
             const double pivot = diagonal[j] > 0 ? row[j] / diagonal[j] : 0;
             least = pivot >= least ? least : pivot;
             const bool is_noise = !(pivot >= (rule == SKIP_WEAK_PIVOTS ? WEAK_PIVOT : NOISE_PIVOT));
@@ -44,12 +78,8 @@ double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const 
             row[j] = root;
         }
         const size_t next = first_touched(matrix, band, end);
-        if (next < size) {
-            const Matrix done = {row_of(matrix, band) + next, BAND, padded - next, matrix->stride};
-            const Matrix rest = {row_of(matrix, next) + next, padded - next, padded - next,
-                                 matrix->stride};
-            kernels->add_gram(&done, NULL, -1, &rest, scratch + padded);
-        }
+        if (next < size)
+            update_rest(matrix, band, next, scratch + padded, workers);
     }
     return least;
 }

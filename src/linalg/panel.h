@@ -7,6 +7,8 @@
 
 enum { PANEL_WIDTH = 4 * VECTOR_WIDTH };
 
+typedef double BandSums[BAND_ROWS][PANEL_WIDTH];
+
 /* Columns of a row that are mostly not 0. A lone cell has its value too, as the matrix is far away.
  */
 typedef struct {
@@ -17,11 +19,14 @@ typedef struct {
 typedef struct {
     Matrix matrix;
     const Kernels *kernels;
-    const CellRun *runs; /* which cover all the cells off the diagonal that are not 0 */
-    size_t *starts;      /* of each row's runs before the diagonal, and then of those after it */
+    /* Rows go in bands, each with a side before its square on the diagonal and a side after. A side
+     * that is mostly full is a block of columns, and any other is runs in its rows. */
+    Span *blocks;
+    const CellRun *runs;
+    size_t *starts; /* of each row's runs, for one side and then the other */
 } Pattern;
 
-/* Mirrors the matrix's upper triangle into the lower. Check the arena afterwards. */
+/* Mirrors the upper triangle of a padded matrix into the lower. Check the arena afterwards. */
 Pattern lr_pattern_of(const Matrix *matrix, const Kernels *kernels, Arena *arena);
 
 /* X ← R⁻ᵀX */

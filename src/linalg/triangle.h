@@ -3,7 +3,7 @@
 #ifndef LINALG_TRIANGLE_H
 #define LINALG_TRIANGLE_H
 
-#include "base/bounds.h"
+#include "base/crew.h"
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
@@ -24,8 +24,15 @@ static inline size_t cholesky_scratch_size(size_t size) {
     return (GRAM_MAX_ROWS + 1) * round_up(size, VECTOR_WIDTH);
 }
 
+/* What a factoring may use. The number of threads changes no bit. */
+typedef struct {
+    const Kernels *kernels;
+    Crew *crew; /* optional */
+    size_t threads;
+} Workers;
+
 /* Replaces A's upper triangle with R, and returns the least pivot. */
-double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, const Kernels *kernels);
+double lr_cholesky(const Matrix *matrix, PivotRule rule, double *scratch, Workers workers);
 
 /* Of the columns that were not skipped, and as a share of this diagonal. A near relation in which
  * the last columns have only small parts shows in no pivot, so the likeliest other order counts

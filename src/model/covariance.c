@@ -7,7 +7,7 @@
 typedef struct {
     const Variance *variance;
     const size_t *rows; /* of the Hessian */
-    Matrix lefts;       /* a row for each of those */
+    Matrix lefts;       /* a row for each of those, padded to whole bands */
     Matrix products;
 } Halves;
 
@@ -35,10 +35,13 @@ static void multiply_halves(const void *state, const Panel *panel) {
             panel->x[i * PANEL_WIDTH + v] = row_of(&self->lefts, panel->first + v)[i];
     if (variance->is_robust)
         lr_panel_multiply(&variance->meat, panel->x, right.x);
-    for (size_t i = 0; i < panel->first + panel->count; i++) {
-        double sums[PANEL_WIDTH] = {0};
-        variance->objective.executor->kernels->add_rows(&right, row_of(&self->lefts, i), sums);
-        memcpy(row_of(&self->products, i) + panel->first, sums, panel->count * sizeof *sums);
+    for (size_t band = 0; band < panel->first + panel->count; band += BAND_ROWS) {
+        BandSums sums = {{0}};
+        variance->objective.executor->kernels->add_rows_by_band(&right, row_of(&self->lefts, band),
+                                                                self->lefts.stride, *sums);
+        for (size_t i = 0; i < BAND_ROWS; i++)
+            memcpy(row_of(&self->products, band + i) + panel->first, sums[i],
+                   panel->count * sizeof(double));
     }
 }
 
@@ -65,7 +68,10 @@ static bool find_products(const Variance *variance, const size_t *rows, const Ma
     const size_t count = products->count, size = variance->hessian->matrix.count;
     if (!variance->elimination.count) {
         const Halves halves = {
-            variance, rows, {NEW(arena, double, count *size), count, size, size}, *products};
+            variance,
+            rows,
+            {NEW(arena, double, round_up(count, BAND_ROWS) * size), count, size, size},
+            *products};
         return !arena->failed && for_each_term(&halves, find_lefts) &&
                for_each_term(&halves, multiply_halves);
     }

@@ -149,8 +149,8 @@ static bool factor(Elimination *self, Hessian *hessian, const Objective *objecti
         hessian->squares[i] = row_of(matrix, i)[i];
     self->alpha = read_means(self, hessian, objective, &sums, &hessian->arena);
     subtract_levels(self, &self->alpha, matrix, &hessian->arena);
-    const double in_order =
-        lr_cholesky(matrix, RAISE_NOISE_PIVOTS, hessian->scratch, self->kernels);
+    const double in_order = lr_cholesky(matrix, RAISE_NOISE_PIVOTS, hessian->scratch,
+                                        lr_workers_of(objective->executor));
     hessian->least_pivot =
         fmin(in_order, lr_least_pivot(matrix, hessian->squares, hessian->work, self->kernels));
     return arena_ok(&hessian->arena, error_of(objective));

@@ -101,7 +101,8 @@ static double wald_statistic(const lrtrain_term *terms, const Fit *fit, const Va
     double *theta = NEW(&scratch, double, count),
            *room = NEW(&scratch, double, cholesky_scratch_size(count)), statistic = NAN;
     const Matrix covariance = lr_covariance_of(variance, rows, count, &scratch);
-    if (!scratch.failed && lr_cholesky(&covariance, RAISE_NOISE_PIVOTS, room, kernels) >=
+    if (!scratch.failed && lr_cholesky(&covariance, RAISE_NOISE_PIVOTS, room,
+                                       lr_workers_of(variance->objective.executor)) >=
                                (variance->scatter.groups ? WEAK_PIVOT : LEAST_PIVOT)) {
         for (size_t i = 0; i < count; i++)
             theta[i] = fit->solution.at.theta[variance->hessian->index[rows[i]]];

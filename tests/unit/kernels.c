@@ -75,7 +75,8 @@ static void both_factors_solve_the_normal_equations(void) {
             row_of(&columns, a)[i] = row_of(&x, i)[a];
     }
     CHECK(lr_cholesky(&factors[0], RAISE_NOISE_PIVOTS,
-                      NEW(&arena, double, cholesky_scratch_size(SIZE)), kernels) > 0.01);
+                      NEW(&arena, double, cholesky_scratch_size(SIZE)),
+                      (Workers){.kernels = kernels}) > 0.01);
     lr_reflect_rows(&factors[1], &columns, kernels);
     for (size_t f = 0; f < COUNT_OF(factors); f++) {
         lr_solve_transposed(&factors[f], sums[f], kernels);
