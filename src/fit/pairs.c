@@ -80,7 +80,7 @@ static bool list_pairs(Pairs *pairs, const Objective *objective, Arena *arena) {
 
 bool lr_list_pairs(Pairs *pairs, const Objective *objective, Arena *arena) {
     KeptPairs *kept = objective->pairs;
-    if (!kept || objective->rows.stride > 1) /* a sample has only some of them */
+    if (!kept)
         return list_pairs(pairs, objective, arena);
     kept->is_listed = kept->is_listed || list_pairs(&kept->pairs, objective, &kept->arena);
     *pairs = kept->pairs;

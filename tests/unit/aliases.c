@@ -112,20 +112,41 @@ static void a_near_relation_that_no_pivot_shows_costs_no_digits(void) {
 
 /* Each column has 1/1000 to itself, until the last, whose pivot is then all rounding but not weak.
  */
-static void an_exact_relation_that_no_pivot_shows_is_found(void) {
-    for (int table = 0; table < 16; table++) {
-        Buffer csv = {0};
-        lr_buffer_put(&csv, "a,b,c,d,y\n");
-        for (size_t i = 0; i < 200; i++) {
-            const double a = round(999 * normal()), u = round(999 * normal()),
-                         d = round(999 * normal());
-            lr_buffer_format(&csv, "%.0f,%.0f,%.0f,%.0f,%.3f\n", a, 1000 * a + u, 1000 * u + d, d,
-                             normal());
-        }
-        const lrtrain_result *fit = train_text(csv.data);
-        lr_buffer_free(&csv);
-        CHECK(fit && fit->left_out_count == 1 && isnan(theta_of(fit, "d")));
+static void check_hidden_relation(size_t rows, const char *formula) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "a,b,c,d,who,y\n");
+    for (size_t i = 0; i < rows; i++) {
+        const double a = round(999 * normal()), u = round(999 * normal()),
+                     d = round(999 * normal());
+        lr_buffer_format(&csv, "%.0f,%.0f,%.0f,%.0f,p%zu,%.3f\n", a, 1000 * a + u, 1000 * u + d, d,
+                         i % PEOPLE, normal());
     }
+    const lrtrain_result *fit =
+        train(read_text(csv.data, &(lrtrain_read_options){.formula = formula}), NULL);
+    lr_buffer_free(&csv);
+    CHECK(fit && fit->left_out_count == 1 && isnan(theta_of(fit, "d")));
+}
+
+static void an_exact_relation_that_no_pivot_shows_is_found(void) {
+    for (int table = 0; table < 16; table++)
+        check_hidden_relation(200, "y ~ a + b + c + d");
+    for (int table = 0; table < 4; table++)
+        check_hidden_relation(ROWS, "y ~ a + b + c + d + who");
+}
+
+/* Firms in a row, each linked to the next by one observation in very many. */
+static void a_number_that_a_weak_chain_of_levels_sets_is_left_out(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "who,firm,age,n,y\n");
+    for (size_t i = 0; i < (size_t)9 * FIRMS; i++) {
+        const size_t person = i / 3, firm = smaller(i / 9 + (i % 9 == 0), FIRMS - 1);
+        lr_buffer_format(&csv, "p%03zu,f%03zu,%zu,%d,%.3f\n", person, firm,
+                         person * person % 47 + firm, i % 9 ? 100000 : 1, normal());
+    }
+    const lrtrain_read_options options = {.formula = "y ~ who + firm + age", .weights = "n"};
+    const lrtrain_result *fit = train(read_text(csv.data, &options), NULL);
+    lr_buffer_free(&csv);
+    CHECK(fit && fit->left_out_count == 1 && isnan(theta_of(fit, "age")));
 }
 
 void alias_tests(void) {
@@ -137,4 +158,5 @@ void alias_tests(void) {
     RUN(such_a_part_is_fitted_in_full);
     RUN(a_near_relation_that_no_pivot_shows_costs_no_digits);
     RUN(an_exact_relation_that_no_pivot_shows_is_found);
+    RUN(a_number_that_a_weak_chain_of_levels_sets_is_left_out);
 }

@@ -1,7 +1,7 @@
 /* The kernels and factors, against plain loops and libm. */
 #include "check.h"
 
-#include "linalg/triangle.h"
+#include "linalg/panel.h"
 
 static Matrix random_matrix(size_t rows, size_t width) {
     const Matrix matrix = {NEW(&arena, double, (rows + VECTOR_WIDTH) * width), rows, width, width};
@@ -86,9 +86,62 @@ static void both_factors_solve_the_normal_equations(void) {
     }
 }
 
+/* Diagonal at first, as levels are; then sparse, and then full. Its diagonal outweighs the rest. */
+static Matrix patchy_matrix(size_t size) {
+    const Matrix matrix = lr_new_square(size, &arena);
+    generator = (Random){11};
+    for (size_t i = 0; i < size; i++) {
+        row_of(&matrix, i)[i] = (double)size;
+        for (size_t j = larger(i + 1, size / 8); j < size; j++)
+            if (j > size / 2 || random_below(&generator, 20) == 0)
+                row_of(&matrix, i)[j] = random_unit(&generator);
+    }
+    return matrix;
+}
+
+static void factor(const Matrix *matrix, Workers workers) {
+    double *scratch = NEW(&arena, double, cholesky_scratch_size(matrix->count));
+    CHECK(lr_cholesky(matrix, RAISE_NOISE_PIVOTS, scratch, workers) > 0.5);
+}
+
+static void threads_change_no_bit_of_a_factor(void) {
+    const Matrix alone = patchy_matrix(350), shared = patchy_matrix(350);
+    Crew crew = {0};
+    factor(&alone, (Workers){.kernels = lr_kernels(&context)});
+    factor(&shared, (Workers){lr_kernels(&context), &crew, 2});
+    lr_crew_dismiss(&crew);
+    size_t differences = 0;
+    for (size_t at = 0; at < alone.count * alone.stride; at++)
+        differences += alone.x[at] != shared.x[at];
+    CHECK(differences == 0);
+}
+
+static void a_panel_is_multiplied_and_solved_back(void) {
+    const Kernels *kernels = lr_kernels(&context);
+    for (size_t size = 89; size < 89 + BAND_ROWS; size++) {
+        const Matrix a = patchy_matrix(size), r = patchy_matrix(size),
+                     x = random_matrix(size, PANEL_WIDTH), y = random_matrix(size, PANEL_WIDTH);
+        factor(&r, (Workers){.kernels = kernels});
+        const Pattern of_a = lr_pattern_of(&a, kernels, &arena),
+                      of_r = lr_pattern_of(&r, kernels, &arena);
+        double forms[PANEL_WIDTH], squares[PANEL_WIDTH], worst = 0;
+        lr_panel_forms(&of_a, x.x, forms);
+        lr_panel_multiply(&of_a, x.x, y.x);
+        lr_panel_solve_transposed(&of_r, y.x);
+        lr_panel_squares(y.x, size, squares);
+        lr_panel_solve_upper(&of_r, y.x);
+        for (size_t at = 0; at < size * PANEL_WIDTH; at++)
+            worst = fmax(worst, fabs(y.x[at] - x.x[at]));
+        CHECK(worst < 1e-13);
+        CHECK_NEAR(forms[size % PANEL_WIDTH], squares[size % PANEL_WIDTH], 1e-13);
+    }
+}
+
 void kernel_tests(void) {
     RUN(cross_entropy_keeps_its_digits_at_any_score);
     RUN(products_match_plain_loops);
     RUN(exact_dot_survives_cancellation);
     RUN(both_factors_solve_the_normal_equations);
+    RUN(threads_change_no_bit_of_a_factor);
+    RUN(a_panel_is_multiplied_and_solved_back);
 }

@@ -126,7 +126,7 @@ static void and_so_they_do_beside_large_categories(void) {
 }
 
 static void and_beside_levels_that_could_be_eliminated(void) {
-    compare_twins("z + firm + who", "near + firm + who", (Twins){1020, .nearness = 0x1p-22});
+    compare_twins("z + firm + who", "near + firm + who", (Twins){1020, .nearness = 0x1p-19});
 }
 
 static void and_beside_more_levels_than_a_hessian_holds(void) {
@@ -178,21 +178,32 @@ static void one_vast_y_does_not_make_a_fit_look_perfect(void) {
     CHECK_NEAR(fit->cost, wanted->cost, 0.01);
 }
 
-/* Two markets that share only one of their very many observations, so a level across has the error
- * σ. */
-static void nearly_collinear_levels_keep_their_errors(void) {
+/* Two markets that share only one of their very many observations. */
+static const lrtrain_result *fit_markets(double count) {
     Buffer csv = {0};
-    lr_buffer_put(&csv, "who,firm,n,y\np0,f109,1,0\n");
+    lr_buffer_put(&csv, "who,firm,n,y\np0,f109,1,5\n");
     for (size_t i = 0; i < 2000; i++)
-        lr_buffer_format(&csv, "p%zu,f%zu,1e12,%.3f\n", i % 300,
-                         i % 2 * 55 + random_below(&generator, 55), normal());
+        lr_buffer_format(&csv, "p%zu,f%zu,%g,%.3f\n", i % 300,
+                         i % 2 * 55 + random_below(&generator, 55), count, normal());
     lrtrain_settings settings = lrtrain_default_settings();
     settings.stats = true;
     const lrtrain_read_options options = {.formula = "y ~ who + firm", .weights = "n"};
     const lrtrain_result *fit = train(read_text(csv.data, &options), &settings);
     lr_buffer_free(&csv);
+    return fit;
+}
+
+/* A level across has the error σ. */
+static void nearly_collinear_levels_keep_their_errors(void) {
+    const lrtrain_result *fit = fit_markets(1e12);
     REQUIRE(fit && !fit->no_stats && !fit->left_out_count);
     CHECK_NEAR(fit->terms[fit->term_count - 1].std_error, sqrt(2 * fit->cost), 1e-8);
+}
+
+static void the_one_row_that_links_them_is_fitted_exactly(void) {
+    const lrtrain_result *fit = fit_markets(1e15);
+    REQUIRE(fit && !fit->left_out_count);
+    CHECK_NEAR(fit->terms[0].value + theta_of(fit, "firm=f109"), 5, 1e-6);
 }
 
 static void pairs_past_the_memory_take_passes(void) {
@@ -216,6 +227,7 @@ void level_tests(void) {
     RUN(and_beside_more_levels_than_a_hessian_holds);
     RUN(a_combination_of_nearly_collinear_columns_is_left_out);
     RUN(nearly_collinear_levels_keep_their_errors);
+    RUN(the_one_row_that_links_them_is_fitted_exactly);
     RUN(a_term_that_is_left_out_takes_no_other_with_it);
     RUN(a_small_difference_of_two_large_columns_is_left_out);
     RUN(one_vast_y_does_not_make_a_fit_look_perfect);

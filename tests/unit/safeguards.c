@@ -1,5 +1,7 @@
 /* An input for each of the solvers' safeguards, on which the fit goes wrong without it. The tables
  * are synthetic. */
+#include "train/study.h"
+
 #include "check.h"
 
 #include <string.h>
@@ -261,7 +263,29 @@ static void the_rate_is_stable_on_the_longest_row(void) {
     CHECK(fit && fit->cost < fit->curve[0].cost);
 }
 
+/* Rounding decides which tables need this, so the step is made up. */
+static void a_late_step_proves_overlap_only_if_it_is_tiny(void) {
+    const lrtrain_settings settings = lrtrain_default_settings();
+    Study study;
+    Trial trial = {0};
+    REQUIRE(
+        lr_study_open(&study, &context, read_text("x,y\n1,0\n2,1\n3,0\n4,1\n", NULL), &settings) &&
+        lr_trial_open(&trial, &study, study.split.training, NULL) &&
+        lr_drive(&trial.driver, &trial.problem));
+    const Monitor *monitor = &trial.driver.monitor.monitor;
+    double step[VECTOR_WIDTH] = {0.01};
+    Iterate iterate = {&trial.driver.fit.solution.at, 5, true, .newton_step = step};
+    CHECK(monitor->judge(monitor, &iterate) == VERDICT_DONE);
+    iterate.epochs = 30;
+    CHECK(monitor->judge(monitor, &iterate) == VERDICT_GO_ON);
+    *step = 1e-6;
+    CHECK(monitor->judge(monitor, &iterate) == VERDICT_DONE);
+    lr_trial_close(&trial);
+    lr_study_close(&study);
+}
+
 void safeguard_tests(void) {
+    RUN(a_late_step_proves_overlap_only_if_it_is_tiny);
     RUN(a_flat_cost_is_no_proof_of_overlap);
     RUN(a_stale_hessian_is_renewed);
     RUN(slow_lbfgs_gives_way_to_newton);
