@@ -239,10 +239,10 @@ typedef struct {
     size_t patience;                 /* epochs with no new low on the held-out rows, or 0 */
     const lrtrain_model *init_model; /* in place of `init`; its terms are matched by name */
     lrtrain_trace trace;
-    size_t sample_rows;  /* about the most that each score's sample keeps */
-    bool robust;         /* standard errors; so they are with clusters or sampling weights */
-    lrtrain_firth firth; /* in a result, ALWAYS if it was used */
-    bool level_errors;   /* without it, categories of over 1,000 terms may get none, far sooner */
+    size_t sample_rows;     /* about the most that each score's sample keeps */
+    bool robust;            /* standard errors; so they are with clusters or sampling weights */
+    lrtrain_firth firth;    /* in a result, ALWAYS if it was used */
+    bool skip_level_errors; /* of categories with over 1,000 terms, wherever that saves time */
 } lrtrain_settings;
 
 lrtrain_settings lrtrain_default_settings(void);

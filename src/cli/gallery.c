@@ -107,9 +107,9 @@ bool plan_figures(Session *session, Runs *runs) {
             settings->trace = LRTRAIN_TRACE_PATH;
         if (has_page || is_asked_for(session, FIGURE_FIT) || is_asked_for(session, FIGURE_SCORES))
             settings->sample_rows = larger(SAMPLED_ROWS / runs->count, FEWEST_SAMPLED_ROWS);
-        /* A report only sums up a large category. */
-        settings->level_errors = is_given(&session->arguments, OPT_JSON) || has_page ||
-                                 is_asked_for(session, FIGURE_TERMS);
+        /* The printed report only sums up a large category. */
+        settings->skip_level_errors = !has_page && !is_asked_for(session, FIGURE_TERMS) &&
+                                      !is_given(&session->arguments, OPT_JSON);
         if (!settings->stats && is_asked_for(session, FIGURE_TERMS)) {
             settings->stats = true;
             settings->firth = LRTRAIN_FIRTH_NEVER; /* a figure must not change the fit */

@@ -15,7 +15,7 @@ typedef enum {
 } FigureKind;
 
 /* gallery.c. Before training: refuses a figure that cannot apply, and has the runs keep what the
- * others need. */
+ * outputs need. */
 bool plan_figures(Session *session, Runs *runs);
 /* Fills each --figure's file, and adds every figure that applies to the page, unless it is NULL. */
 bool draw_figures(Session *session, const Runs *runs, const Page *page);

@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "base/decimal.h"
 #include "cli/metrics.h"
+#include "design/restate.h"
 
 /* A cost that is nearer its minimum has the same six digits. */
 #define LEAST_PERCENT_SHOWN 5e-5
@@ -59,7 +60,7 @@ void put_data_facts(const Page *page, const Runs *runs) {
     if (filled)
         put_line(page, "", &test);
     lr_phrase_add(&target, "%s", lr_excerpt(text_of(result->target)).text);
-    if (runs->table->schema->has_proportions || strncmp(result->target, "cbind(", 6) == 0)
+    if (splits_rows(runs->table->schema))
         lr_phrase_add(&target, ": the chance of a success");
     else if (result->class_count == 2)
         lr_phrase_add(&target, ": %s (positive) against %s",

@@ -2,6 +2,8 @@
 
 /* So few zeros are quicker to multiply by than to pass over, if the run then has so many cells. */
 enum { LONGEST_GAP = 8, FEWEST_CELLS = 4 };
+/* A band is quicker to multiply whole if at least one cell in so many is not 0. */
+enum { BLOCK_SHARE = 8 };
 
 static void list_runs(const double *row, size_t first, size_t end, Buffer *runs) {
     for (size_t start = first; start < end; start++) {
@@ -31,7 +33,7 @@ static Span side_of(const Matrix *matrix, size_t band, Side side) {
                : (Span){(uint32_t)end_of_band(matrix, band), (uint32_t)matrix->count};
 }
 
-/* From a side's first cell that is not 0 to its last, if at least half are not; or else empty. */
+/* From a side's first cell that is not 0 to its last, if enough are not; or else empty. */
 static Span find_block(const Matrix *matrix, size_t band, Span side) {
     size_t start = side.end, end = side.start, cells = 0;
     for (size_t i = band; i < end_of_band(matrix, band); i++) {
@@ -43,8 +45,9 @@ static Span find_block(const Matrix *matrix, size_t band, Span side) {
             end = larger(end, j + 1);
         }
     }
-    return cells && 2 * cells >= BAND_ROWS * (end - start) ? (Span){(uint32_t)start, (uint32_t)end}
-                                                           : (Span){0, 0};
+    return cells && BLOCK_SHARE * cells >= BAND_ROWS * (end - start)
+               ? (Span){(uint32_t)start, (uint32_t)end}
+               : (Span){0, 0};
 }
 
 static Span *block_of(const Pattern *pattern, size_t row, Side side) {

@@ -20,7 +20,7 @@ typedef struct {
     Matrix matrix;
     const Kernels *kernels;
     /* Rows go in bands, each with a side before its square on the diagonal and a side after. A side
-     * that is mostly full is a block of columns, and any other is runs in its rows. */
+     * that is full enough is a block of columns, and any other is runs in its rows. */
     Span *blocks;
     const CellRun *runs;
     size_t *starts; /* of each row's runs, for one side and then the other */

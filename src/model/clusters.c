@@ -1,4 +1,5 @@
-/* A cluster's sum has a dense part for the small parameters, and a chain of its levels. */
+/* A cluster's sum is dense or, where most clusters lack most levels of the large categories, has a
+ * chain of those that it has. */
 #include "model/clusters.h"
 
 #include "design/feeder.h"
@@ -7,6 +8,8 @@
 
 /* About the most doubles that the sums take at a time. More clusters take more passes. */
 enum { MOST_SUMS = 1 << 23, DOUBLES_PER_LINK = 10 };
+/* Looking up a link takes as long as clearing and reading so many cells of a dense sum. */
+enum { CELLS_PER_LOOKUP = 4 };
 
 typedef struct {
     double sum;
@@ -16,8 +19,9 @@ typedef struct {
 
 typedef struct {
     const ClusterTask *task;
+    size_t dense_categories, dense_parameters; /* the first of each output's */
     size_t passes, pass; /* each takes the clusters whose number leaves it as the remainder */
-    Matrix small;        /* a row for each of those, with a run for each output */
+    Matrix dense;        /* a row for each of those, with a run for each output */
     uint32_t *heads;     /* of their chains, as a link's `next` */
     bool *has_rows;
     Dictionary places; /* of the links, by cluster and parameter */
@@ -47,18 +51,18 @@ static void add_to_level(Summer *self, size_t cluster, uint32_t parameter, doubl
 static void add_row(Summer *self, const Block *block, size_t row, size_t cluster) {
     const Design *design = block->design;
     const uint32_t *ones = ones_of(block, row);
-    double *sum = row_of(&self->small, cluster);
+    double *sum = row_of(&self->dense, cluster);
     if (self->task->alpha) {
         lr_absorbed_row(block, row, self->task->alpha, self->u);
         block->kernels->add_scaled(sum, block->slope[row], self->u, design->small_parameters);
         return;
     }
-    for (size_t k = 0; k < design->response->outputs; k++, sum += design->small_parameters) {
+    for (size_t k = 0; k < design->response->outputs; k++, sum += self->dense_parameters) {
         const double slope = block->slope[k * block->stride + row];
         block->kernels->add_scaled(sum, slope, row_of(&block->x.dense, row), design->width);
-        for (size_t c = 0; c < design->small_categories; c++)
+        for (size_t c = 0; c < self->dense_categories; c++)
             sum[ones[c]] += slope;
-        for (size_t c = design->small_categories; c < design->category_count; c++)
+        for (size_t c = self->dense_categories; c < design->category_count; c++)
             add_to_level(self, cluster, (uint32_t)(k * design->parameters) + ones[c], slope);
     }
 }
@@ -80,14 +84,18 @@ static void take_rows(void *state, const Block *block) {
     }
 }
 
-/* Leaves the cluster empty, and the levels of u at 0. */
+/* Leaves the cluster empty, and no chained level in u. */
 static void hand_over(const Summer *self, size_t cluster) {
     const Design *design = self->task->objective->design;
-    double *small = row_of(&self->small, cluster);
+    double *dense = row_of(&self->dense, cluster);
     size_t count = 0;
     for (size_t k = 0; k < design->response->outputs; k++)
-        memcpy(self->u + k * design->parameters, small + k * design->small_parameters,
-               design->small_parameters * sizeof *small);
+        memcpy(self->u + k * design->parameters, dense + k * self->dense_parameters,
+               self->dense_parameters * sizeof *dense);
+    for (size_t j = design->small_parameters; j < self->dense_parameters; j++) {
+        self->levels[count] = (uint32_t)j;
+        count += dense[j] != 0;
+    }
     for (uint32_t at = self->heads[cluster]; at; at = links_of(self)[at - 1].next) {
         const LevelSum *link = &links_of(self)[at - 1];
         self->u[link->parameter] = link->sum;
@@ -96,7 +104,7 @@ static void hand_over(const Summer *self, size_t cluster) {
     self->task->take(self->task->state, &(ClusterSum){self->u, self->levels, count});
     while (count)
         self->u[self->levels[--count]] = 0;
-    memset(small, 0, self->small.width * sizeof *small);
+    memset(dense, 0, self->dense.width * sizeof *dense);
     self->heads[cluster] = 0;
     self->has_rows[cluster] = false;
 }
@@ -118,37 +126,39 @@ static void take_lone_rows(void *state, const Block *block) {
     }
 }
 
-static size_t count_passes(const ClusterTask *task, size_t groups) {
+/* With no groups there is one dense sum, and so one pass. */
+static Summer plan_sums(const ClusterTask *task, size_t groups) {
     const Design *design = task->objective->design;
-    const double levels = (double)(design->parameters - design->small_parameters),
-                 per_row = (double)(design->category_count - design->small_categories),
-                 links = task->alpha
-                             ? 0
-                             : fmin((double)groups * levels, (double)design->rows * per_row);
-    return 1 + (size_t)((double)design->response->outputs *
-                        ((double)(groups * design->small_parameters) + DOUBLES_PER_LINK * links) /
-                        MOST_SUMS);
+    const double cells = (double)groups * (double)(design->parameters - design->small_parameters),
+                 lookups =
+                     (double)(design->rows * (design->category_count - design->small_categories));
+    const bool is_dense = !task->alpha && cells <= CELLS_PER_LOOKUP * lookups;
+    Summer self = {task, is_dense ? design->category_count : design->small_categories,
+                   is_dense ? design->parameters : design->small_parameters, .passes = 1};
+    const double doubles = (double)groups * (double)self.dense_parameters +
+                           (is_dense || task->alpha ? 0 : DOUBLES_PER_LINK * lookups);
+    self.passes += (size_t)((double)design->response->outputs * doubles / MOST_SUMS);
+    return self;
 }
 
 bool lr_sum_clusters(const ClusterTask *task) {
     const Objective *objective = task->objective;
     const Design *design = objective->design;
-    const size_t groups = objective->rows.table->group_count, passes = count_passes(task, groups),
-                 count = larger(divide_up(groups, passes), 1),
-                 width = design->response->outputs * design->small_parameters;
+    const size_t groups = objective->rows.table->group_count;
+    Summer self = plan_sums(task, groups);
+    const size_t count = larger(divide_up(groups, self.passes), 1),
+                 width = design->response->outputs * self.dense_parameters;
     Arena arena = {0};
-    Summer self = {task,
-                   passes,
-                   .small = {NEW(&arena, double, count *width), count, width, width},
-                   .heads = NEW(&arena, uint32_t, count),
-                   .has_rows = NEW(&arena, bool, count),
-                   .u = new_vector(objective, &arena),
-                   .levels = NEW(&arena, uint32_t, theta_size(design))};
+    self.dense = (Matrix){NEW(&arena, double, count *width), count, width, width};
+    self.heads = NEW(&arena, uint32_t, count);
+    self.has_rows = NEW(&arena, bool, count);
+    self.u = new_vector(objective, &arena);
+    self.levels = NEW(&arena, uint32_t, theta_size(design));
     Feeder feeder;
     bool ok = lr_feeder_open(&feeder, objective->executor->context, &objective->rows, design,
                              &(lrtrain_settings){.shuffle = false}) &&
               arena_ok(&arena, error_of(objective));
-    for (; ok && self.pass < passes; self.pass++) {
+    for (; ok && self.pass < self.passes; self.pass++) {
         ok = lr_feed_epoch(&feeder, groups ? take_rows : take_lone_rows, &self) &&
              buffer_ok(&self.links, error_of(objective));
         for (size_t cluster = 0; ok && cluster < count; cluster++)

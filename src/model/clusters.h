@@ -6,7 +6,7 @@
 
 typedef struct {
     const double *u; /* laid out as θ is */
-    /* The places in it of the large categories' levels that the cluster has. The others are 0. */
+    /* For one output: the places in it of the large categories' levels, but for some that are 0. */
     const uint32_t *levels;
     size_t level_count;
 } ClusterSum;

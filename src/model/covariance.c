@@ -8,7 +8,7 @@ typedef struct {
     const Variance *variance;
     const size_t *rows; /* of the Hessian */
     Matrix lefts;       /* a row for each of those, padded to whole bands */
-    Matrix products;
+    Matrix covariance;
 } Halves;
 
 static void find_lefts(const void *state, const Panel *panel) {
@@ -40,52 +40,22 @@ static void multiply_halves(const void *state, const Panel *panel) {
         variance->objective.executor->kernels->add_rows_by_band(&right, row_of(&self->lefts, band),
                                                                 self->lefts.stride, *sums);
         for (size_t i = 0; i < BAND_ROWS; i++)
-            memcpy(row_of(&self->products, band + i) + panel->first, sums[i],
-                   panel->count * sizeof(double));
+            for (size_t v = 0; v < panel->count; v++)
+                row_of(&self->covariance, band + i)[panel->first + v] =
+                    variance->factor * sums[i][v];
     }
-}
-
-static bool for_each_term(const Halves *halves, PanelWork *work) {
-    return lr_for_each_panel(halves->variance->objective.executor, halves->lefts.count,
-                             halves->lefts.width, work, halves);
-}
-
-bool lr_find_whole_covariance(Variance *variance) {
-    const Matrix *inverse = &variance->elimination.inverse;
-    variance->whole =
-        variance->is_robust ? lr_new_square(inverse->count, &variance->arena) : *inverse;
-    if (!variance->is_robust)
-        return true;
-    if (!arena_ok(&variance->arena, error_of(&variance->objective)) ||
-        !for_each_term(&(Halves){variance, NULL, *inverse, variance->whole}, multiply_halves))
-        return false;
-    lr_mirror(&variance->whole);
-    return true;
-}
-
-static bool find_products(const Variance *variance, const size_t *rows, const Matrix *products,
-                          Arena *arena) {
-    const size_t count = products->count, size = variance->hessian->matrix.count;
-    if (!variance->elimination.count) {
-        const Halves halves = {
-            variance,
-            rows,
-            {NEW(arena, double, round_up(count, BAND_ROWS) * size), count, size, size},
-            *products};
-        return !arena->failed && for_each_term(&halves, find_lefts) &&
-               for_each_term(&halves, multiply_halves);
-    }
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = i; j < count; j++)
-            row_of(products, i)[j] = row_of(&variance->whole, rows[i])[rows[j]];
-    return true;
 }
 
 Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena) {
-    const Matrix covariance = lr_new_square(count, arena);
-    arena->failed = arena->failed || !find_products(variance, rows, &covariance, arena);
-    for (size_t i = 0; !arena->failed && i < count; i++)
-        for (size_t j = i; j < count; j++)
-            row_of(&covariance, i)[j] *= variance->factor;
-    return arena->failed ? (Matrix){0} : covariance;
+    const size_t size = variance->hessian->matrix.count;
+    const Executor *executor = variance->objective.executor;
+    const Halves halves = {
+        variance,
+        rows,
+        {NEW(arena, double, round_up(count, BAND_ROWS) * size), count, size, size},
+        lr_new_square(count, arena)};
+    arena->failed = arena->failed ||
+                    !lr_for_each_panel(executor, count, size, find_lefts, &halves) ||
+                    !lr_for_each_panel(executor, count, size, multiply_halves, &halves);
+    return arena->failed ? (Matrix){0} : halves.covariance;
 }

@@ -26,21 +26,12 @@ double lr_dot_means(const Elimination *elimination, const LevelMeans *means, siz
     return sum;
 }
 
-double lr_form_of_means(const Elimination *elimination, const LevelMeans *means, size_t level,
-                        const Matrix *symmetric) {
-    const Pairs *pairs = &elimination->pairs;
-    double sum = 0;
-    for (size_t p = pairs->starts[level]; p < pairs->starts[level + 1]; p++) {
-        const size_t row = elimination->rows[pairs->partners[p]];
-        if (row != NO_ROW)
-            sum +=
-                means->by_pair[p] * lr_dot_means(elimination, means, level, row_of(symmetric, row));
-    }
-    for (size_t j = 0; j < means->small.width; j++)
-        sum += row_of(&means->small, level)[j] *
-               lr_dot_means(elimination, means, level,
-                            row_of(symmetric, elimination->first_small + j));
-    return sum;
+void lr_apply_inverse(const Elimination *elimination, const double *x, double *solution) {
+    const Matrix *inverse = &elimination->inverse;
+    memset(solution, 0, inverse->count * sizeof *solution);
+    for (size_t j = 0; j < inverse->count; j++)
+        if (x[j] != 0)
+            elimination->kernels->add_scaled(solution, x[j], row_of(inverse, j), inverse->count);
 }
 
 /* ---- From the sums of a pass ---- */
@@ -176,12 +167,15 @@ bool lr_eliminate(Elimination *elimination, Hessian *hessian, const Objective *o
          !(open_without_levels(&made, hessian, objective) &&
            factor(&made, hessian, objective, at))))
         return false;
-    if (hessian->least_pivot < WEAK_PIVOT) {
+    if (hessian->least_pivot < WEAK_PIVOT)
         lr_hessian_close(hessian);
-        return true;
-    }
-    made.inverse = lr_new_square(hessian->matrix.count, &hessian->arena);
-    *elimination = made;
+    else
+        *elimination = made;
+    return true;
+}
+
+bool lr_invert_for_levels(Elimination *elimination, Hessian *hessian, const Objective *objective) {
+    elimination->inverse = lr_new_square(hessian->matrix.count, &hessian->arena);
     return arena_ok(&hessian->arena, error_of(objective)) &&
-           lr_hessian_invert(hessian, objective, NULL, &made.inverse);
+           lr_hessian_invert(hessian, objective, NULL, &elimination->inverse);
 }

@@ -24,7 +24,7 @@ typedef struct {
     size_t *rows; /* in T, of each level of the other categories; or NO_ROW */
     size_t first_small;
     LevelMeans alpha;
-    Matrix inverse; /* T⁻¹, in both triangles */
+    Matrix inverse; /* T⁻¹, which only the levels' own errors need; or zero */
 } Elimination;
 
 #define NO_ROW SIZE_MAX
@@ -38,17 +38,19 @@ static inline bool is_eliminated(const Elimination *elimination, size_t level) {
  * digits, it eliminates none and leaves the Hessian closed. */
 bool lr_eliminate(Elimination *elimination, Hessian *hessian, const Objective *objective,
                   Point *at);
-/* Likewise reduces the Gram matrix of the rows' gradients, into a matrix that is 0. */
+/* Sets `inverse`. */
+bool lr_invert_for_levels(Elimination *elimination, Hessian *hessian, const Objective *objective);
+/* As the Hessian was, reduces the Gram matrix of the rows' gradients, into a matrix that is 0. */
 bool lr_eliminate_from_scatter(const Elimination *elimination, const Hessian *hessian,
                                const Objective *objective, Point *at, LevelMeans *means,
                                const Matrix *reduced, Arena *arena);
 
-/* For one level's means m, and vectors in the order of T: x += factor × m; mᵀx; and mᵀAm. */
+/* For one level's means m, and vectors in the order of T: x += factor × m, and mᵀx. */
 void lr_add_means(const Elimination *elimination, const LevelMeans *means, size_t level,
                   double factor, double *x);
 double lr_dot_means(const Elimination *elimination, const LevelMeans *means, size_t level,
                     const double *x);
-double lr_form_of_means(const Elimination *elimination, const LevelMeans *means, size_t level,
-                        const Matrix *symmetric);
+/* solution ← T⁻¹x, in a time that goes by the entries of x that are not 0. */
+void lr_apply_inverse(const Elimination *elimination, const double *x, double *solution);
 
 #endif

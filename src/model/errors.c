@@ -19,23 +19,21 @@ typedef struct {
 } Finder;
 
 /* In the file's units, the bias also undoes the centring. */
-static void write_combination(const Variance *variance, size_t row, double *c, size_t stride) {
+static void write_combination(const Variance *variance, size_t row, double *c) {
     const Hessian *hessian = variance->hessian;
     const size_t parameters = variance->objective.design->parameters;
     for (size_t i = 0; hessian->terms[row]->kind == TERM_BIAS && i < hessian->matrix.count; i++)
         if (hessian->index[i] / parameters == hessian->index[row] / parameters)
-            c[i * stride] = -hessian->terms[i]->center / hessian->terms[i]->scale;
-    c[row * stride] = 1;
+            c[i * PANEL_WIDTH] = -hessian->terms[i]->center / hessian->terms[i]->scale;
+    c[row * PANEL_WIDTH] = 1;
 }
 
-/* ---- By solving with R ---- */
-
-static void solve_for_terms(const void *state, const Panel *panel) {
+static void find_for_terms(const void *state, const Panel *panel) {
     const Finder *self = state;
     const Variance *variance = self->variance;
     double usual[PANEL_WIDTH], robust[PANEL_WIDTH];
     for (size_t v = 0; v < panel->count; v++)
-        write_combination(variance, panel->first + v, panel->x + v, PANEL_WIDTH);
+        write_combination(variance, panel->first + v, panel->x + v);
     lr_panel_solve_transposed(&variance->bread, panel->x);
     lr_panel_squares(panel->x, variance->hessian->matrix.count, usual);
     if (variance->is_robust) {
@@ -48,7 +46,7 @@ static void solve_for_terms(const void *state, const Panel *panel) {
 }
 
 /* Of one absorbed category. A level's part of H⁻¹ is 1 / L + αᵀS⁻¹α. */
-static void solve_for_levels(const void *state, const Panel *panel) {
+static void find_for_absorbed_levels(const void *state, const Panel *panel) {
     const Finder *self = state;
     const Hessian *hessian = self->variance->hessian;
     const Absorption *absorption = hessian->absorption;
@@ -66,61 +64,44 @@ static void solve_for_levels(const void *state, const Panel *panel) {
     }
 }
 
-/* ---- From V itself, where levels are eliminated ---- */
-
-static double form_of(const Matrix *symmetric, const double *c, const Kernels *kernels) {
-    double sum = 0;
-    for (size_t i = 0; i < symmetric->count; i++)
-        if (c[i] != 0)
-            sum += c[i] * kernels->dot(row_of(symmetric, i), c, symmetric->count);
-    return sum;
-}
-
-static void read_terms(const void *state, const Panel *panel) {
+/* Likewise with T, and the sandwich has the form of S at z = T⁻¹α. Making V first would be quicker,
+ * but would lose twice the digits to nearly collinear terms. */
+static void find_for_eliminated_levels(const void *state, const Panel *panel) {
     const Finder *self = state;
     const Variance *variance = self->variance;
     const Elimination *elimination = &variance->elimination;
-    double *c = panel->x;
-    for (size_t row = panel->first; row < panel->first + panel->count; row++) {
-        write_combination(variance, row, c, 1);
-        self->forms[variance->hessian->index[row]] =
-            (Forms){form_of(&variance->whole, c, elimination->kernels),
-                    form_of(&elimination->inverse, c, elimination->kernels)};
-        c += variance->whole.count;
+    const LevelMeans *means = &elimination->alpha;
+    const size_t size = elimination->inverse.count;
+    double *alpha = panel->spare, *z = alpha + size, usual[PANEL_WIDTH], robust[PANEL_WIDTH];
+    for (size_t v = 0, level = panel->first; v < panel->count; v++, level++) {
+        lr_add_means(elimination, means, level, 1, memset(alpha, 0, size * sizeof *alpha));
+        lr_apply_inverse(elimination, alpha, z);
+        usual[v] = 1 / means->diagonal[level] + lr_dot_means(elimination, means, level, z);
+        for (size_t i = 0; variance->is_robust && i < size; i++)
+            panel->x[i * PANEL_WIDTH + v] = z[i];
     }
+    if (variance->is_robust)
+        lr_panel_forms(&variance->meat, panel->x, robust);
+    for (size_t v = 0, level = panel->first; v < panel->count; v++, level++)
+        if (is_eliminated(elimination, level))
+            self->forms[variance->objective.design->small_parameters + level] = (Forms){
+                variance->is_robust ? variance->scatter.level_parts[level] + robust[v] : usual[v],
+                usual[v]};
 }
-
-static void read_levels(const void *state, const Panel *panel) {
-    const Finder *self = state;
-    const Variance *variance = self->variance;
-    const Elimination *elimination = &variance->elimination;
-    const LevelMeans *alpha = &elimination->alpha;
-    for (size_t l = panel->first; l < panel->first + panel->count; l++) {
-        if (!is_eliminated(elimination, l))
-            continue;
-        const double usual =
-            1 / alpha->diagonal[l] + lr_form_of_means(elimination, alpha, l, &elimination->inverse);
-        self->forms[variance->objective.design->small_parameters + l] = (Forms){
-            variance->is_robust ? variance->scatter.level_parts[l] +
-                                      lr_form_of_means(elimination, alpha, l, &variance->whole)
-                                : usual,
-            usual};
-    }
-}
-
-/* ---- Either way ---- */
 
 static bool find_forms(const Finder *finder) {
     const Variance *variance = finder->variance;
     const Executor *executor = variance->objective.executor;
-    const size_t size = variance->hessian->matrix.count, eliminated = variance->elimination.count;
     const Absorption *absorption = variance->hessian->absorption;
-    if (eliminated)
-        return lr_for_each_panel(executor, size, size, read_terms, finder) &&
-               lr_for_each_panel(executor, eliminated, 0, read_levels, finder);
-    return lr_for_each_panel(executor, size, size, solve_for_terms, finder) &&
-           (!absorption || !has_errors_for_absorbed_levels(variance) ||
-            lr_for_each_panel(executor, absorption->alpha.count, size, solve_for_levels, finder));
+    const size_t size = variance->hessian->matrix.count;
+    if (!lr_for_each_panel(executor, size, size, find_for_terms, finder))
+        return false;
+    if (absorption && has_errors_for_absorbed_levels(variance))
+        return lr_for_each_panel(executor, absorption->alpha.count, size, find_for_absorbed_levels,
+                                 finder);
+    return !variance->elimination.inverse.x ||
+           lr_for_each_panel(executor, variance->elimination.count, size,
+                             find_for_eliminated_levels, finder);
 }
 
 bool lr_find_standard_errors(const Variance *variance, lrtrain_term *terms, bool *has_zeros) {

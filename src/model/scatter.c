@@ -12,15 +12,6 @@ typedef struct {
     double *moves; /* T⁻¹ũ */
 } Gatherer;
 
-static void find_moves(const Gatherer *self, const double *u) {
-    const Matrix *inverse = &self->elimination->inverse;
-    memset(self->moves, 0, inverse->count * sizeof *self->moves);
-    for (size_t j = 0; j < inverse->count; j++)
-        if (u[j] != 0)
-            self->elimination->kernels->add_scaled(self->moves, u[j], row_of(inverse, j),
-                                                   inverse->count);
-}
-
 /* (a - b)² = a (a - 2b) + b², and S gives the last. */
 static void add_level_part(const Gatherer *self, size_t level, double u) {
     const Elimination *elimination = self->elimination;
@@ -36,7 +27,9 @@ static void eliminate_levels(const Gatherer *self, const ClusterSum *sum, double
     for (const uint32_t *j = sum->levels; j < end; j++)
         if (is_eliminated(elimination, *j - first))
             lr_add_means(elimination, &elimination->alpha, *j - first, -sum->u[*j], u);
-    find_moves(self, u);
+    if (!elimination->inverse.x)
+        return;
+    lr_apply_inverse(elimination, u, self->moves);
     for (const uint32_t *j = sum->levels; j < end; j++)
         if (is_eliminated(elimination, *j - first))
             add_level_part(self, *j - first, sum->u[*j]);
@@ -87,8 +80,10 @@ static bool gather_levels(Gatherer *self, Point *at, Arena *arena) {
         double *u = lr_outer_next(&self->outer);
         lr_add_means(elimination, &beta, l, root, u);
         lr_add_means(elimination, &elimination->alpha, l, -root, u);
-        find_moves(self, u);
-        add_level_part(self, l, root);
+        if (elimination->inverse.x) {
+            lr_apply_inverse(elimination, u, self->moves);
+            add_level_part(self, l, root);
+        }
         lr_outer_add(&self->outer);
     }
     lr_outer_finish(&self->outer);

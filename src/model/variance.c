@@ -12,7 +12,7 @@ static bool is_untested(const Objective *objective, const Feature *category) {
 
 static bool may_absorb(const Variance *self, const lrtrain_settings *settings) {
     const Design *design = self->objective.design;
-    bool may = !settings->level_errors || has_errors_for_absorbed_levels(self);
+    bool may = settings->skip_level_errors || has_errors_for_absorbed_levels(self);
     for (size_t c = design->small_categories; c < design->category_count; c++)
         may &= is_untested(&self->objective, design->categories[c]);
     return may || self->absorbs;
@@ -46,7 +46,10 @@ static bool find_hessian(Variance *self, const Fit *fit) {
     if (may_eliminate(self, settings) &&
         !lr_eliminate(&self->elimination, &self->own, &self->objective, &self->at))
         return false;
-    return self->elimination.count || find_own_hessian(self, lr_hessian_open_sparse);
+    if (!self->elimination.count)
+        return find_own_hessian(self, lr_hessian_open_sparse);
+    return settings->skip_level_errors ||
+           lr_invert_for_levels(&self->elimination, &self->own, &self->objective);
 }
 
 static void find_factor(Variance *self, const LossSums *sums) {
@@ -92,9 +95,6 @@ bool lr_variance_open(Variance *variance, const Fit *fit) {
     find_factor(variance, &fit->solution.at.sums);
     const Kernels *kernels = objective->executor->kernels;
     variance->meat = lr_pattern_of(&variance->scatter.matrix, kernels, &variance->arena);
-    if (variance->elimination.count)
-        return arena_ok(&variance->arena, error_of(objective)) &&
-               lr_find_whole_covariance(variance);
     variance->bread = lr_pattern_of(&variance->hessian->matrix, kernels, &variance->arena);
     Matrix levels = variance->hessian->matrix;
     levels.count = variance->hessian->sound_levels;

@@ -19,8 +19,6 @@ typedef struct {
     const Hessian *hessian; /* factored. Its rows are the terms whose covariances can be had. */
     Hessian own;
     Elimination elimination;
-    Matrix whole; /* where levels are eliminated: the rest of V without its factor, in both
-                     triangles */
     Scatter scatter;
     Pattern bread, meat; /* of R and S */
     Pattern unwhitened;  /* R or, if S is whitened, the corner of its sound levels */
@@ -45,7 +43,5 @@ void lr_variance_close(Variance *variance);
 /* covariance.c: the upper triangle of V, on the scale of training, for these rows of the Hessian.
  * It is empty if the arena has failed. */
 Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena);
-/* Sets `whole`. */
-bool lr_find_whole_covariance(Variance *variance);
 
 #endif

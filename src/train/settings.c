@@ -17,8 +17,7 @@ lrtrain_settings lrtrain_default_settings(void) {
                               .threshold = 0.5,
                               .bias = true,
                               .scale = true,
-                              .shuffle = true,
-                              .level_errors = true};
+                              .shuffle = true};
 }
 
 static bool is_unset_or_at_least(double value, double least) {

@@ -69,6 +69,7 @@ static void eliminated_levels_have_the_errors_of_the_whole_hessian(void) {
     check_against_whole_hessian(false, false, NULL);
     check_against_whole_hessian(true, true, NULL);
     check_against_whole_hessian(false, true, "firm");
+    check_against_whole_hessian(true, true, "kind");
 }
 
 /* A level's θ is a difference of two means, each of variance Σ e² / 2², with e = ±1 or ±2. */
@@ -96,7 +97,7 @@ static void doing_without_the_levels_errors_changes_no_other(void) {
             make_staff(false, (lrtrain_read_options){.formula = formulas[i], .cluster = "who"});
         lrtrain_settings settings = with_errors(true);
         const lrtrain_result *wanted = train(table, &settings);
-        settings.level_errors = false;
+        settings.skip_level_errors = true;
         const lrtrain_result *fit = train(table, &settings);
         REQUIRE(fit && wanted && wanted->test_count == 1 + i);
         check_errors(fit, wanted, 8);

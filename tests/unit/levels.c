@@ -127,6 +127,7 @@ static void and_so_they_do_beside_large_categories(void) {
 
 static void and_beside_levels_that_could_be_eliminated(void) {
     compare_twins("z + firm + who", "near + firm + who", (Twins){1020, .nearness = 0x1p-19});
+    compare_twins("z + who", "near + who", (Twins){1020, .nearness = 0x1p-11, .cluster = "who"});
 }
 
 static void and_beside_more_levels_than_a_hessian_holds(void) {
