@@ -7,8 +7,7 @@
 /* A robust variance below this share of the usual one is the rounding of 0. */
 #define LEAST_ROBUST_SHARE 1e-10
 
-/* Without V's factor. The second is from H⁻¹ alone, and so the same unless the errors are robust.
- */
+/* cᵀVc without V's factor, and cᵀH⁻¹c. They differ only if the errors are robust. */
 typedef struct {
     double own, usual;
 } Forms;

@@ -64,9 +64,9 @@ static bool gather_clusters(Gatherer *self, const double *theta) {
     return true;
 }
 
-/* The rows of a level scatter about their own mean β, which is no concern of the level's. What is
- * left is one u for each level, with √q for the level itself and √q β for the rest, where q is the
- * mean of the squared slopes. */
+/* For rows on their own. Weighed by their squared slopes, a level's rows have the weight q and the
+ * mean β. Their scatter about β leaves the level's own entry at 0, and so goes straight into S. The
+ * rest is as that of one cluster, with √q for the level and √q β for the other terms. */
 static bool gather_levels(Gatherer *self, Point *at, Arena *arena) {
     const Elimination *elimination = self->elimination;
     LevelMeans beta;

@@ -62,7 +62,7 @@ static void find_factor(Variance *self, const LossSums *sums) {
     self->rank = (double)(self->hessian->matrix.count +
                           (self->hessian->absorption ? self->hessian->absorption->rank : 0));
     for (size_t level = 0; level < self->elimination.count; level++)
-        self->rank += is_eliminated(&self->elimination, level);
+        self->rank += self->objective.free[design->small_parameters + level] != 0;
     self->degrees = !is_linear ? (double)INFINITY : groups > 0 ? groups - 1 : n - self->rank;
     self->noise = is_linear ? sums->squared_error * (n / design->weight) / (n - self->rank) : 1;
     self->factor =

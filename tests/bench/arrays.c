@@ -26,10 +26,10 @@ static bool read_arrays(FILE *file, Buffer *x, Buffer *y) {
 }
 
 /* NaN if it fails. */
-static double fit(const lrtrain_arrays *arrays, const lrtrain_settings *settings) {
-    lrtrain_context context = lrtrain_default_context();
-    lrtrain_table *table = lrtrain_table_from_arrays(&context, arrays);
-    lrtrain_result *result = table ? lrtrain_train(&context, table, settings) : NULL;
+static double fit(lrtrain_context *context, const lrtrain_arrays *arrays,
+                  const lrtrain_settings *settings) {
+    lrtrain_table *table = lrtrain_table_from_arrays(context, arrays);
+    lrtrain_result *result = table ? lrtrain_train(context, table, settings) : NULL;
     const double cost = result ? result->cost : (double)NAN;
     lrtrain_result_free(result);
     lrtrain_table_free(table);
@@ -44,6 +44,7 @@ int main(int count, char **words) {
     fclose(file);
     const lrtrain_arrays arrays = {y.size / sizeof(double), x.size / y.size, (const void *)x.data,
                                    .y = (const void *)y.data};
+    lrtrain_context context = lrtrain_default_context();
     lrtrain_settings settings = lrtrain_default_settings();
     settings.model = strcmp(words[1], "linear") == 0 ? LRTRAIN_LINEAR : LRTRAIN_LOGISTIC;
     settings.l2 = strtod(words[2], NULL);
@@ -51,7 +52,7 @@ int main(int count, char **words) {
     const double end = now() + LEAST_SECONDS;
     for (int round = 0; round < FEWEST_ROUNDS || now() < end; round++) {
         const double start = now();
-        cost = fit(&arrays, &settings);
+        cost = fit(&context, &arrays, &settings);
         best = fmin(best, now() - start);
     }
     printf("{\"seconds\": %g, \"cost\": %.17g}\n", best, cost);

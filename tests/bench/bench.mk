@@ -26,6 +26,7 @@ shape_jobs      = 1000000 5 2 2 panel
 shape_staff     = 150000 5 2 0 panel
 shape_stayers   = 150000 5 2 0 nested
 shape_clinic    = 4000 200 0 2 plain
+shape_square    = 6000 4000 0 0 plain
 shape_flat      = 200 4000 0 2 few
 tables = $(patsubst %,$(BENCH)/%.csv,$(1))
 
@@ -51,7 +52,7 @@ bench: $(BENCH)/stages $(call tables,tall text classes quoted semicolon crlf gap
 	sh tests/bench/run.sh $(BENCH)
 
 bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to install
-bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear small)
+bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear square small)
 bench-peers: $(BENCH)/arrays $(call tables,sparse genes hundred wages jobs staff stayers clinic flat)
 	RSCRIPT='$(RSCRIPT)' $(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)
 

@@ -51,6 +51,7 @@ WORKS = {
     "logistic-wide": ("wide", "train", "lbfgs", cost, 1e-7),
     "softmax": ("classes", "train -m logistic", "lbfgs", cost, 1e-7),
     "least-squares": ("linear", "train", "normal", cost, 1e-7),
+    "least-squares-wide": ("square", "train", "cholesky", cost, 1e-7),
     "batch": ("tall", "train --lr 0.5 --epochs 100", "batch", cost, 1e-7),
     "stochastic": ("tall", "train --mode sgd --epochs 10", "sgd", cost, 0),
     "perceptron": ("tall", "train -m perceptron --epochs 10", "perceptron", cost, 0),

@@ -13,7 +13,7 @@ import warnings
 import numpy as np
 import polars as pl
 from glum import GeneralizedLinearRegressor
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression, Perceptron, RidgeCV, SGDClassifier
 
@@ -72,6 +72,13 @@ def normal():
     gram = x.T @ x - len(x) * np.outer(mean, mean)
     theta = np.linalg.solve(gram, x.T @ y - len(x) * mean * y_mean)
     return lambda: np.mean((x @ theta + y_mean - mean @ theta - y) ** 2) / 2
+
+
+def cholesky():
+    x, y = read()
+    factor = linalg.cho_factor(x.T @ x, check_finite=False)
+    theta = linalg.cho_solve(factor, x.T @ y, check_finite=False)
+    return lambda: np.mean((x @ theta + y.mean() - y) ** 2) / 2
 
 
 def dual():
@@ -160,8 +167,8 @@ fit = {
     "newton": lambda: classify(LogisticRegression(C=np.inf, solver="newton-cholesky")),
     "sgd": lambda: classify(SGDClassifier("log_loss", max_iter=10, tol=None, random_state=1)),
     "perceptron": lambda: classify(Perceptron(max_iter=10, tol=None, random_state=1)),
-    **{own.__name__: own
-       for own in (glum, normal, dual, ridge_path, batch, ridge, sparse_sgd, grid, products)},
+    **{own.__name__: own for own in (glum, normal, cholesky, dual, ridge_path, batch, ridge,
+                                     sparse_sgd, grid, products)},
 }[peer]
 times = []
 while len(times) < FEWEST_ROUNDS or sum(times) < LEAST_SECONDS:
