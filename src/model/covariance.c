@@ -11,17 +11,31 @@ typedef struct {
     Matrix covariance;
 } Halves;
 
-static void find_lefts(const void *state, const Panel *panel) {
-    const Halves *self = state;
-    const Variance *variance = self->variance;
+static void load_lefts(const Halves *self, const Panel *panel) {
     for (size_t v = 0; v < panel->count; v++)
-        panel->x[self->rows[panel->first + v] * PANEL_WIDTH + v] = 1;
-    lr_panel_solve_transposed(&variance->bread, panel->x);
-    if (variance->is_robust)
-        lr_panel_solve_upper(&variance->unwhitened, panel->x);
+        for (size_t i = 0; i < self->lefts.width; i++)
+            panel->x[i * PANEL_WIDTH + v] = row_of(&self->lefts, panel->first + v)[i];
+}
+
+static void store_lefts(const Halves *self, const Panel *panel) {
     for (size_t v = 0; v < panel->count; v++)
         for (size_t i = 0; i < self->lefts.width; i++)
             row_of(&self->lefts, panel->first + v)[i] = panel->x[i * PANEL_WIDTH + v];
+}
+
+static void start_lefts(const void *state, const Panel *panel) {
+    const Halves *self = state;
+    for (size_t v = 0; v < panel->count; v++)
+        panel->x[self->rows[panel->first + v] * PANEL_WIDTH + v] = 1;
+    lr_panel_solve_transposed(&self->variance->bread, panel->x);
+    store_lefts(self, panel);
+}
+
+static void finish_robust_lefts(const void *state, const Panel *panel) {
+    const Halves *self = state;
+    load_lefts(self, panel);
+    lr_panel_solve_upper(&self->variance->unwhitened, panel->x);
+    store_lefts(self, panel);
 }
 
 /* Fills the panel's columns, down to the diagonal. */
@@ -30,9 +44,7 @@ static void multiply_halves(const void *state, const Panel *panel) {
     const Variance *variance = self->variance;
     const Matrix right = {variance->is_robust ? panel->spare : panel->x, self->lefts.width,
                           PANEL_WIDTH, PANEL_WIDTH};
-    for (size_t v = 0; v < panel->count; v++)
-        for (size_t i = 0; i < self->lefts.width; i++)
-            panel->x[i * PANEL_WIDTH + v] = row_of(&self->lefts, panel->first + v)[i];
+    load_lefts(self, panel);
     if (variance->is_robust)
         lr_panel_multiply(&variance->meat, panel->x, right.x);
     for (size_t band = 0; band < panel->first + panel->count; band += BAND_ROWS) {
@@ -46,16 +58,43 @@ static void multiply_halves(const void *state, const Panel *panel) {
     }
 }
 
-Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena) {
+/* With U from the QR factors of the R⁻ᵀe, the combinations U⁻ᵀθ have orthonormal halves. */
+static void decorrelate(const Matrix *lefts, double *theta, const Kernels *kernels, Arena *arena) {
+    const Matrix u = lr_new_square(lefts->count, arena);
+    Matrix spent = *lefts;
+    spent.x = lr_arena_copy(arena, lefts->x, lefts->count * lefts->stride * sizeof(double));
+    if (arena->failed)
+        return;
+    lr_reflect_rows(&u, &spent, kernels);
+    lr_solve_transposed(&u, theta, kernels);
+    for (size_t j = 0; j < u.count; j++) {
+        double *left = row_of(lefts, j);
+        for (size_t k = 0; k < j; k++)
+            kernels->add_scaled(left, -row_of(&u, k)[j], row_of(lefts, k), lefts->width);
+        for (size_t i = 0; i < lefts->width; i++)
+            left[i] /= row_of(&u, j)[j];
+    }
+}
+
+static void for_each_term(const Halves *halves, PanelWork *work, Arena *arena) {
+    arena->failed =
+        arena->failed || !lr_for_each_panel(halves->variance->objective.executor,
+                                            halves->lefts.count, halves->lefts.width, work, halves);
+}
+
+Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count,
+                        double *decorrelated, Arena *arena) {
     const size_t size = variance->hessian->matrix.count;
-    const Executor *executor = variance->objective.executor;
     const Halves halves = {
         variance,
         rows,
         {NEW(arena, double, round_up(count, BAND_ROWS) * size), count, size, size},
         lr_new_square(count, arena)};
-    arena->failed = arena->failed ||
-                    !lr_for_each_panel(executor, count, size, find_lefts, &halves) ||
-                    !lr_for_each_panel(executor, count, size, multiply_halves, &halves);
+    for_each_term(&halves, start_lefts, arena);
+    if (decorrelated)
+        decorrelate(&halves.lefts, decorrelated, variance->objective.executor->kernels, arena);
+    if (variance->is_robust)
+        for_each_term(&halves, finish_robust_lefts, arena);
+    for_each_term(&halves, multiply_halves, arena);
     return arena->failed ? (Matrix){0} : halves.covariance;
 }

@@ -4,9 +4,6 @@
 
 #include "fit/panels.h"
 
-/* A robust variance below this share of the usual one is the rounding of 0. */
-#define LEAST_ROBUST_SHARE 1e-10
-
 /* cᵀVc without V's factor, and cᵀH⁻¹c. They differ only if the errors are robust. */
 typedef struct {
     double own, usual;
@@ -114,9 +111,8 @@ bool lr_find_standard_errors(const Variance *variance, lrtrain_term *terms, bool
         for (size_t j = term->parameter; j < theta_size(design); j += design->parameters) {
             if (finder.forms[j].usual == 0)
                 continue;
-            const double own = finder.forms[j].own * variance->factor,
-                         usual = finder.forms[j].usual * variance->noise / design->weight;
-            const bool is_zero = variance->is_robust && own < LEAST_ROBUST_SHARE * usual;
+            const double own = finder.forms[j].own * variance->factor;
+            const bool is_zero = is_rounding(variance, own, finder.forms[j].usual);
             terms[j].std_error = is_zero ? (double)NAN : sqrt(own) / term->scale;
             *has_zeros |= is_zero;
         }

@@ -3,6 +3,7 @@
 #include "design/survey.h"
 #include "model/distributions.h"
 #include "model/errors.h"
+#include "model/wald.h"
 
 /* Descent looks for neither collinear columns nor the very optimum. Its Hessian must have no
  * smaller pivot than this, and it must end within this square of a standard error from the optimum.
@@ -87,33 +88,6 @@ static bool test_terms(const Variance *variance, lrtrain_term *terms) {
     return true;
 }
 
-/* Wald's θᵀV⁻¹θ for these rows of the Hessian, or NaN where V has no inverse, as with few clusters.
- */
-static double wald_statistic(const lrtrain_term *terms, const Fit *fit, const Variance *variance,
-                             const size_t *rows, size_t count, Arena *arena) {
-    const Kernels *kernels = variance->objective.executor->kernels;
-    if (count > MOST_TESTED || (variance->scatter.groups && count >= variance->scatter.groups))
-        return NAN;
-    for (size_t i = 0; i < count; i++)
-        if (isnan(terms[variance->hessian->index[rows[i]]].std_error))
-            return NAN;
-    Arena scratch = {0};
-    double *theta = NEW(&scratch, double, count),
-           *room = NEW(&scratch, double, cholesky_scratch_size(count)), statistic = NAN;
-    const Matrix covariance = lr_covariance_of(variance, rows, count, &scratch);
-    if (!scratch.failed && lr_cholesky(&covariance, RAISE_NOISE_PIVOTS, room,
-                                       lr_workers_of(variance->objective.executor)) >=
-                               (variance->scatter.groups ? WEAK_PIVOT : LEAST_PIVOT)) {
-        for (size_t i = 0; i < count; i++)
-            theta[i] = fit->solution.at.theta[variance->hessian->index[rows[i]]];
-        lr_solve_transposed(&covariance, theta, kernels);
-        statistic = kernels->dot(theta, theta, count);
-    }
-    arena->failed |= scratch.failed;
-    lr_arena_free(&scratch);
-    return statistic;
-}
-
 /* The rows of the Hessian in this group or, if it is NULL, in any but the bias's. */
 static size_t list_rows(const Hessian *hessian, const char *group, size_t *rows) {
     size_t count = 0;
@@ -134,8 +108,8 @@ static void test_groups(const Fit *fit, const Variance *variance, Statistics *st
             continue;
         group = lr_term_group(&design->terms[t]);
         const size_t count = list_rows(variance->hessian, group, rows);
-        const double wald = count > 1 ? wald_statistic(statistics->terms, fit, variance, rows,
-                                                       count, arena)
+        const double wald = count > 1 ? lr_wald_statistic(variance, fit->solution.at.theta,
+                                                          statistics->terms, rows, count, arena)
                                       : (double)NAN,
                      df = (double)count;
         if (!isnan(wald))
@@ -164,9 +138,10 @@ static void sum_up_linear(const Fit *fit, const Variance *variance, const Statis
     if (slopes > 0 && !variance->is_robust)
         metrics->f_statistic = (1 - left) / left * residual / slopes;
     else if (slopes > 0 && variance->rank == (double)variance->hessian->matrix.count)
-        metrics->f_statistic = wald_statistic(statistics->terms, fit, variance, rows,
-                                              list_rows(variance->hessian, NULL, rows), arena) /
-                               slopes;
+        metrics->f_statistic =
+            lr_wald_statistic(variance, fit->solution.at.theta, statistics->terms, rows,
+                              list_rows(variance->hessian, NULL, rows), arena) /
+            slopes;
 }
 
 /* The null model has only a bias, or without one, nothing. */
@@ -196,7 +171,7 @@ static void keep_covariance(const Variance *variance, Covariance *kept, size_t *
         rows[row] = row;
     *kept = (Covariance){NEW(arena, double, size *size), variance->degrees, sqrt(variance->noise)};
     const Matrix covariance =
-        lr_covariance_of(variance, rows, variance->hessian->matrix.count, arena);
+        lr_covariance_of(variance, rows, variance->hessian->matrix.count, NULL, arena);
     for (size_t i = 0; i < covariance.count; i++)
         for (size_t j = i; j < covariance.count; j++)
             kept->cells[index[i] * size + index[j]] = kept->cells[index[j] * size + index[i]] =

@@ -12,6 +12,8 @@
 
 /* A joint test takes the cube of its coefficients in time. */
 enum { MOST_TESTED = 1000 };
+/* A robust variance below this share of the usual one is the rounding of 0. */
+#define LEAST_ROBUST_SHARE 1e-10
 
 typedef struct {
     Objective objective; /* with the first class held, as the reference */
@@ -41,7 +43,15 @@ bool lr_variance_open(Variance *variance, const Fit *fit);
 void lr_variance_close(Variance *variance);
 
 /* covariance.c: the upper triangle of V, on the scale of training, for these rows of the Hessian.
- * It is empty if the arena has failed. */
-Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Arena *arena);
+ * It is empty if the arena has failed. `decorrelated` is NULL, or their θ, which it replaces with
+ * combinations that H⁻¹ gives the covariance I. The V is then theirs. */
+Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count,
+                        double *decorrelated, Arena *arena);
+
+/* Whether a variance is only the rounding of 0, beside what H⁻¹ has for it. */
+static inline bool is_rounding(const Variance *variance, double own, double usual) {
+    return variance->is_robust &&
+           own < LEAST_ROBUST_SHARE * usual * variance->noise / variance->objective.design->weight;
+}
 
 #endif

@@ -58,6 +58,7 @@ void optimizer_tests(void);
 void formula_tests(void);
 void level_tests(void);
 void level_error_tests(void);
+void wald_tests(void);
 void alias_tests(void);
 void separated_level_tests(void);
 void path_tests(void);
