@@ -59,21 +59,21 @@ static void multiply_halves(const void *state, const Panel *panel) {
 }
 
 /* With U from the QR factors of the R⁻ᵀe, the combinations U⁻ᵀθ have orthonormal halves. */
-static void decorrelate(const Matrix *lefts, double *theta, const Kernels *kernels, Arena *arena) {
+static Matrix decorrelate(const Matrix *lefts, const Kernels *kernels, Arena *arena) {
     const Matrix u = lr_new_square(lefts->count, arena);
     Matrix spent = *lefts;
     spent.x = lr_arena_copy(arena, lefts->x, lefts->count * lefts->stride * sizeof(double));
     if (arena->failed)
-        return;
+        return u;
     lr_reflect_rows(&u, &spent, kernels);
-    lr_solve_transposed(&u, theta, kernels);
     for (size_t j = 0; j < u.count; j++) {
         double *left = row_of(lefts, j);
         for (size_t k = 0; k < j; k++)
             kernels->add_scaled(left, -row_of(&u, k)[j], row_of(lefts, k), lefts->width);
-        for (size_t i = 0; i < lefts->width; i++)
+        for (size_t i = 0; row_of(&u, j)[j] != 0 && i < lefts->width; i++)
             left[i] /= row_of(&u, j)[j];
     }
+    return u;
 }
 
 static void for_each_term(const Halves *halves, PanelWork *work, Arena *arena) {
@@ -82,8 +82,8 @@ static void for_each_term(const Halves *halves, PanelWork *work, Arena *arena) {
                                             halves->lefts.count, halves->lefts.width, work, halves);
 }
 
-Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count,
-                        double *decorrelated, Arena *arena) {
+Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Matrix *u,
+                        Arena *arena) {
     const size_t size = variance->hessian->matrix.count;
     const Halves halves = {
         variance,
@@ -91,8 +91,8 @@ Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t cou
         {NEW(arena, double, round_up(count, BAND_ROWS) * size), count, size, size},
         lr_new_square(count, arena)};
     for_each_term(&halves, start_lefts, arena);
-    if (decorrelated)
-        decorrelate(&halves.lefts, decorrelated, variance->objective.executor->kernels, arena);
+    if (u)
+        *u = decorrelate(&halves.lefts, variance->objective.executor->kernels, arena);
     if (variance->is_robust)
         for_each_term(&halves, finish_robust_lefts, arena);
     for_each_term(&halves, multiply_halves, arena);

@@ -3,6 +3,7 @@
 #include "design/survey.h"
 #include "model/distributions.h"
 #include "model/errors.h"
+#include "model/intervals.h"
 #include "model/wald.h"
 
 /* Descent looks for neither collinear columns nor the very optimum. Its Hessian must have no
@@ -161,23 +162,6 @@ static bool sum_up_logistic(const Fit *fit, const Variance *variance, lrtrain_me
     return totals != NULL;
 }
 
-static void keep_covariance(const Variance *variance, Covariance *kept, size_t *rows,
-                            Arena *arena) {
-    const Design *design = variance->objective.design;
-    const size_t *index = variance->hessian->index, size = design->parameters;
-    if (design->term_count > MOST_SAVED_TERMS || design->response->outputs > 1 || variance->absorbs)
-        return;
-    for (size_t row = 0; row < variance->hessian->matrix.count; row++)
-        rows[row] = row;
-    *kept = (Covariance){NEW(arena, double, size *size), variance->degrees, sqrt(variance->noise)};
-    const Matrix covariance =
-        lr_covariance_of(variance, rows, variance->hessian->matrix.count, NULL, arena);
-    for (size_t i = 0; i < covariance.count; i++)
-        for (size_t j = i; j < covariance.count; j++)
-            kept->cells[index[i] * size + index[j]] = kept->cells[index[j] * size + index[i]] =
-                row_of(&covariance, i)[j];
-}
-
 static bool describe(const Fit *fit, const Variance *variance, Statistics *statistics,
                      Arena *arena) {
     const Objective *objective = &variance->objective;
@@ -186,7 +170,7 @@ static bool describe(const Fit *fit, const Variance *variance, Statistics *stati
     if (!arena_ok(arena, error_of(objective)) || !test_terms(variance, statistics->terms))
         return false;
     test_groups(fit, variance, statistics, rows, arena);
-    keep_covariance(variance, &statistics->covariance, rows, arena);
+    statistics->covariance = lr_keep_covariance(variance, arena);
     if (objective->loss->link == LINK_IDENTITY)
         sum_up_linear(fit, variance, statistics, rows, arena);
     else if (!sum_up_logistic(fit, variance, metrics))

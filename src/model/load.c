@@ -261,10 +261,32 @@ static bool read_theta(const Loader *loader, const Json *root, Arena *scratch) {
     return true;
 }
 
-/* Rows of a lower triangle, in the order of the terms. */
+/* Rows of a lower triangle, in the order of the terms, into the upper one or both. */
+static bool read_triangle(const Loader *loader, const Json *rows, bool is_symmetric,
+                          double **cells) {
+    const Design *design = &loader->model->design;
+    const size_t size = design->parameters;
+    if (rows->count != design->term_count || rows->count > MOST_SAVED_TERMS)
+        return damaged(loader, "covariance");
+    *cells = NEW(&loader->model->arena, double, size *size);
+    const Term *term = design->terms;
+    for (const Json *row = rows->first; *cells && row; row = row->next, term++) {
+        if (row->type != JSON_ARRAY || row->count != (size_t)(term - design->terms) + 1)
+            return damaged(loader, "covariance");
+        const Term *other = design->terms;
+        for (const Json *cell = row->first; cell; cell = cell->next, other++) {
+            if (cell->type != JSON_NUMBER)
+                return damaged(loader, "covariance");
+            (*cells)[other->parameter * size + term->parameter] = cell->number;
+            if (is_symmetric)
+                (*cells)[term->parameter * size + other->parameter] = cell->number;
+        }
+    }
+    return arena_ok(&loader->model->arena, loader->error);
+}
+
 static bool read_covariance(const Loader *loader, const Json *root) {
     lrtrain_model *model = loader->model;
-    const Design *design = &model->design;
     Covariance *covariance = &model->covariance;
     const Json *object = lr_json_member(root, "covariance", JSON_OBJECT), *rows;
     if (!object)
@@ -276,24 +298,11 @@ static bool read_covariance(const Loader *loader, const Json *root) {
         !(get_number(loader, object, "degrees", &covariance->degrees) &&
           get_number(loader, object, "sigma", &covariance->sigma)))
         return false;
-    if (rows->count != design->term_count || rows->count > MOST_SAVED_TERMS ||
-        model->response.outputs > 1 || !(covariance->degrees > 0))
+    if (model->response.outputs > 1 || !(covariance->degrees > 0))
         return damaged(loader, "covariance");
-    double *cells = covariance->cells =
-        NEW(&model->arena, double, design->parameters * design->parameters);
-    const Term *term = design->terms;
-    for (const Json *row = rows->first; cells && row; row = row->next, term++) {
-        if (row->type != JSON_ARRAY || row->count != (size_t)(term - design->terms) + 1)
-            return damaged(loader, "covariance");
-        const Term *other = design->terms;
-        for (const Json *cell = row->first; cell; cell = cell->next, other++) {
-            if (cell->type != JSON_NUMBER)
-                return damaged(loader, "covariance");
-            cells[term->parameter * design->parameters + other->parameter] =
-                cells[other->parameter * design->parameters + term->parameter] = cell->number;
-        }
-    }
-    return arena_ok(&model->arena, loader->error);
+    const Json *factor = lr_json_member(object, "root", JSON_ARRAY);
+    return read_triangle(loader, rows, true, &covariance->cells) &&
+           (!factor || read_triangle(loader, factor, false, &covariance->root));
 }
 
 static bool read_model(Loader *loader, Arena *scratch) {

@@ -1,6 +1,6 @@
 /* Predictions for the rows of a file, made as they are parsed, or of arrays. */
 #include "model/distributions.h"
-#include "model/model.h"
+#include "model/intervals.h"
 #include "model/scorecard.h"
 #include "table/reading.h"
 
@@ -166,8 +166,8 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
         apply_model(predictor->model, batch->records + first * writer->block.layout->size,
                     batch->rows - first, &writer->block);
         if (predictor->options.interval > 0)
-            lr_block_quadratic_forms(&writer->block, predictor->model->covariance.cells,
-                                     writer->forms);
+            lr_variances_of_scores(&predictor->model->covariance, &writer->block, writer->forms,
+                                   writer->block.curvature);
         size_t row = 0;
         const Node *undefined =
             writer->flaw.size ? NULL : find_undefined(predictor->model, &writer->block, &row);

@@ -146,7 +146,8 @@ static void write_formula(JsonWriter *json, const Expansion *expansion, Arena *n
     lr_json_close(json, '}');
 }
 
-static void write_covariance(JsonWriter *json, const Fit *fit, const Covariance *covariance) {
+/* The transpose of an upper triangle. */
+static void write_triangle(JsonWriter *json, const char *key, const Fit *fit, const double *cells) {
     const Design *design = fit->problem.objective.design;
     size_t parameters[MOST_SAVED_TERMS], count = 0;
     for (size_t first = 0, end; first < design->term_count; first = end) {
@@ -154,20 +155,25 @@ static void write_covariance(JsonWriter *json, const Fit *fit, const Covariance 
         for (size_t t = is_needed(fit, first, end) ? first : end; t < end; t++)
             parameters[count++] = design->terms[t].parameter;
     }
+    lr_json_open(json, key, '[', JSON_SPREAD);
+    for (size_t i = 0; i < count; i++) {
+        lr_json_open(json, NULL, '[', JSON_ONE_LINE);
+        for (size_t j = 0; j <= i; j++)
+            lr_json_number(json, NULL, cells[parameters[j] * design->parameters + parameters[i]]);
+        lr_json_close(json, ']');
+    }
+    lr_json_close(json, ']');
+}
+
+static void write_covariance(JsonWriter *json, const Fit *fit, const Covariance *covariance) {
     lr_json_open(json, "covariance", '{', JSON_SPREAD);
     if (isfinite(covariance->degrees)) {
         lr_json_number(json, "degrees", covariance->degrees);
         lr_json_number(json, "sigma", covariance->sigma);
     }
-    lr_json_open(json, "rows", '[', JSON_SPREAD);
-    for (size_t i = 0; i < count; i++) {
-        lr_json_open(json, NULL, '[', JSON_ONE_LINE);
-        for (size_t j = 0; j <= i; j++)
-            lr_json_number(json, NULL,
-                           covariance->cells[parameters[i] * design->parameters + parameters[j]]);
-        lr_json_close(json, ']');
-    }
-    lr_json_close(json, ']');
+    write_triangle(json, "rows", fit, covariance->cells);
+    if (covariance->root)
+        write_triangle(json, "root", fit, covariance->root);
     lr_json_close(json, '}');
 }
 

@@ -43,10 +43,11 @@ bool lr_variance_open(Variance *variance, const Fit *fit);
 void lr_variance_close(Variance *variance);
 
 /* covariance.c: the upper triangle of V, on the scale of training, for these rows of the Hessian.
- * It is empty if the arena has failed. `decorrelated` is NULL, or their θ, which it replaces with
- * combinations that H⁻¹ gives the covariance I. The V is then theirs. */
-Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count,
-                        double *decorrelated, Arena *arena);
+ * It is empty if the arena has failed. Unless `u` is NULL, it is set to a triangle with UᵀU as
+ * their block of H⁻¹, and the V is that of U⁻ᵀθ, which keeps its digits however collinear they are.
+ */
+Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Matrix *u,
+                        Arena *arena);
 
 /* Whether a variance is only the rounding of 0, beside what H⁻¹ has for it. */
 static inline bool is_rounding(const Variance *variance, double own, double usual) {

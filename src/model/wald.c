@@ -26,14 +26,17 @@ static double find_statistic(Hypothesis *self, bool decorrelates, double least) 
            *room = NEW(&self->arena, double, cholesky_scratch_size(count));
     for (size_t i = 0; theta && i < count; i++)
         theta[i] = self->theta[variance->hessian->index[self->rows[i]]];
+    Matrix u;
     const Matrix v =
-        lr_covariance_of(variance, self->rows, count, decorrelates ? theta : NULL, &self->arena);
+        lr_covariance_of(variance, self->rows, count, decorrelates ? &u : NULL, &self->arena);
     if (self->arena.failed || !(lr_cholesky(&v, RAISE_NOISE_PIVOTS, room, workers) >= least))
         return NAN;
     /* What has no variance may now be one combination alone, which no pivot shows. */
     for (size_t i = 0; decorrelates && i < count; i++)
         if (is_rounding(variance, pow(row_of(&v, i)[i], 2), 1))
             return NAN;
+    if (decorrelates)
+        lr_solve_transposed(&u, theta, workers.kernels);
     lr_solve_transposed(&v, theta, workers.kernels);
     return workers.kernels->dot(theta, theta, count);
 }

@@ -37,6 +37,24 @@ test_formula_files_of_format_2_still_open() {
 
 # A line through four points: at their mean, the variance is σ² (1 + 1/4), and t with 2 degrees of
 # freedom leaves a fifth outside 4 √2 / 3.
+# The powers of the year span what those of the years since 2018 do.
+test_intervals_keep_their_digits_on_nearly_collinear_terms() {
+    awk 'BEGIN { print "year,since,lone,firm,pair,won"; for (i = 0; i < 600; i++)
+        printf "%d,%d,%d,f%d,g%d,%d\n", 2015 + i % 6, i % 6 - 3, (i % 7 == 0), i % 41, (i % 11 < 5), (sin(i * i) > 0) }' >t.csv
+    for errors in --stats --robust --cluster=firm --cluster=pair; do
+        for column in year since; do
+            lrtrain t.csv -f "won ~ poly($column, 3) + lone" "$errors" -o $column.json -q >/dev/null
+            lrtrain predict $column.json t.csv --interval 0.95 -q >$column.csv
+        done
+        for row in 1 2 6; do
+            near "$(cell year.csv upper $row)" "$(cell since.csv upper $row)" 1e-7
+        done
+    done
+    lacks since.json '"root"'
+    sed 's/"root": \[/&[1],/' year.json >damaged.json
+    refuses 1 covariance predict damaged.json t.csv
+}
+
 test_an_interval_on_paper() {
     printf 'x,y\n1,1\n2,2\n3,4\n4,5\n' | lrtrain - --stats -q -o m.json
     printf 'x\n2.5\n' >new.csv
