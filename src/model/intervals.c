@@ -45,7 +45,7 @@ Covariance lr_keep_covariance(const Variance *variance, Arena *arena) {
     const Design *design = variance->objective.design;
     if (design->term_count > MOST_SAVED_TERMS || design->response->outputs > 1 || variance->absorbs)
         return (Covariance){0};
-    size_t rows[MOST_SAVED_TERMS];
+    size_t rows[MOST_SAVED_TERMS] = {0};
     const size_t count = list_in_order_of_terms(variance, rows);
     return (Covariance){
         by_parameter(variance, rows, lr_covariance_of(variance, rows, count, NULL, arena), arena),
