@@ -120,6 +120,15 @@ static inline Scores scores_of(const Block *block, double threshold) {
                     block->slope,  block->curvature};
 }
 
+/* The index of the class that a row is given. */
+static inline size_t predicted_class(const Block *block, size_t row, size_t outputs,
+                                     double threshold) {
+    size_t best = outputs == 1 && block->h[row] >= threshold;
+    for (size_t k = 1; k < outputs; k++)
+        best = block->z[k * block->stride + row] > block->z[best * block->stride + row] ? k : best;
+    return best;
+}
+
 /* Asks for the start of a record that will soon be wanted; the processor foresees any more. GCC
  * drops a call that only prefetches, unless it is inlined first. */
 INLINE void prefetch_record(const void *record, size_t size) {

@@ -2,8 +2,6 @@
 #include "diagnosis/separation.h"
 
 enum { MOST_COMBINED = 4, MOST_NAMED = 8 };
-/* In cycles: a Hessian any dearer makes the search for a few columns too slow. */
-#define AFFORDABLE_HESSIAN 2e8
 
 /* The feature, not yet chosen, that does most in the direction. */
 static size_t next_feature(const Design *design, const double *direction, const bool *is_chosen) {
@@ -27,8 +25,7 @@ static bool find_combination(const Problem *problem, const double *direction,
     bool *is_chosen = NEW(separators->arena, bool, design->schema->feature_count), suffice = false;
     if (!arena_ok(separators->arena, error_of(&problem->objective)))
         return false;
-    if (!hessian_fits(design) || design->is_remote ||
-        (double)design->rows * hessian_row_cost(design) >= AFFORDABLE_HESSIAN)
+    if (design->is_remote || !is_cheap_to_refit(design))
         return true;
     for (size_t count = 1, f; !suffice && count <= MOST_COMBINED &&
                               (f = next_feature(design, direction, is_chosen)) != NOT_FOUND;

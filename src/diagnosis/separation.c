@@ -1,13 +1,12 @@
 #include "diagnosis/separation.h"
 
-#include "design/survey.h"
+#include "diagnosis/diagnosis.h"
 #include "fit/margins.h"
 
 /* A fit that takes longer is watched for partial separation. */
 enum { USUAL_EPOCHS = 7 };
-/* With so many classes, and no more parameters for each, a few fits of one class against the rest
- * cost less than one Hessian of them all. */
-enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256, RARE_CLASSES = 6 };
+/* L-BFGS is watched for parted classes at this epoch, and each time it doubles. */
+enum { FIRST_WATCH = 8 };
 
 /* A Newton step that changes no margin by more than this proves overlap, with room for rounding. */
 #define OVERLAP_CHANGE 0.25
@@ -25,6 +24,8 @@ enum { MANY_EPOCHS = 16 };
 /* Likewise, of a rough step. Any step among absorbed levels may be held to it, as x that are all 0
  * or 1 leave no overlap so slight. */
 #define ROUGH_ROUNDING 1e-8
+/* And of the way that θ has come, which holds the last of its settling too. */
+#define DRIFT_ROUNDING 1e-6
 /* A step that promises less than this share of the cost changes no row that is in any doubt. */
 #define SURE_FALL 1e-20
 
@@ -94,27 +95,70 @@ static Verdict judge_newton(const SeparationMonitor *self, const Iterate *iterat
                : verdict;
 }
 
+static Verdict judge_classes(const SeparationMonitor *self, const Iterate *iterate) {
+    const Objective *objective = &self->problem->objective;
+    const size_t epochs = iterate->epochs;
+    if (!self->parted || objective->design->response->outputs == 1 ||
+        is_cheap_to_refit(objective->design) ||
+        !(iterate->seems_done || (epochs >= FIRST_WATCH && !(epochs & (epochs - 1)))))
+        return VERDICT_GO_ON;
+    /* A search that finds nothing costs no more than a few times the fit so far. */
+    if (!lr_find_parted_classes(objective, iterate->at->theta,
+                                iterate->seems_done ? -1 : (int64_t)epochs, self->parted))
+        return VERDICT_ERROR;
+    return self->parted->size ? VERDICT_SEPARATED : VERDICT_GO_ON;
+}
+
+/* Leaves in the direction how far θ has come from the anchor. */
+static const double *moved_since_anchor(const SeparationMonitor *self, const Iterate *iterate) {
+    const Objective *objective = &self->problem->objective;
+    copy_vector(objective, self->direction, iterate->at->theta);
+    add_multiple(objective, self->direction, -1, iterate->anchor->theta);
+    return self->direction;
+}
+
+/* With no Hessian there is no proof of overlap. But θ settles as it nears an optimum, while on
+ * separated rows each tenfold fall in the gradient takes ln 10 more of their margins. */
+static Verdict judge_settling(const SeparationMonitor *self, const Iterate *iterate) {
+    Margins margins;
+    if (self->problem->settings.tol >= 0)
+        return VERDICT_DONE;
+    if (!lr_margins(&self->problem->objective, moved_since_anchor(self, iterate), &margins))
+        return VERDICT_ERROR;
+    if (fmax(margins.greatest, -margins.least) <= OVERLAP_CHANGE)
+        return VERDICT_DONE;
+    if (-margins.least <= DRIFT_ROUNDING * margins.greatest)
+        return VERDICT_SEPARATED;
+    /* A vast value would stop drifting long before the rest of its column could be heard. */
+    return lr_check_magnitudes(self->problem) ? VERDICT_LOOK_CLOSER : VERDICT_ERROR;
+}
+
+static Verdict judge_without_hessian(const SeparationMonitor *self, const Iterate *iterate) {
+    const Objective *objective = &self->problem->objective;
+    if (must_absorb(objective->design))
+        return VERDICT_RENEW_HESSIAN;
+    if (!hessian_fits(objective->design))
+        return judge_settling(self, iterate);
+    bool overlaps;
+    if (!lr_prove_overlap(objective, iterate->at->theta, &overlaps))
+        return VERDICT_ERROR;
+    return overlaps ? VERDICT_DONE : VERDICT_RENEW_HESSIAN;
+}
+
 /* The proof of overlap, with only the sample's rows given new weights. Their share of the Hessian
  * was taken at the anchor, and a row's has since fallen by at most e^drift. */
 static Verdict judge_sampled(const SeparationMonitor *self, const Iterate *iterate) {
     const Objective *sample = iterate->sample;
-    const Verdict verdict = judge_theta(self, iterate->at);
+    Verdict verdict = judge_theta(self, iterate->at);
+    if (verdict == VERDICT_GO_ON)
+        verdict = judge_classes(self, iterate);
     if (verdict != VERDICT_GO_ON || !iterate->seems_done)
         return verdict;
-    if (!iterate->newton_step && must_absorb(sample->design))
-        return VERDICT_RENEW_HESSIAN;
-    bool overlaps = !hessian_fits(sample->design); /* or is taken to, for want of a way to tell */
     if (!iterate->newton_step)
-        return !overlaps &&
-                       !lr_prove_overlap(&self->problem->objective, iterate->at->theta, &overlaps)
-                   ? VERDICT_ERROR
-               : overlaps ? VERDICT_DONE
-                          : VERDICT_RENEW_HESSIAN;
-    double *moved = self->direction, change, drift;
-    copy_vector(sample, moved, iterate->at->theta);
-    add_multiple(sample, moved, -1, iterate->anchor->theta);
+        return judge_without_hessian(self, iterate);
+    double change, drift;
     if (!lr_margin_change(sample, iterate->newton_step, NEGLIGIBLE_CHANGE, &change) ||
-        !lr_margin_change(sample, moved, 2 * MOST_DRIFT, &drift))
+        !lr_margin_change(sample, moved_since_anchor(self, iterate), 2 * MOST_DRIFT, &drift))
         return VERDICT_ERROR;
     if (change * iterate->at->sums.weight / iterate->anchor->sums.weight * exp(drift) <
         SAMPLED_OVERLAP_CHANGE)
@@ -143,16 +187,17 @@ bool lr_moves_only_levels(const Design *design, const double *direction) {
     return others < NEGLIGIBLE_CHANGE * levels;
 }
 
-/* By a fit with Newton's method. */
-static bool is_separable(Objective objective, bool *is_separated) {
+bool lr_is_separable(const Objective *objective, Solver *solve, int64_t epochs,
+                     bool *is_separated) {
     Arena arena = {0};
-    Problem part = {objective, lrtrain_default_settings(), .has_full_rank = true};
+    Problem part = {*objective, lrtrain_default_settings(), .has_full_rank = true};
+    part.settings.epochs = epochs;
     const SeparationMonitor monitor = lr_separation_monitor(&part, NULL, &arena);
     part.monitor = &monitor.monitor;
     Solution solution = {0};
     const Ending ending =
-        arena_ok(&arena, error_of(&objective)) && lr_solution_open(&solution, &part)
-            ? lr_newton(&part, &solution)
+        arena_ok(&arena, error_of(objective)) && lr_solution_open(&solution, &part)
+            ? solve(&part, &solution)
             : ENDED_IN_ERROR;
     lr_solution_close(&solution);
     lr_arena_free(&arena);
@@ -171,40 +216,8 @@ bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *i
             free[j] =
                 !term->feature || is_chosen[term->feature - design->features] ? part.free[j] : 0;
     part.free = free;
-    const bool done = arena_ok(&arena, error_of(&part)) && is_separable(part, is_separated);
+    const bool done =
+        arena_ok(&arena, error_of(&part)) && lr_is_separable(&part, lr_newton, -1, is_separated);
     lr_arena_free(&arena);
     return done;
-}
-
-/* A direction that parts one class from the rest separates them all, if it is that class's θ. */
-bool lr_find_lone_class(const Objective *objective, const char **name) {
-    const Response *response = objective->design->response;
-    if (response->outputs < MANY_CLASSES || objective->design->parameters > MOST_LONE_PARAMETERS)
-        return true;
-    const double *sums = lr_class_totals(objective->executor, &objective->rows);
-    if (!sums)
-        return false;
-    double totals[MAX_CLASSES];
-    memcpy(totals, sums, response->outputs * sizeof *totals);
-    for (int tries = 0; !*name && tries < RARE_CLASSES; tries++) {
-        const ClassValue *rarest = response->by_value;
-        for (const ClassValue *other = rarest; other < response->by_value + response->outputs;
-             other++)
-            rarest = totals[other->index] < totals[rarest->index] ? other : rarest;
-        const bool has_rows = totals[rarest->index] > 0;
-        totals[rarest->index] = INFINITY;
-        const Response against_rest = {RESPONSE_BINARY, 1, 2, .positive = rarest->value};
-        Design design = *objective->design;
-        Objective binary = *objective;
-        binary.rows.response = design.response = &against_rest;
-        binary.rows.class_weight = NULL;
-        binary.design = &design;
-        binary.loss = lr_loss(LRTRAIN_LOGISTIC, LRTRAIN_CROSS_ENTROPY);
-        binary.free += design.parameters; /* the first class's may be held */
-        bool is_separated = false;
-        if (has_rows && !is_separable(binary, &is_separated))
-            return false;
-        *name = is_separated ? response->names[rarest->index] : NULL;
-    }
-    return true;
 }

@@ -13,6 +13,14 @@ static inline bool may_be_separated(const Objective *objective) {
     return objective->loss->link == LINK_LOGISTIC && !is_penalised(objective);
 }
 
+/* In cycles: a Hessian any dearer makes Newton's method too slow a way to diagnose. */
+#define AFFORDABLE_REFIT 2e8
+
+static inline bool is_cheap_to_refit(const Design *design) {
+    return hessian_fits(design) &&
+           (double)design->rows * hessian_row_cost(design) < AFFORDABLE_REFIT;
+}
+
 /* ---- separators.c: columns that separate the classes alone ---- */
 
 /* Start with only `arena` set. */
@@ -46,7 +54,8 @@ typedef struct {
     const Problem *problem;
     Separators *separators; /* or NULL to do without them */
     double *direction;      /* the one that separates, after that verdict */
-    bool levels_overlap;    /* as the large categories alone are known not to separate */
+    Phrase *parted; /* which classes are, if that is the verdict's ground; or NULL not to look */
+    bool levels_overlap; /* as the large categories alone are known not to separate */
 } SeparationMonitor;
 
 SeparationMonitor lr_separation_monitor(const Problem *problem, Separators *separators,
@@ -57,8 +66,17 @@ bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_s
 bool lr_moves_only_levels(const Design *design, const double *direction);
 /* Whether the chosen features alone separate the classes. It takes a fit by Newton's method. */
 bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated);
-/* Among many classes, names a rare one that is separated from all the others, if it finds one. */
-bool lr_find_lone_class(const Objective *objective, const char **name);
+/* Whether a fit by this solver shows separation, within so many epochs if that is not negative. */
+bool lr_is_separable(const Objective *objective, Solver *solve, int64_t epochs, bool *is_separated);
+
+/* ---- classes.c: each adds to the cause only if it finds classes parted from all the others ----
+ */
+
+/* Among many classes, tries the rarest. */
+bool lr_find_lone_class(const Objective *objective, Phrase *cause);
+/* Tries groups that θ never mistakes for the rest, each for so many epochs. */
+bool lr_find_parted_classes(const Objective *objective, const double *theta, int64_t epochs,
+                            Phrase *cause);
 
 /* ---- overlap.c ---- */
 

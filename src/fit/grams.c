@@ -3,6 +3,9 @@
 #include "fit/panels.h"
 #include "fit/quadratic.h"
 
+/* For a guess, as a share of a term's mean square. */
+#define LEAST_CURVATURE 1e-10
+
 static size_t gram_size(const Design *design) {
     return design->parameters * design->parameters;
 }
@@ -154,4 +157,21 @@ bool lr_whole_hessian_at(Hessian *hessian, const Objective *objective, Point *po
     return lr_hessian_by(
         hessian, objective, point,
         (Request){.question = is_squared ? &lr_squared_hessian_question : &lr_hessian_question});
+}
+
+void lr_factor_gram(const Objective *objective, const double *gram, double weight, double ridges,
+                    const Matrix *factor, double *scratch) {
+    const Design *design = objective->design;
+    const size_t size = design->parameters;
+    const double *free = objective->free + size; /* the first class may be held */
+    const double share = 1 / weight;
+    for (size_t a = 0; a < size; a++)
+        for (size_t b = a; b < size; b++)
+            row_of(factor, a)[b] = free[a] * free[b] * share * gram[gram_cell(design, size, a, b)];
+    for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
+        const size_t a = term->parameter;
+        row_of(factor, a)[a] += free[a] * (ridges * ridge_of(objective, a) +
+                                           LEAST_CURVATURE * pow(typical_size(term), 2));
+    }
+    lr_cholesky(factor, RAISE_NOISE_PIVOTS, scratch, lr_workers_of(objective->executor));
 }

@@ -1,10 +1,14 @@
 #include "fit/guess.h"
 
+#include "fit/hessian.h"
+
 /* With fewer classes the whole Hessian is cheap. With more parameters, the blocks are not. */
 enum { FEWEST_CLASSES = 16, MOST_PARAMETERS = 256 };
-/* The curvature changes fastest at first, so they are taken at this epoch and each time it doubles.
- */
-enum { FIRST_BLOCKS = 4 };
+/* The curvature changes fastest at first, so a guess may be renewed at this epoch and each time it
+ * doubles. */
+enum { FIRST_RENEWAL = 4 };
+/* Contrasts pay only in a fit that has longer to go than they would take. */
+enum { EPOCHS_BY_CONTRASTS = 16 };
 
 Guess lr_first_guess(const Objective *objective, Arena *arena) {
     const Design *design = objective->design;
@@ -18,13 +22,18 @@ Guess lr_first_guess(const Objective *objective, Arena *arena) {
     return (Guess){objective, diagonal, .arena = arena};
 }
 
-bool lr_is_guess_due(const Guess *guess, size_t epoch) {
+static bool suits_blocks(const Design *design) {
+    return design->response->outputs >= FEWEST_CLASSES && design->parameters <= MOST_PARAMETERS &&
+           theta_size(design) * design->parameters <= design->matrix_room;
+}
+
+bool lr_is_guess_due(const Guess *guess, size_t epoch, double epochs_to_come) {
     const Objective *objective = guess->objective;
-    const Design *design = objective->design;
-    return epoch >= FIRST_BLOCKS && !(epoch & (epoch - 1)) &&
-           design->response->outputs >= FEWEST_CLASSES && design->parameters <= MOST_PARAMETERS &&
-           theta_size(design) * design->parameters <= design->matrix_room && objective->l1 == 0 &&
-           objective->loss->is_convex;
+    return epoch >= FIRST_RENEWAL && !(epoch & (epoch - 1)) && objective->l1 == 0 &&
+           objective->loss->is_convex &&
+           (suits_blocks(objective->design) ||
+            epochs_to_come > EPOCHS_BY_CONTRASTS + lr_cost_of_contrasts(objective->design) /
+                                                       pass_cost(objective->design));
 }
 
 /* Block k is Σ hₖ (1 - hₖ) x xᵀ. */
@@ -66,6 +75,8 @@ bool lr_renew_guess(Guess *guess, Point *point) {
     Arena *arena = guess->arena;
     const Design *design = objective->design;
     const size_t size = design->parameters, outputs = design->response->outputs;
+    if (!suits_blocks(design))
+        return lr_find_contrasts(&guess->contrasts, objective, point, arena);
     if (!guess->factors) {
         guess->factors = NEW(arena, Matrix, outputs);
         guess->scratch = NEW(arena, double, cholesky_scratch_size(size));
@@ -77,18 +88,9 @@ bool lr_renew_guess(Guess *guess, Point *point) {
     centre_classes(objective, point->theta);
     const double *gram =
         lr_evaluate_more(objective, point, (Request){.question = &lr_class_blocks_question});
-    for (size_t k = 0; gram && k < outputs; k++, gram += size * size) {
-        const double *free = objective->free + size; /* the first class may be held */
-        for (size_t a = 0; a < size; a++) {
-            double *row = row_of(&guess->factors[k], a);
-            for (size_t b = a; b < size; b++)
-                row[b] =
-                    free[a] * free[b] * gram[gram_cell(design, size, a, b)] / point->sums.weight;
-            row[a] += free[a] * ridge_of(objective, k * size + a);
-        }
-        lr_cholesky(&guess->factors[k], RAISE_NOISE_PIVOTS, guess->scratch,
-                    lr_workers_of(objective->executor));
-    }
+    for (size_t k = 0; gram && k < outputs; k++)
+        lr_factor_gram(objective, gram + k * size * size, point->sums.weight, 1, &guess->factors[k],
+                       guess->scratch);
     return gram != NULL;
 }
 
@@ -113,8 +115,11 @@ void lr_apply_guess(const Guess *guess, double *x) {
             x[j] -= x[at];
     if (guess->factors)
         solve_blocks(guess, x);
-    for (size_t j = 0; !guess->factors && j < end; j++)
-        x[j] *= guess->diagonal[j];
+    else if (guess->contrasts.along)
+        lr_solve_by_contrasts(&guess->contrasts, objective, x);
+    else
+        for (size_t j = 0; j < end; j++)
+            x[j] *= guess->diagonal[j];
     for (size_t j = 0; j < size; j++)
         for (size_t k = end / size; objective->free[j] == 0 && k-- > 0;)
             x[k * size + j] -= x[j];

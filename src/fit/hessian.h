@@ -40,6 +40,11 @@ bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
 /* Likewise, from the Gram matrices that the request's visit adds after lr_add_gradient. */
 bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Request request);
 
+/* For a guess at H: the factor of one Gram matrix over the weight, plus so many times the ridge. It
+ * is never singular. `scratch` holds cholesky_scratch_size. */
+void lr_factor_gram(const Objective *objective, const double *gram, double weight, double ridges,
+                    const Matrix *factor, double *scratch);
+
 /* Copies the matrix that its absorption holds. */
 void lr_hessian_from_absorption(Hessian *hessian);
 
@@ -93,8 +98,7 @@ static inline double hessian_row_cost(const Design *design) {
 }
 
 static inline double factoring_cost(const Design *design) {
-    const double size = (double)theta_size(design);
-    return size * size * size / 24;
+    return cholesky_cost(theta_size(design));
 }
 
 static inline double hessian_cost(const Design *design) {

@@ -11,7 +11,7 @@ enum {
     MOST_EPOCHS = 5000,
     /* A sample has rows for half the cost of a pass, but no fewer than these. */
     FEWEST_SAMPLE_ROWS = 4096,
-    SAMPLE_ROWS_PER_COEFFICIENT = 4,
+    SAMPLE_ROWS_PER_COEFFICIENT = 4, /* that are in doubt */
     /* A Hessian is renewed after this many epochs and this many times its own cost. */
     RENEWAL_EPOCHS = 6,
     RENEWAL_COSTS = 3,
@@ -30,8 +30,16 @@ enum {
     TELLING_EPOCHS = 8 /* show how fast this one goes */
 };
 
+/* Rows that are sure have no curvature c to give. So m rows are worth (Σc)² / Σc² equal ones, which
+ * is 18/π² times their total cross-entropy if their scores are evenly spread. */
+#define ROWS_PER_CROSS_ENTROPY 1.82
+
 /* Without a Hessian, the fall that a step promises may be this many times too low. */
 #define UNDERESTIMATE 100
+/* Such a fit is nearly done while that has this much further to shrink. It goes on by as much again
+ * for each closer look that its monitor asks for. */
+#define CLOSER 1e4
+enum { MOST_CLOSER_LOOKS = 3 };
 
 /* Near a perfect fit that promise is noise. But no cost is below 0, so one that is this share of
  * the variance of y is at least that near the minimum. */
@@ -64,9 +72,11 @@ typedef struct {
     Point before_slide;
     bool has_slipped; /* on a slide that led nowhere, so that there are no more */
     Objective sample;
+    bool takes_every_row;
     Hessian hessian; /* open once there is one */
-    Point anchor;    /* where it was taken */
-    size_t epochs_per_hessian, hessian_epoch, first_hessian_epoch;
+    Point anchor;    /* where it was taken; with none to be had, where the fit was nearly done */
+    size_t hessian_epoch, first_hessian_epoch;
+    int closer_looks;
     double greatest_fall;
     double epochs_per_jump; /* by way of the space of the rows; infinite once it has been made */
     Arena arena;
@@ -82,27 +92,37 @@ static bool can_use_hessian(const Objective *objective) {
            objective->l1 == 0;
 }
 
-static void plan_sample(Lbfgs *lbfgs, size_t most_stride) {
+static double telling_share(const Lbfgs *lbfgs) {
+    const double cross_entropy =
+        lr_measures(lbfgs->objective, &lbfgs->solution->at.sums).cross_entropy;
+    return fmin(1, ROWS_PER_CROSS_ENTROPY * cross_entropy); /* which is NaN for a linear model */
+}
+
+static double sampled_row_cost(const Design *design) {
+    return hessian_row_cost(design) + pass_cost(design) / (double)design->rows;
+}
+
+/* Of the sample for a Hessian at the present θ. */
+static size_t next_stride(const Lbfgs *lbfgs) {
     const Design *design = lbfgs->objective->design;
-    const double rows = (double)design->rows, pass = pass_cost(design),
-                 row_cost = hessian_row_cost(design) + pass / rows;
-    const double sample_rows =
-        fmax(pass / 2 / row_cost,
-             (double)larger(SAMPLE_ROWS_PER_COEFFICIENT * theta_size(design), FEWEST_SAMPLE_ROWS));
-    const bool absorbs = lr_is_worth_absorbing(lbfgs->objective); /* a sample would miss levels */
-    const size_t stride = absorbs || design->is_remote
-                              ? 1
-                              : smaller(larger((size_t)(rows / sample_rows), 1), most_stride);
-    lbfgs->sample = *lbfgs->objective;
-    lbfgs->sample.rows.stride = stride;
-    lbfgs->epochs_per_hessian =
-        (size_t)((absorbs ? lr_absorbing_cost(design)
-                          : rows / (double)stride * row_cost + factoring_cost(design)) /
-                 pass);
+    const double telling_rows = (double)(SAMPLE_ROWS_PER_COEFFICIENT * theta_size(design)),
+                 sample_rows = fmax(pass_cost(design) / 2 / sampled_row_cost(design),
+                                    fmax(telling_rows / telling_share(lbfgs), FEWEST_SAMPLE_ROWS));
+    return lbfgs->takes_every_row ? 1 : larger((size_t)((double)design->rows / sample_rows), 1);
+}
+
+static size_t epochs_per_hessian(const Lbfgs *lbfgs) {
+    const Design *design = lbfgs->objective->design;
+    const double rows = (double)design->rows / (double)next_stride(lbfgs);
+    return (size_t)((lr_is_worth_absorbing(lbfgs->objective)
+                         ? lr_absorbing_cost(design)
+                         : rows * sampled_row_cost(design) + factoring_cost(design)) /
+                    pass_cost(design));
 }
 
 static Ending take_hessian(Lbfgs *lbfgs) {
     Hessian *hessian = &lbfgs->hessian;
+    lbfgs->sample.rows.stride = next_stride(lbfgs);
     lbfgs->hessian_epoch = epochs_done(lbfgs->solution);
     if (!has_hessian(lbfgs))
         lbfgs->first_hessian_epoch = lbfgs->hessian_epoch;
@@ -119,7 +139,7 @@ static Ending take_hessian(Lbfgs *lbfgs) {
         return ENDED_ON_WEAK_PIVOT;
     if (lbfgs->sample.rows.stride == 1)
         return ENDED_IN_DOUBT;
-    plan_sample(lbfgs, 1); /* the sample missed something rare */
+    lbfgs->takes_every_row = true; /* the sample missed something rare */
     return take_hessian(lbfgs);
 }
 
@@ -135,10 +155,13 @@ static double epochs_to_come(const Lbfgs *lbfgs, double fall) {
     return epochs * log(fall / goal) / log(fmax(lbfgs->greatest_fall / fall, 1));
 }
 
-static bool renew_guess(Lbfgs *lbfgs) {
-    if (has_hessian(lbfgs) || !lr_is_guess_due(&lbfgs->guess, epochs_done(lbfgs->solution)))
+static bool renew_guess(Lbfgs *lbfgs, double fall) {
+    const size_t epochs = epochs_done(lbfgs->solution);
+    if (has_hessian(lbfgs) ||
+        !lr_is_guess_due(&lbfgs->guess, epochs,
+                         epochs < TELLING_EPOCHS ? 0 : epochs_to_come(lbfgs, fall)))
         return true;
-    lbfgs->pair_count = lbfgs->guess.factors ? lbfgs->pair_count : 0;
+    lbfgs->pair_count = is_first_guess(&lbfgs->guess) ? 0 : lbfgs->pair_count;
     lbfgs->scale = 1;
     return lr_renew_guess(&lbfgs->guess, &lbfgs->solution->at);
 }
@@ -241,7 +264,7 @@ static void learn_from_step(Lbfgs *lbfgs, bool may_slide) {
 static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
     const Objective *objective = lbfgs->objective;
     const size_t epochs = epochs_done(lbfgs->solution) - lbfgs->hessian_epoch,
-                 cost = lbfgs->epochs_per_hessian;
+                 cost = epochs_per_hessian(lbfgs);
     if (!can_use_hessian(objective))
         return false;
     if (has_hessian(lbfgs))
@@ -272,8 +295,9 @@ static bool is_last_step(const Lbfgs *lbfgs, double fall) {
     const Point *at = &lbfgs->solution->at;
     if (has_hessian(lbfgs))
         return lr_is_last_step(problem, at, fall) && lr_is_close_enough(problem, at, fall);
-    return lr_is_last_step(problem, at, problem->settings.tol >= 0 ? fall : UNDERESTIMATE * fall) ||
-           is_perfect(lbfgs);
+    const double doubt =
+        problem->settings.tol >= 0 ? 1 : UNDERESTIMATE * pow(CLOSER, lbfgs->closer_looks);
+    return lr_is_last_step(problem, at, doubt * fall) || is_perfect(lbfgs);
 }
 
 /* Has the monitor confirm or overrule `is_last`. */
@@ -292,6 +316,11 @@ static Ending ask_monitor(Lbfgs *lbfgs, bool *is_last) {
         return ENDED_SEPARATED;
     case VERDICT_UNDECIDED:
         return ENDED_IN_DOUBT;
+    case VERDICT_LOOK_CLOSER:
+        copy_vector(lbfgs->objective, lbfgs->anchor.theta, iterate.at->theta);
+        lbfgs->closer_looks++;
+        *is_last = false;
+        return ENDED;
     case VERDICT_GO_ON:
     case VERDICT_DONE:
         *is_last = verdict == VERDICT_DONE;
@@ -308,10 +337,12 @@ static Ending iterate(Lbfgs *lbfgs) {
     Solution *solution = lbfgs->solution;
     Point *at = &solution->at;
     const size_t most = epoch_limit(problem, MOST_EPOCHS);
-    while (solution->status == LRTRAIN_MAX_EPOCHS && epochs_done(solution) < most) {
-        if (!renew_guess(lbfgs))
+    double fall = 0;
+    while (solution->status == LRTRAIN_MAX_EPOCHS && epochs_done(solution) < most &&
+           lbfgs->closer_looks <= MOST_CLOSER_LOOKS) {
+        if (!renew_guess(lbfgs, fall))
             return ENDED_IN_ERROR;
-        double fall = find_step(lbfgs);
+        fall = find_step(lbfgs);
         lbfgs->greatest_fall = fmax(lbfgs->greatest_fall, fall);
         if (epochs_to_come(lbfgs, fall) > lbfgs->epochs_per_jump) {
             if (!jump(lbfgs))
@@ -322,6 +353,8 @@ static Ending iterate(Lbfgs *lbfgs) {
         if (is_hessian_due(lbfgs, lr_is_last_step(problem, at, fall)) &&
             (ending = take_hessian(lbfgs)) == ENDED)
             fall = find_step(lbfgs);
+        if (!has_hessian(lbfgs) && !lr_is_last_step(problem, at, fall * UNDERESTIMATE / CLOSER))
+            copy_vector(lbfgs->objective, lbfgs->anchor.theta, at->theta);
         bool is_last = is_last_step(lbfgs, fall);
         const bool awaits_proof = is_last && lbfgs->has_slid;
         is_last &= !awaits_proof;
@@ -338,7 +371,7 @@ static Ending iterate(Lbfgs *lbfgs) {
         const bool is_overdue =
             has_hessian(lbfgs) &&
             epochs_done(solution) > lbfgs->first_hessian_epoch + PATIENCE_EPOCHS +
-                                        PATIENCE_COSTS * lbfgs->epochs_per_hessian;
+                                        PATIENCE_COSTS * epochs_per_hessian(lbfgs);
         if (is_last)
             solution->status = LRTRAIN_CONVERGED;
         else if (search == SEARCH_STUCK || is_overdue)
@@ -351,7 +384,10 @@ static Ending iterate(Lbfgs *lbfgs) {
 
 Ending lr_lbfgs(const Problem *problem, Solution *solution) {
     const Objective *objective = &problem->objective;
-    Lbfgs lbfgs = {problem, objective, solution, .scale = 1,
+    Lbfgs lbfgs = {problem, objective, solution, .scale = 1, .sample = *objective,
+                   /* A sample would miss levels. */
+                   .takes_every_row =
+                       lr_is_worth_absorbing(objective) || objective->design->is_remote,
                    .epochs_per_jump = row_space_solving_cost(objective) /
                                       (WIDE_PASS_DELAY * pass_cost(objective->design))};
     Arena *arena = &lbfgs.arena;
@@ -367,10 +403,8 @@ Ending lr_lbfgs(const Problem *problem, Solution *solution) {
     Ending ending = ENDED_IN_ERROR;
     if (arena_ok(arena, error_of(objective)) &&
         lr_evaluate(objective, &solution->at, WANT_GRADIENT) &&
-        lr_leave_start(problem, solution, true)) {
-        plan_sample(&lbfgs, SIZE_MAX);
+        lr_leave_start(problem, solution, true))
         ending = iterate(&lbfgs);
-    }
     lr_hessian_close(&lbfgs.hessian);
     lr_arena_free(arena);
     return ending;

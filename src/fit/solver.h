@@ -20,7 +20,8 @@ typedef struct {
     const Point *at;
     size_t epochs;
     bool seems_done; /* the step promises next to nothing */
-    /* H⁻¹ ∇J or minus that; or NULL. Unless `sample` is NULL, H is of those rows, at `anchor`. */
+    /* H⁻¹ ∇J or minus that; or NULL. Unless `sample` is NULL, H is of those rows, at `anchor`.
+     * Where there can be no H, the anchor is where the fit was nearly done. */
     const double *newton_step;
     const Objective *sample;
     const Point *anchor;
@@ -32,6 +33,7 @@ typedef enum {
     VERDICT_GO_ON,
     VERDICT_DONE,
     VERDICT_RENEW_HESSIAN,
+    VERDICT_LOOK_CLOSER, /* as θ has not settled since the anchor */
     VERDICT_UNDECIDED,
     VERDICT_SEPARATED
 } Verdict;

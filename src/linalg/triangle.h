@@ -24,6 +24,11 @@ static inline size_t cholesky_scratch_size(size_t size) {
     return (GRAM_MAX_ROWS + 1) * round_up(size, VECTOR_WIDTH);
 }
 
+/* Roughly, in cycles. */
+static inline double cholesky_cost(size_t size) {
+    return (double)size * (double)size * (double)size / 24;
+}
+
 /* What a factoring may use. The number of threads changes no bit. */
 typedef struct {
     const Kernels *kernels;

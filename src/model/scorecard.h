@@ -27,13 +27,4 @@ Scorecard lr_scorecard_of(const Design *design, const Point *point);
 bool lr_scorecard_total(Scorecard *card, const Objective *objective, lrtrain_score *score);
 void lr_scorecard_free(Scorecard *card);
 
-/* The index of the class that a block's row is given. */
-static inline size_t predicted_class(const Block *block, size_t row, size_t outputs,
-                                     double threshold) {
-    size_t best = outputs == 1 && block->h[row] >= threshold;
-    for (size_t k = 1; k < outputs; k++)
-        best = block->z[k * block->stride + row] > block->z[best * block->stride + row] ? k : best;
-    return best;
-}
-
 #endif

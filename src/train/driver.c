@@ -68,7 +68,7 @@ static bool look_for_separation(Driver *driver) {
     if (lacks_hessian && !lr_find_separators(objective, separators))
         return false;
     return separators->count ||
-           (lr_find_lone_class(objective, &driver->lone_class) &&
+           (lr_find_lone_class(objective, &driver->parted_classes) &&
             (!lacks_hessian || lr_rank_levels(objective, &driver->ranks, &driver->arena)));
 }
 
@@ -91,7 +91,7 @@ static Ending solve(Driver *driver) {
         problem->monitor = &driver->monitor.monitor;
         if (!look_for_separation(driver))
             return ENDED_IN_ERROR;
-        if (driver->separators.count || driver->lone_class || driver->ranks.first)
+        if (driver->separators.count || driver->parted_classes.size || driver->ranks.first)
             return ENDED_SEPARATED;
         driver->monitor.levels_overlap =
             lr_is_worth_absorbing(objective) && objective->design->has_bias &&
@@ -111,9 +111,8 @@ static bool leave_out_aliases(Driver *driver) {
 
 bool lr_driver_explain(Driver *driver, Phrase *cause) {
     const LevelRanks *ranks = &driver->ranks;
-    if (driver->lone_class)
-        lr_phrase_add(cause, "the class %s is separated from the others",
-                      lr_excerpt(text_of(driver->lone_class)).text);
+    if (driver->parted_classes.size)
+        lr_phrase_add(cause, "%s", driver->parted_classes.text);
     else if (ranks->first)
         lr_phrase_add(cause, "the classes are separated, wholly or in part, by %s, %s together",
                       lr_excerpt(text_of(ranks->first->column->name)).text,
@@ -343,6 +342,7 @@ static bool open_driver(Driver *driver, const Problem *asked) {
     problem->has_full_rank = is_penalised(objective);
     driver->fit.aliases = NEW(&driver->arena, const char *, design->term_count);
     driver->monitor = lr_separation_monitor(problem, &driver->separators, &driver->arena);
+    driver->monitor.parted = &driver->parted_classes;
     driver->optimum_monitor = lr_optimum_monitor(problem, &driver->optimum);
     return true;
 }

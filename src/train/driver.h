@@ -27,7 +27,7 @@ typedef struct {
     bool is_separated;
     Problem separated;
     Separators separators;
-    const char *lone_class;
+    Phrase parted_classes;
     LevelRanks ranks;
     SeparationMonitor monitor;
     double *sure_scores; /* a start at which the separated rows are sure; or NULL */

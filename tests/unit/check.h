@@ -66,6 +66,7 @@ void wide_tests(void);
 void crew_tests(void);
 void exact_tests(void);
 void diagnosis_tests(void);
+void class_tests(void);
 void safeguard_tests(void);
 void property_tests(void);
 void library_tests(void);

@@ -131,11 +131,11 @@ double theta_of(const lrtrain_result *result, const char *term) {
 
 int main(void) {
     static void (*const suites[])(void) = {
-        number_tests,     text_tests,        kernel_tests,  reading_tests,   row_tests,
-        invariance_tests, objective_tests,   descent_tests, optimizer_tests, formula_tests,
-        level_tests,      level_error_tests, wald_tests,    alias_tests,     separated_level_tests,
-        path_tests,       wide_tests,        crew_tests,    exact_tests,     diagnosis_tests,
-        safeguard_tests,  property_tests,    library_tests};
+        number_tests,     text_tests,        kernel_tests,   reading_tests,   row_tests,
+        invariance_tests, objective_tests,   descent_tests,  optimizer_tests, formula_tests,
+        level_tests,      level_error_tests, wald_tests,     alias_tests,     separated_level_tests,
+        path_tests,       wide_tests,        crew_tests,     exact_tests,     diagnosis_tests,
+        class_tests,      safeguard_tests,   property_tests, library_tests};
     const Kernels *tested = NULL;
     for (kernels = LRTRAIN_KERNELS_FASTEST; kernels <= LRTRAIN_KERNELS_PORTABLE; kernels++) {
         const Kernels *set = lr_kernels(&(lrtrain_context){.kernels = kernels});

@@ -97,6 +97,23 @@ static void a_sample_that_misses_a_rare_column_is_widened(void) {
     }
 }
 
+/* A sample of the usual size has too few of the rows that are in doubt, and L-BFGS would give up.
+ */
+static void a_sample_grows_as_rows_become_sure(void) {
+    enum { ROWS = 40000, COLUMNS = 20 };
+    double *x = NEW(&arena, double, (size_t)ROWS *COLUMNS), *y = NEW(&arena, double, ROWS);
+    for (size_t i = 0; i < ROWS; i++) {
+        y[i] = normal() > 0;
+        for (size_t j = 0; j < COLUMNS; j++)
+            x[i * COLUMNS + j] = normal() + 1.5 * y[i];
+    }
+    const lrtrain_settings settings = logistic(LRTRAIN_LBFGS, LRTRAIN_CROSS_ENTROPY);
+    const lrtrain_result *fit =
+        train(table_of(&(lrtrain_arrays){ROWS, COLUMNS, x, .y = y}), &settings);
+    CHECK(fit && fit->status == LRTRAIN_CONVERGED && fit->settings.mode == LRTRAIN_LBFGS &&
+          fit->epochs < 40);
+}
+
 /* ---- The line search ---- */
 
 static void a_long_step_does_not_land_on_a_plateau(void) {
@@ -284,6 +301,28 @@ static void a_late_step_proves_overlap_only_if_it_is_tiny(void) {
     lr_study_close(&study);
 }
 
+static Verdict never_settled(const Monitor *self, const Iterate *iterate) {
+    (void)self;
+    return iterate->seems_done ? VERDICT_LOOK_CLOSER : VERDICT_GO_ON;
+}
+
+static void closer_looks_come_to_an_end(void) {
+    const lrtrain_settings settings = logistic(LRTRAIN_LBFGS, LRTRAIN_CROSS_ENTROPY);
+    Study study;
+    Trial trial = {0};
+    REQUIRE(
+        lr_study_open(&study, &context, read_text("x,y\n1,0\n2,1\n3,0\n4,1\n", NULL), &settings) &&
+        lr_trial_open(&trial, &study, study.split.training, NULL));
+    trial.design.matrix_room = 0;
+    Fit *fit = &trial.driver.fit;
+    REQUIRE(lr_driver_prepare(&trial.driver, &trial.problem));
+    fit->problem.monitor = &(Monitor){never_settled};
+    CHECK(lr_lbfgs(&fit->problem, &fit->solution) == ENDED);
+    CHECK(fit->solution.status == LRTRAIN_MAX_EPOCHS && epochs_done(&fit->solution) < 20);
+    lr_trial_close(&trial);
+    lr_study_close(&study);
+}
+
 void safeguard_tests(void) {
     RUN(a_late_step_proves_overlap_only_if_it_is_tiny);
     RUN(a_flat_cost_is_no_proof_of_overlap);
@@ -293,6 +332,8 @@ void safeguard_tests(void) {
     RUN(negative_curvature_is_not_learnt);
     RUN(terms_held_at_zero_teach_nothing);
     RUN(a_sample_that_misses_a_rare_column_is_widened);
+    RUN(a_sample_grows_as_rows_become_sure);
+    RUN(closer_looks_come_to_an_end);
     RUN(a_long_step_does_not_land_on_a_plateau);
     RUN(a_step_must_lower_the_cost);
     RUN(a_plateau_is_not_convergence);

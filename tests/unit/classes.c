@@ -1,0 +1,143 @@
+/* Softmax fits with no room for their Hessian, against Newton's method with it. The tables are
+ * synthetic. */
+#include "linalg/eigen.h"
+#include "train/study.h"
+
+#include "check.h"
+
+enum { ROWS = 900, COLUMNS = 12, CLASSES = 6, SCANT_ROOM = 2000 };
+
+typedef struct {
+    double x[ROWS][COLUMNS], y[ROWS];
+} Sample;
+
+typedef struct {
+    lrtrain_status status;
+    size_t epochs;
+    double cost, first, second; /* and the last class's θ for the first two columns */
+    Phrase parted;
+} Outcome;
+
+static Sample *overlapping_classes(void) {
+    Sample *sample = NEW(&arena, Sample, 1);
+    for (size_t i = 0; i < ROWS; i++) {
+        sample->y[i] = (double)(i % CLASSES);
+        for (size_t j = 0; j < COLUMNS; j++)
+            sample->x[i][j] = normal() + (j == i % CLASSES);
+    }
+    return sample;
+}
+
+static Outcome fit_in(const Sample *sample, size_t room, double l2) {
+    const lrtrain_table *table =
+        table_of(&(lrtrain_arrays){ROWS, COLUMNS, *sample->x, .y = sample->y});
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.model = LRTRAIN_LOGISTIC;
+    settings.mode = room == SCANT_ROOM ? LRTRAIN_LBFGS : LRTRAIN_NEWTON;
+    settings.l2 = l2 > 0 ? l2 : settings.l2;
+    Study study;
+    Trial trial = {0};
+    Outcome outcome = {.status = LRTRAIN_DIVERGED};
+    if (lr_study_open(&study, &context, table, &settings) &&
+        lr_trial_open(&trial, &study, study.split.training, NULL)) {
+        trial.design.matrix_room = room;
+        const Solution *solution = &trial.driver.fit.solution;
+        const size_t last = (CLASSES - 1) * trial.design.parameters;
+        if (lr_drive(&trial.driver, &trial.problem))
+            outcome = (Outcome){solution->status,        epochs_done(solution),
+                                solution->at.cost,       solution->raw[last + 1],
+                                solution->raw[last + 2], trial.driver.parted_classes};
+    }
+    lr_trial_close(&trial);
+    lr_study_close(&study);
+    return outcome;
+}
+
+static Outcome check_against_newton(const Sample *sample, double l2, lrtrain_status status) {
+    const Outcome scant = fit_in(sample, SCANT_ROOM, l2), exact = fit_in(sample, SIZE_MAX, l2);
+    CHECK(scant.status == status && exact.status == status);
+    CHECK_NEAR(scant.cost, exact.cost, 1e-10);
+    return scant;
+}
+
+static void part(Sample *sample, size_t first_class, size_t classes) {
+    for (size_t i = 0; i < ROWS; i++)
+        for (size_t j = CLASSES; j < COLUMNS; j++)
+            sample->x[i][j] += i % CLASSES - first_class < classes ? 3.5 : 0;
+}
+
+static void classes_that_are_parted_from_the_rest_are_named(void) {
+    Sample *sample = overlapping_classes();
+    CHECK(!check_against_newton(sample, 0, LRTRAIN_CONVERGED).parted.size);
+    part(sample, 3, 1);
+    Outcome outcome = check_against_newton(sample, 0, LRTRAIN_SEPARATED);
+    CHECK_HAS(outcome.parted.text, "the class 3 is separated from the others");
+    part(sample, 4, 1);
+    outcome = check_against_newton(sample, 0, LRTRAIN_SEPARATED);
+    CHECK_HAS(outcome.parted.text, "the classes 3, 4 are separated from the others");
+}
+
+static void a_theta_that_drifts_shows_what_two_columns_separate(void) {
+    Sample *sample = overlapping_classes();
+    for (size_t i = 0; i < ROWS; i++)
+        sample->x[i][1] = sample->x[i][0] + (i % CLASSES == 2 && i < 100);
+    CHECK(!check_against_newton(sample, 0, LRTRAIN_SEPARATED).parted.size);
+}
+
+/* Its margin grows as if it were separated, until the other rows can be heard. */
+static void an_outlier_settles_or_is_named(void) {
+    Sample *sample = overlapping_classes();
+    sample->x[1][0] = 1e6;
+    check_against_newton(sample, 0, LRTRAIN_CONVERGED);
+    sample->x[1][0] = 1e11;
+    fit_in(sample, SCANT_ROOM, 0);
+    CHECK_HAS(context.error.message, "dwarfs the other values");
+}
+
+static void correlated_columns_take_few_epochs(void) {
+    Sample *sample = overlapping_classes();
+    for (size_t i = 0; i < ROWS; i++)
+        for (size_t j = 1; j < COLUMNS; j++)
+            sample->x[i][j] = sample->x[i][j - 1] + sample->x[i][j] / (double)(j * j);
+    CHECK(check_against_newton(sample, 0, LRTRAIN_CONVERGED).epochs < 50);
+    CHECK(check_against_newton(sample, 1e-4, LRTRAIN_CONVERGED).epochs < 50);
+    for (size_t i = 0; i < ROWS; i++)
+        sample->x[i][1] = sample->x[i][0];
+    const Outcome twins = check_against_newton(sample, 0, LRTRAIN_CONVERGED);
+    CHECK_NEAR(twins.first, twins.second, 1e-3);
+}
+
+static void so_does_a_contrast_that_is_in_no_doubt(void) {
+    Sample *sample = overlapping_classes();
+    part(sample, 2, 3);
+    CHECK(check_against_newton(sample, 1e-6, LRTRAIN_CONVERGED).epochs < 100);
+}
+
+static void eigenvectors_and_their_values_rebuild_the_matrix(void) {
+    enum { SIZE = 9 };
+    const Matrix matrix = lr_new_square(SIZE, &arena), vectors = lr_new_square(SIZE, &arena);
+    double given[SIZE][SIZE];
+    for (size_t i = 0; i < SIZE; i++)
+        for (size_t j = 0; j <= i; j++)
+            row_of(&matrix, i)[j] = row_of(&matrix, j)[i] = given[i][j] = normal();
+    lr_diagonalise(&matrix, &vectors);
+    for (size_t i = 0; i < SIZE; i++) {
+        for (size_t j = 0; j <= i; j++) {
+            double cell = 0, product = 0;
+            for (size_t k = 0; k < SIZE; k++) {
+                cell += row_of(&vectors, k)[i] * row_of(&matrix, k)[k] * row_of(&vectors, k)[j];
+                product += row_of(&vectors, i)[k] * row_of(&vectors, j)[k];
+            }
+            CHECK(fabs(cell - given[i][j]) < 1e-13 && fabs(product - (i == j)) < 1e-13);
+        }
+    }
+}
+
+void class_tests(void) {
+    RUN(classes_that_are_parted_from_the_rest_are_named);
+    RUN(a_theta_that_drifts_shows_what_two_columns_separate);
+    RUN(an_outlier_settles_or_is_named);
+    RUN(correlated_columns_take_few_epochs);
+    RUN(so_does_a_contrast_that_is_in_no_doubt);
+    RUN(eigenvectors_and_their_values_rebuild_the_matrix);
+}
