@@ -117,6 +117,16 @@ void lr_block_quadratic_forms(const Block *block, const double *a, double *forms
     }
 }
 
+void lr_block_root_forms(const Block *block, const double *w, double *forms, double *scratch) {
+    const Design *design = block->design;
+    memset(forms, 0, block->count * sizeof *forms);
+    for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
+        lr_block_multiply(block, w + term->parameter * design->parameters, scratch);
+        for (size_t i = 0; i < block->count; i++)
+            forms[i] += scratch[i] * scratch[i];
+    }
+}
+
 void lr_row_copy(const Block *block, size_t row, double *x) {
     memset(x, 0, block->design->parameters * sizeof *x);
     memcpy(x, row_of(&block->x.dense, row), block->x.dense.width * sizeof *x);

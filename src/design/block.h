@@ -73,6 +73,9 @@ void lr_block_add_small_columns(const Block *block, const double *weights, doubl
 double lr_row_squared_norm(const Block *block, size_t row);
 /* xᵀAx for each row, where A is symmetric and has a row for each parameter. */
 void lr_block_quadratic_forms(const Block *block, const double *a, double *forms);
+/* The same as ‖Wx‖², where A = WᵀW, which keeps its digits on nearly collinear terms. `scratch` has
+ * room for the block's scores. */
+void lr_block_root_forms(const Block *block, const double *w, double *forms, double *scratch);
 void lr_row_copy(const Block *block, size_t row, double *x);
 /* θᵀx, and sum += factor × x, in twice the precision: θ and the sum are each high + low. */
 Twofold lr_row_exact_dot(const Block *block, size_t row, const double *high, const double *low);

@@ -8,7 +8,8 @@ extern const Question lr_survey_question, lr_classes_question, lr_shares_questio
     lr_absorbed_hessian_question, lr_absorbed_rows_question, lr_crossings_question,
     lr_class_blocks_question, lr_overlap_question, lr_margins_question, lr_product_question,
     lr_norms_question, lr_residuals_question, lr_magnitudes_question, lr_sure_levels_question,
-    lr_scores_question, lr_absorbed_factor_question, lr_confusion_question, lr_contrasts_question;
+    lr_scores_question, lr_absorbed_factor_question, lr_confusion_question, lr_contrasts_question,
+    lr_root_leverage_question;
 
 static const Question *const questions[] = {&lr_survey_question,
                                             &lr_classes_question,
@@ -38,7 +39,8 @@ static const Question *const questions[] = {&lr_survey_question,
                                             &lr_scores_question,
                                             &lr_absorbed_factor_question,
                                             &lr_confusion_question,
-                                            &lr_contrasts_question};
+                                            &lr_contrasts_question,
+                                            &lr_root_leverage_question};
 
 static const Question *wire_question(Wire *wire, const Question *question) {
     unsigned index = 0;

@@ -17,17 +17,20 @@ typedef struct {
     const Problem *problem;
     Solution *solution;
     Hessian hessian;
-    double *inverse; /* of H, with a row for each parameter */
+    double *inverse; /* of H, or its root, with a row for each parameter */
     double *step;
     double cost; /* J* */
     Arena arena;
 } Firth;
 
 static void add_leverage(const Request *request, const Block *block, const Reply *reply,
-                         double *scratch) {
+                         double *scratch, Inverse kind) {
     double *gram = lr_add_gradient(request, block, reply);
     double *forms = block->slope;
-    lr_block_quadratic_forms(block, request->matrix, forms);
+    if (kind == WHOLE_INVERSE)
+        lr_block_quadratic_forms(block, request->matrix, forms);
+    else
+        lr_block_root_forms(block, request->matrix, forms, block->z);
     for (size_t i = 0; i < block->count; i++) {
         const double h = block->h[i],
                      leverage = block->curvature[i] * forms[i] / request->design->observations;
@@ -38,6 +41,16 @@ static void add_leverage(const Request *request, const Block *block, const Reply
     lr_block_add_gram(block, block->curvature, 1, gram, scratch);
 }
 
+static void add_by_inverse(const Request *request, const Block *block, const Reply *reply,
+                           double *scratch) {
+    add_leverage(request, block, reply, scratch, WHOLE_INVERSE);
+}
+
+static void add_by_root(const Request *request, const Block *block, const Reply *reply,
+                        double *scratch) {
+    add_leverage(request, block, reply, scratch, ROOT_OF_INVERSE);
+}
+
 static Needs needs_of_leverage(const Request *request, const Rows *rows) {
     (void)rows;
     const Design *design = request->design;
@@ -46,7 +59,8 @@ static Needs needs_of_leverage(const Request *request, const Rows *rows) {
     return needs;
 }
 
-const Question lr_leverage_question = {"leverages", add_leverage, needs_of_leverage, SEES_ROWS};
+const Question lr_leverage_question = {"leverages", add_by_inverse, needs_of_leverage, SEES_ROWS},
+               lr_root_leverage_question = {"leverages", add_by_root, needs_of_leverage, SEES_ROWS};
 
 static Ending measure(Firth *firth) {
     const Objective *objective = &firth->problem->objective;
@@ -66,10 +80,13 @@ static bool find_step(Firth *firth) {
     const Objective *objective = &firth->problem->objective;
     Hessian *hessian = &firth->hessian;
     const size_t size = theta_size(objective->design);
+    const bool by_root = hessian->is_reflected;
     if (!lr_hessian_invert(hessian, objective, hessian->index,
+                           by_root ? ROOT_OF_INVERSE : WHOLE_INVERSE,
                            &(Matrix){firth->inverse, size, size, size}) ||
         !lr_hessian_by(hessian, objective, &firth->solution->at,
-                       (Request){&lr_leverage_question, .matrix = firth->inverse}))
+                       (Request){by_root ? &lr_root_leverage_question : &lr_leverage_question,
+                                 .matrix = firth->inverse}))
         return false;
     lr_hessian_factor(hessian, objective, RAISE_NOISE_PIVOTS);
     lr_hessian_solve(hessian, objective, firth->solution->at.gradient, firth->step);

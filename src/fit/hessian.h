@@ -66,10 +66,12 @@ bool lr_hessian_factor_well(Hessian *hessian, const Objective *objective, const 
 void lr_hessian_solve(const Hessian *hessian, const Objective *objective, const double *vector,
                       double *solution);
 
+typedef enum { WHOLE_INVERSE, ROOT_OF_INVERSE /* R⁻ᵀ */ } Inverse;
+
 /* inverse.c: the inverse of the matrix that was factored. Its rows and columns go to these places,
  * or stay in their order if there are none. */
 bool lr_hessian_invert(const Hessian *hessian, const Objective *objective, const size_t *places,
-                       const Matrix *inverse);
+                       Inverse kind, const Matrix *inverse);
 
 static inline bool hessian_fits(const Design *design) {
     const size_t size = theta_size(design);

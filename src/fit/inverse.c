@@ -5,6 +5,7 @@
 typedef struct {
     Pattern factor;
     const size_t *places;
+    Inverse kind;
     const Matrix *inverse;
 } Inversion;
 
@@ -17,7 +18,8 @@ static void invert_panel(const void *state, const Panel *panel) {
     for (size_t v = 0; v < panel->count; v++)
         panel->x[(panel->first + v) * PANEL_WIDTH + v] = 1;
     lr_panel_solve_transposed(&self->factor, panel->x);
-    lr_panel_solve_upper(&self->factor, panel->x);
+    if (self->kind == WHOLE_INVERSE)
+        lr_panel_solve_upper(&self->factor, panel->x);
     for (size_t i = 0; i < self->factor.matrix.count; i++)
         for (size_t v = 0; v < panel->count; v++)
             row_of(self->inverse, place_of(self, i))[place_of(self, panel->first + v)] =
@@ -25,11 +27,12 @@ static void invert_panel(const void *state, const Panel *panel) {
 }
 
 bool lr_hessian_invert(const Hessian *hessian, const Objective *objective, const size_t *places,
-                       const Matrix *inverse) {
+                       Inverse kind, const Matrix *inverse) {
     const size_t size = hessian->matrix.count;
     Arena arena = {0};
     const Inversion inversion = {
-        lr_pattern_of(&hessian->matrix, objective->executor->kernels, &arena), places, inverse};
+        lr_pattern_of(&hessian->matrix, objective->executor->kernels, &arena), places, kind,
+        inverse};
     const bool done = arena_ok(&arena, error_of(objective)) &&
                       lr_for_each_panel(objective->executor, size, size, invert_panel, &inversion);
     lr_arena_free(&arena);

@@ -177,5 +177,5 @@ bool lr_eliminate(Elimination *elimination, Hessian *hessian, const Objective *o
 bool lr_invert_for_levels(Elimination *elimination, Hessian *hessian, const Objective *objective) {
     elimination->inverse = lr_new_square(hessian->matrix.count, &hessian->arena);
     return arena_ok(&hessian->arena, error_of(objective)) &&
-           lr_hessian_invert(hessian, objective, NULL, &elimination->inverse);
+           lr_hessian_invert(hessian, objective, NULL, WHOLE_INVERSE, &elimination->inverse);
 }

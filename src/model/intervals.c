@@ -57,15 +57,8 @@ Covariance lr_keep_covariance(const Variance *variance, Arena *arena) {
 
 void lr_variances_of_scores(const Covariance *covariance, const Block *block, double *variances,
                             double *scratch) {
-    const Design *design = block->design;
-    if (!covariance->root) {
+    if (covariance->root)
+        lr_block_root_forms(block, covariance->root, variances, scratch);
+    else
         lr_block_quadratic_forms(block, covariance->cells, variances);
-        return;
-    }
-    memset(variances, 0, block->count * sizeof *variances);
-    for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-        lr_block_multiply(block, covariance->root + term->parameter * design->parameters, scratch);
-        for (size_t i = 0; i < block->count; i++)
-            variances[i] += scratch[i] * scratch[i];
-    }
 }

@@ -301,6 +301,24 @@ static void a_late_step_proves_overlap_only_if_it_is_tiny(void) {
     lr_study_close(&study);
 }
 
+/* The powers of `since` span what the year's do, and the last has the same θ. */
+static void firths_leverages_keep_their_digits_on_a_years_cube(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "year,since,y\n");
+    for (int i = 0; i < 400; i++)
+        lr_buffer_format(&csv, "%d,%d,%d\n", 2000 + i % 20, i % 20, normal() < i % 20 / 20.0);
+    lrtrain_settings settings = lrtrain_default_settings();
+    settings.firth = LRTRAIN_FIRTH_ALWAYS;
+    settings.stats = true;
+    const lrtrain_result
+        *fit = train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ poly(year, 3)"}),
+                     &settings),
+        *twin =
+            fit_buffer(&csv, &(lrtrain_read_options){.formula = "y ~ poly(since, 3)"}, &settings);
+    REQUIRE(fit && twin && fit->status == LRTRAIN_CONVERGED && fit->epochs < 20);
+    CHECK_NEAR(fit->terms[3].value, twin->terms[3].value, 1e-6);
+}
+
 static Verdict never_settled(const Monitor *self, const Iterate *iterate) {
     (void)self;
     return iterate->seems_done ? VERDICT_LOOK_CLOSER : VERDICT_GO_ON;
@@ -334,6 +352,7 @@ void safeguard_tests(void) {
     RUN(a_sample_that_misses_a_rare_column_is_widened);
     RUN(a_sample_grows_as_rows_become_sure);
     RUN(closer_looks_come_to_an_end);
+    RUN(firths_leverages_keep_their_digits_on_a_years_cube);
     RUN(a_long_step_does_not_land_on_a_plateau);
     RUN(a_step_must_lower_the_cost);
     RUN(a_plateau_is_not_convergence);
