@@ -50,11 +50,13 @@ static bool try_group(const Objective *objective, const Groups *groups, size_t g
     binary.loss = lr_loss(LRTRAIN_LOGISTIC, LRTRAIN_CROSS_ENTROPY);
     binary.threshold = 0.5;
     binary.free += design.parameters; /* the first class's may be held */
-    bool is_separated;
-    if (!lr_is_separable(&binary, solve, epochs, &is_separated))
+    Separation found;
+    if (!lr_try_to_separate(&binary, solve, epochs, &found))
         return false;
-    if (is_separated)
+    if (found == WHOLLY_SEPARATED)
         describe(response, groups, group, cause);
+    else if (found == PARTLY_SEPARATED) /* perhaps by rows of any other class */
+        lr_phrase_add(cause, "the classes are separated in part by several columns together");
     return true;
 }
 

@@ -18,6 +18,8 @@ bool lr_find_sure_levels(const Objective *objective, double *scores, size_t *cou
 /* magnitudes.c: fails if a few values so dwarf the rest of a column that, once it is centred, the
  * rest are all the same to a double. That can pass for separation. */
 bool lr_check_magnitudes(const Problem *problem);
+/* Whether most of some column, zeros aside, is below this share of its largest value. */
+bool lr_has_dwarfed_column(const Objective *objective, double share, bool *has_one);
 
 /* divergence.c: whether a descent has ended far worse than it began, or is on its way there. */
 bool lr_has_diverged(const Problem *problem, const Solution *solution, bool *has_diverged);

@@ -22,7 +22,7 @@ static void count_dwarfed(const Request *request, const Block *as_read, const Re
     (void)scratch;
     for (size_t f = 0; f < design->schema->feature_count; f++) {
         const Feature *feature = &design->features[f];
-        const double bound = DWARFED_SHARE * fabs(largest_of(feature));
+        const double bound = request->threshold * fabs(largest_of(feature));
         for (size_t i = 0; !feature->column->is_category && i < block->count; i++) {
             const double size =
                 fabs(number_of(block->records[i], feature->column->slot, block->layout));
@@ -39,11 +39,23 @@ static Needs needs_of_magnitudes(const Request *request, const Rows *rows) {
 const Question lr_magnitudes_question = {"magnitudes", count_dwarfed, needs_of_magnitudes,
                                          SEES_RECORDS};
 
+static const Reply *find_suspects(const Objective *objective, double share) {
+    return lr_pass(objective->executor, &objective->rows,
+                   &(Request){&lr_magnitudes_question, objective->design, .threshold = share});
+}
+
+bool lr_has_dwarfed_column(const Objective *objective, double share, bool *has_one) {
+    const Reply *reply = find_suspects(objective, share);
+    *has_one = false;
+    for (size_t f = 0; reply && f < objective->design->schema->feature_count; f++)
+        *has_one |= reply->sums[f] > 0;
+    return reply != NULL;
+}
+
 static bool check_columns(const Problem *problem, bool *is_sound) {
     const Objective *objective = &problem->objective;
     const Design *design = objective->design;
-    const Reply *reply = lr_pass(objective->executor, &objective->rows,
-                                 &(Request){&lr_magnitudes_question, .design = design});
+    const Reply *reply = find_suspects(objective, DWARFED_SHARE);
     const Feature *suspect = NULL;
     for (size_t f = design->schema->feature_count; reply && f-- > 0;)
         if (!(is_sound[f] = reply->sums[f] <= 0))

@@ -102,7 +102,7 @@ static Verdict judge_classes(const SeparationMonitor *self, const Iterate *itera
         is_cheap_to_refit(objective->design) ||
         !(iterate->seems_done || (epochs >= FIRST_WATCH && !(epochs & (epochs - 1)))))
         return VERDICT_GO_ON;
-    /* A search that finds nothing costs no more than a few times the fit so far. */
+    /* Until the last, a search gets only as many epochs as the fit has had. */
     if (!lr_find_parted_classes(objective, iterate->at->theta,
                                 iterate->seems_done ? -1 : (int64_t)epochs, self->parted))
         return VERDICT_ERROR;
@@ -127,10 +127,13 @@ static Verdict judge_settling(const SeparationMonitor *self, const Iterate *iter
         return VERDICT_ERROR;
     if (fmax(margins.greatest, -margins.least) <= OVERLAP_CHANGE)
         return VERDICT_DONE;
-    if (-margins.least <= DRIFT_ROUNDING * margins.greatest)
-        return VERDICT_SEPARATED;
-    /* A vast value would stop drifting long before the rest of its column could be heard. */
-    return lr_check_magnitudes(self->problem) ? VERDICT_LOOK_CLOSER : VERDICT_ERROR;
+    /* Beside a vast value's margin, the fall of all the others could pass for rounding. */
+    bool is_dwarfed;
+    if (!lr_has_dwarfed_column(&self->problem->objective, DRIFT_ROUNDING, &is_dwarfed) ||
+        (is_dwarfed && !lr_check_magnitudes(self->problem)))
+        return VERDICT_ERROR;
+    return !is_dwarfed && -margins.least <= DRIFT_ROUNDING * margins.greatest ? VERDICT_SEPARATED
+                                                                              : VERDICT_LOOK_CLOSER;
 }
 
 static Verdict judge_without_hessian(const SeparationMonitor *self, const Iterate *iterate) {
@@ -187,8 +190,8 @@ bool lr_moves_only_levels(const Design *design, const double *direction) {
     return others < NEGLIGIBLE_CHANGE * levels;
 }
 
-bool lr_is_separable(const Objective *objective, Solver *solve, int64_t epochs,
-                     bool *is_separated) {
+bool lr_try_to_separate(const Objective *objective, Solver *solve, int64_t epochs,
+                        Separation *found) {
     Arena arena = {0};
     Problem part = {*objective, lrtrain_default_settings(), .has_full_rank = true};
     part.settings.epochs = epochs;
@@ -199,10 +202,15 @@ bool lr_is_separable(const Objective *objective, Solver *solve, int64_t epochs,
         arena_ok(&arena, error_of(objective)) && lr_solution_open(&solution, &part)
             ? solve(&part, &solution)
             : ENDED_IN_ERROR;
+    Margins margins = {0};
+    const bool done = ending == ENDED_SEPARATED ? lr_margins(objective, monitor.direction, &margins)
+                                                : ending != ENDED_IN_ERROR;
+    *found = ending != ENDED_SEPARATED ? NOT_SEPARATED
+             : margins.least > 0       ? WHOLLY_SEPARATED
+                                       : PARTLY_SEPARATED;
     lr_solution_close(&solution);
     lr_arena_free(&arena);
-    *is_separated = ending == ENDED_SEPARATED;
-    return ending != ENDED_IN_ERROR;
+    return done;
 }
 
 bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated) {
@@ -216,8 +224,10 @@ bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *i
             free[j] =
                 !term->feature || is_chosen[term->feature - design->features] ? part.free[j] : 0;
     part.free = free;
+    Separation found = NOT_SEPARATED;
     const bool done =
-        arena_ok(&arena, error_of(&part)) && lr_is_separable(&part, lr_newton, -1, is_separated);
+        arena_ok(&arena, error_of(&part)) && lr_try_to_separate(&part, lr_newton, -1, &found);
+    *is_separated = found != NOT_SEPARATED;
     lr_arena_free(&arena);
     return done;
 }

@@ -66,8 +66,11 @@ bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_s
 bool lr_moves_only_levels(const Design *design, const double *direction);
 /* Whether the chosen features alone separate the classes. It takes a fit by Newton's method. */
 bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated);
-/* Whether a fit by this solver shows separation, within so many epochs if that is not negative. */
-bool lr_is_separable(const Objective *objective, Solver *solve, int64_t epochs, bool *is_separated);
+typedef enum { NOT_SEPARATED, PARTLY_SEPARATED, WHOLLY_SEPARATED } Separation;
+
+/* What a fit by this solver shows, within so many epochs if that is not negative. */
+bool lr_try_to_separate(const Objective *objective, Solver *solve, int64_t epochs,
+                        Separation *found);
 
 /* ---- classes.c: each adds to the cause only if it finds classes parted from all the others ----
  */

@@ -12,7 +12,8 @@ double lr_cost_of_contrasts(const Design *design) {
         smaller(classes, CONTRAST_BANDS) * size * size > design->matrix_room)
         return INFINITY;
     return pass_cost(design) +
-           (double)design->rows * (double)(gram_row_cost(design) + classes * classes / 4) +
+           (double)design->rows *
+               ((double)gram_row_cost(design) + (double)(classes * classes) / 4) +
            USUAL_BANDS * cholesky_cost(size) + diagonalising_cost(classes);
 }
 

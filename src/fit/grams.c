@@ -3,9 +3,6 @@
 #include "fit/panels.h"
 #include "fit/quadratic.h"
 
-/* For a guess, as a share of a term's mean square. */
-#define LEAST_CURVATURE 1e-10
-
 static size_t gram_size(const Design *design) {
     return design->parameters * design->parameters;
 }
@@ -165,13 +162,11 @@ void lr_factor_gram(const Objective *objective, const double *gram, double weigh
     const size_t size = design->parameters;
     const double *free = objective->free + size; /* the first class may be held */
     const double share = 1 / weight;
-    for (size_t a = 0; a < size; a++)
+    for (size_t a = 0; a < size; a++) {
+        double *row = row_of(factor, a);
         for (size_t b = a; b < size; b++)
-            row_of(factor, a)[b] = free[a] * free[b] * share * gram[gram_cell(design, size, a, b)];
-    for (const Term *term = design->terms; term < design->terms + design->term_count; term++) {
-        const size_t a = term->parameter;
-        row_of(factor, a)[a] += free[a] * (ridges * ridge_of(objective, a) +
-                                           LEAST_CURVATURE * pow(typical_size(term), 2));
+            row[b] = free[a] * free[b] * share * gram[gram_cell(design, size, a, b)];
+        row[a] += free[a] * ridges * ridge_of(objective, a);
     }
     lr_cholesky(factor, RAISE_NOISE_PIVOTS, scratch, lr_workers_of(objective->executor));
 }

@@ -27,10 +27,14 @@ static bool suits_blocks(const Design *design) {
            theta_size(design) * design->parameters <= design->matrix_room;
 }
 
+bool lr_can_renew_guess(const Objective *objective) {
+    return objective->l1 == 0 && objective->loss->is_convex &&
+           (suits_blocks(objective->design) || isfinite(lr_cost_of_contrasts(objective->design)));
+}
+
 bool lr_is_guess_due(const Guess *guess, size_t epoch, double epochs_to_come) {
     const Objective *objective = guess->objective;
-    return epoch >= FIRST_RENEWAL && !(epoch & (epoch - 1)) && objective->l1 == 0 &&
-           objective->loss->is_convex &&
+    return epoch >= FIRST_RENEWAL && !(epoch & (epoch - 1)) && lr_can_renew_guess(objective) &&
            (suits_blocks(objective->design) ||
             epochs_to_come > EPOCHS_BY_CONTRASTS + lr_cost_of_contrasts(objective->design) /
                                                        pass_cost(objective->design));

@@ -16,6 +16,7 @@ typedef struct {
 } Guess;
 
 Guess lr_first_guess(const Objective *objective, Arena *arena);
+bool lr_can_renew_guess(const Objective *objective);
 bool lr_is_guess_due(const Guess *guess, size_t epoch, double epochs_to_come);
 /* Finds a better one at the point, which it may first move to one of the same probabilities. */
 bool lr_renew_guess(Guess *guess, Point *point);

@@ -40,8 +40,8 @@ bool lr_scatter_at(Hessian *hessian, const Objective *objective, Point *point);
 /* Likewise, from the Gram matrices that the request's visit adds after lr_add_gradient. */
 bool lr_hessian_by(Hessian *hessian, const Objective *objective, Point *point, Request request);
 
-/* For a guess at H: the factor of one Gram matrix over the weight, plus so many times the ridge. It
- * is never singular. `scratch` holds cholesky_scratch_size. */
+/* For a guess at H: the factor of one Gram matrix over the weight, plus so many times the ridge.
+ * `scratch` holds cholesky_scratch_size. */
 void lr_factor_gram(const Objective *objective, const double *gram, double weight, double ridges,
                     const Matrix *factor, double *scratch);
 

@@ -5,13 +5,11 @@
 #include "fit/exact.h"
 #include "fit/guess.h"
 #include "fit/row_space.h"
+#include "fit/sampling.h"
 
 enum {
     MEMORY = 16,
     MOST_EPOCHS = 5000,
-    /* A sample has rows for half the cost of a pass, but no fewer than these. */
-    FEWEST_SAMPLE_ROWS = 4096,
-    SAMPLE_ROWS_PER_COEFFICIENT = 4, /* that are in doubt */
     /* A Hessian is renewed after this many epochs and this many times its own cost. */
     RENEWAL_EPOCHS = 6,
     RENEWAL_COSTS = 3,
@@ -30,14 +28,10 @@ enum {
     TELLING_EPOCHS = 8 /* show how fast this one goes */
 };
 
-/* Rows that are sure have no curvature c to give. So m rows are worth (Σc)² / Σc² equal ones, which
- * is 18/π² times their total cross-entropy if their scores are evenly spread. */
-#define ROWS_PER_CROSS_ENTROPY 1.82
-
 /* Without a Hessian, the fall that a step promises may be this many times too low. */
 #define UNDERESTIMATE 100
-/* Such a fit is nearly done while that has this much further to shrink. It goes on by as much again
- * for each closer look that its monitor asks for. */
+/* Such a fit is nearly done once that has only this much further to shrink. It goes on by as much
+ * again for each closer look that its monitor asks for. */
 #define CLOSER 1e4
 enum { MOST_CLOSER_LOOKS = 3 };
 
@@ -66,7 +60,8 @@ typedef struct {
     size_t pair_count;
     double *step, *work;
     Guess guess;
-    double scale; /* of that, or of the Hessian */
+    bool has_last_guess; /* taken since the anchor, when the fit seemed done */
+    double scale;        /* of the guess, or of the Hessian */
 
     bool has_slid; /* so that the gradient has not been measured */
     Point before_slide;
@@ -92,37 +87,13 @@ static bool can_use_hessian(const Objective *objective) {
            objective->l1 == 0;
 }
 
-static double telling_share(const Lbfgs *lbfgs) {
-    const double cross_entropy =
-        lr_measures(lbfgs->objective, &lbfgs->solution->at.sums).cross_entropy;
-    return fmin(1, ROWS_PER_CROSS_ENTROPY * cross_entropy); /* which is NaN for a linear model */
-}
-
-static double sampled_row_cost(const Design *design) {
-    return hessian_row_cost(design) + pass_cost(design) / (double)design->rows;
-}
-
-/* Of the sample for a Hessian at the present θ. */
-static size_t next_stride(const Lbfgs *lbfgs) {
-    const Design *design = lbfgs->objective->design;
-    const double telling_rows = (double)(SAMPLE_ROWS_PER_COEFFICIENT * theta_size(design)),
-                 sample_rows = fmax(pass_cost(design) / 2 / sampled_row_cost(design),
-                                    fmax(telling_rows / telling_share(lbfgs), FEWEST_SAMPLE_ROWS));
-    return lbfgs->takes_every_row ? 1 : larger((size_t)((double)design->rows / sample_rows), 1);
-}
-
-static size_t epochs_per_hessian(const Lbfgs *lbfgs) {
-    const Design *design = lbfgs->objective->design;
-    const double rows = (double)design->rows / (double)next_stride(lbfgs);
-    return (size_t)((lr_is_worth_absorbing(lbfgs->objective)
-                         ? lr_absorbing_cost(design)
-                         : rows * sampled_row_cost(design) + factoring_cost(design)) /
-                    pass_cost(design));
+static Sampling next_sample(const Lbfgs *lbfgs) {
+    return lr_plan_sample(lbfgs->objective, &lbfgs->solution->at, lbfgs->takes_every_row);
 }
 
 static Ending take_hessian(Lbfgs *lbfgs) {
     Hessian *hessian = &lbfgs->hessian;
-    lbfgs->sample.rows.stride = next_stride(lbfgs);
+    lbfgs->sample.rows.stride = next_sample(lbfgs).stride;
     lbfgs->hessian_epoch = epochs_done(lbfgs->solution);
     if (!has_hessian(lbfgs))
         lbfgs->first_hessian_epoch = lbfgs->hessian_epoch;
@@ -155,12 +126,14 @@ static double epochs_to_come(const Lbfgs *lbfgs, double fall) {
     return epochs * log(fall / goal) / log(fmax(lbfgs->greatest_fall / fall, 1));
 }
 
-static bool renew_guess(Lbfgs *lbfgs, double fall) {
+static bool is_guess_due(const Lbfgs *lbfgs, double fall) {
     const size_t epochs = epochs_done(lbfgs->solution);
-    if (has_hessian(lbfgs) ||
-        !lr_is_guess_due(&lbfgs->guess, epochs,
-                         epochs < TELLING_EPOCHS ? 0 : epochs_to_come(lbfgs, fall)))
-        return true;
+    return !has_hessian(lbfgs) &&
+           lr_is_guess_due(&lbfgs->guess, epochs,
+                           epochs < TELLING_EPOCHS ? 0 : epochs_to_come(lbfgs, fall));
+}
+
+static bool renew_guess(Lbfgs *lbfgs) {
     lbfgs->pair_count = is_first_guess(&lbfgs->guess) ? 0 : lbfgs->pair_count;
     lbfgs->scale = 1;
     return lr_renew_guess(&lbfgs->guess, &lbfgs->solution->at);
@@ -263,10 +236,10 @@ static void learn_from_step(Lbfgs *lbfgs, bool may_slide) {
 
 static bool is_hessian_due(const Lbfgs *lbfgs, bool seems_done) {
     const Objective *objective = lbfgs->objective;
-    const size_t epochs = epochs_done(lbfgs->solution) - lbfgs->hessian_epoch,
-                 cost = epochs_per_hessian(lbfgs);
     if (!can_use_hessian(objective))
         return false;
+    const size_t epochs = epochs_done(lbfgs->solution) - lbfgs->hessian_epoch,
+                 cost = next_sample(lbfgs).passes;
     if (has_hessian(lbfgs))
         return !seems_done && !objective->loss->is_quadratic &&
                epochs >= RENEWAL_EPOCHS + RENEWAL_COSTS * cost;
@@ -300,6 +273,28 @@ static bool is_last_step(const Lbfgs *lbfgs, double fall) {
     return lr_is_last_step(problem, at, doubt * fall) || is_perfect(lbfgs);
 }
 
+static void drop_anchor(Lbfgs *lbfgs) {
+    copy_vector(lbfgs->objective, lbfgs->anchor.theta, lbfgs->solution->at.theta);
+    lbfgs->has_last_guess = false;
+}
+
+/* With no Hessian, the anchor follows θ until the fit is nearly done. Nearly collinear or dwarfed
+ * columns can hide much of the fall from an old guess, so the last step needs a new one. */
+static bool watch_the_end(Lbfgs *lbfgs, double *fall) {
+    const Problem *problem = lbfgs->problem;
+    const Objective *objective = lbfgs->objective;
+    if (!lbfgs->has_last_guess && !is_penalised(objective) && !hessian_fits(objective->design) &&
+        lr_can_renew_guess(objective) && problem->settings.tol < 0 && is_last_step(lbfgs, *fall)) {
+        if (!renew_guess(lbfgs))
+            return false;
+        lbfgs->has_last_guess = true;
+        *fall = find_step(lbfgs);
+    }
+    if (!lr_is_last_step(problem, &lbfgs->solution->at, *fall * UNDERESTIMATE / CLOSER))
+        drop_anchor(lbfgs);
+    return true;
+}
+
 /* Has the monitor confirm or overrule `is_last`. */
 static Ending ask_monitor(Lbfgs *lbfgs, bool *is_last) {
     Iterate iterate = {&lbfgs->solution->at, epochs_done(lbfgs->solution), *is_last,
@@ -317,7 +312,7 @@ static Ending ask_monitor(Lbfgs *lbfgs, bool *is_last) {
     case VERDICT_UNDECIDED:
         return ENDED_IN_DOUBT;
     case VERDICT_LOOK_CLOSER:
-        copy_vector(lbfgs->objective, lbfgs->anchor.theta, iterate.at->theta);
+        drop_anchor(lbfgs);
         lbfgs->closer_looks++;
         *is_last = false;
         return ENDED;
@@ -340,7 +335,7 @@ static Ending iterate(Lbfgs *lbfgs) {
     double fall = 0;
     while (solution->status == LRTRAIN_MAX_EPOCHS && epochs_done(solution) < most &&
            lbfgs->closer_looks <= MOST_CLOSER_LOOKS) {
-        if (!renew_guess(lbfgs, fall))
+        if (is_guess_due(lbfgs, fall) && !renew_guess(lbfgs))
             return ENDED_IN_ERROR;
         fall = find_step(lbfgs);
         lbfgs->greatest_fall = fmax(lbfgs->greatest_fall, fall);
@@ -353,8 +348,8 @@ static Ending iterate(Lbfgs *lbfgs) {
         if (is_hessian_due(lbfgs, lr_is_last_step(problem, at, fall)) &&
             (ending = take_hessian(lbfgs)) == ENDED)
             fall = find_step(lbfgs);
-        if (!has_hessian(lbfgs) && !lr_is_last_step(problem, at, fall * UNDERESTIMATE / CLOSER))
-            copy_vector(lbfgs->objective, lbfgs->anchor.theta, at->theta);
+        if (!has_hessian(lbfgs) && !watch_the_end(lbfgs, &fall))
+            return ENDED_IN_ERROR;
         bool is_last = is_last_step(lbfgs, fall);
         const bool awaits_proof = is_last && lbfgs->has_slid;
         is_last &= !awaits_proof;
@@ -371,7 +366,7 @@ static Ending iterate(Lbfgs *lbfgs) {
         const bool is_overdue =
             has_hessian(lbfgs) &&
             epochs_done(solution) > lbfgs->first_hessian_epoch + PATIENCE_EPOCHS +
-                                        PATIENCE_COSTS * epochs_per_hessian(lbfgs);
+                                        PATIENCE_COSTS * next_sample(lbfgs).passes;
         if (is_last)
             solution->status = LRTRAIN_CONVERGED;
         else if (search == SEARCH_STUCK || is_overdue)
@@ -384,10 +379,11 @@ static Ending iterate(Lbfgs *lbfgs) {
 
 Ending lr_lbfgs(const Problem *problem, Solution *solution) {
     const Objective *objective = &problem->objective;
-    Lbfgs lbfgs = {problem, objective, solution, .scale = 1, .sample = *objective,
-                   /* A sample would miss levels. */
-                   .takes_every_row =
-                       lr_is_worth_absorbing(objective) || objective->design->is_remote,
+    Lbfgs lbfgs = {problem,
+                   objective,
+                   solution,
+                   .scale = 1,
+                   .sample = *objective,
                    .epochs_per_jump = row_space_solving_cost(objective) /
                                       (WIDE_PASS_DELAY * pass_cost(objective->design))};
     Arena *arena = &lbfgs.arena;

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     lrtrain_status status;
     size_t epochs;
-    double cost, first, second; /* and the last class's θ for the first two columns */
+    double cost;
     Phrase parted;
 } Outcome;
 
@@ -33,7 +33,7 @@ static Outcome fit_in(const Sample *sample, size_t room, double l2) {
         table_of(&(lrtrain_arrays){ROWS, COLUMNS, *sample->x, .y = sample->y});
     lrtrain_settings settings = lrtrain_default_settings();
     settings.model = LRTRAIN_LOGISTIC;
-    settings.mode = room == SCANT_ROOM ? LRTRAIN_LBFGS : LRTRAIN_NEWTON;
+    settings.mode = room < SIZE_MAX ? LRTRAIN_LBFGS : LRTRAIN_NEWTON;
     settings.l2 = l2 > 0 ? l2 : settings.l2;
     Study study;
     Trial trial = {0};
@@ -42,11 +42,9 @@ static Outcome fit_in(const Sample *sample, size_t room, double l2) {
         lr_trial_open(&trial, &study, study.split.training, NULL)) {
         trial.design.matrix_room = room;
         const Solution *solution = &trial.driver.fit.solution;
-        const size_t last = (CLASSES - 1) * trial.design.parameters;
         if (lr_drive(&trial.driver, &trial.problem))
-            outcome = (Outcome){solution->status,        epochs_done(solution),
-                                solution->at.cost,       solution->raw[last + 1],
-                                solution->raw[last + 2], trial.driver.parted_classes};
+            outcome = (Outcome){solution->status, epochs_done(solution), solution->at.cost,
+                                trial.driver.parted_classes};
     }
     lr_trial_close(&trial);
     lr_study_close(&study);
@@ -89,9 +87,48 @@ static void an_outlier_settles_or_is_named(void) {
     Sample *sample = overlapping_classes();
     sample->x[1][0] = 1e6;
     check_against_newton(sample, 0, LRTRAIN_CONVERGED);
-    sample->x[1][0] = 1e11;
-    fit_in(sample, SCANT_ROOM, 0);
+    /* Two classes have no Gram matrix to help them. */
+    for (size_t i = 0; i < ROWS; i++)
+        sample->y[i] = i % CLASSES == 0;
+    sample->x[1][0] = 0;
+    for (int power = 3; power < 6; power++) {
+        sample->x[0][0] = pow(10, power);
+        CHECK(fit_in(sample, 0, 0).status == LRTRAIN_CONVERGED);
+    }
+    sample->x[0][0] = 1e11;
+    fit_in(sample, 0, 0);
     CHECK_HAS(context.error.message, "dwarfs the other values");
+}
+
+static void an_outlier_on_its_own_side_separates_nothing(void) {
+    for (int table = 0; table < 4; table++) {
+        Sample *sample = overlapping_classes();
+        sample->x[0][0] = 3e7;
+        CHECK(fit_in(sample, SCANT_ROOM, 0).status != LRTRAIN_SEPARATED);
+    }
+}
+
+/* The columns span the same space before and after. */
+static void a_near_twin_hides_none_of_the_fall(void) {
+    Sample *sample = overlapping_classes();
+    const double least = fit_in(sample, SIZE_MAX, 0).cost;
+    for (size_t i = 0; i < ROWS; i++)
+        sample->x[i][1] = sample->x[i][0] + 1e-7 * sample->x[i][1];
+    const Outcome outcome = fit_in(sample, SCANT_ROOM, 0);
+    CHECK(outcome.status == LRTRAIN_CONVERGED);
+    CHECK_NEAR(outcome.cost, least, 1e-8);
+}
+
+/* Any class is then parted from a few rows of that one. */
+static void a_few_marked_rows_name_no_class(void) {
+    Buffer csv = {0};
+    lr_buffer_put(&csv, "a,b,y\n");
+    for (int i = 0; i < 400; i++)
+        lr_buffer_format(&csv, "%d,%d,c%d\n", i % 7, i % 7 + (i == 43 || i == 63), i % 20);
+    const lrtrain_result *fit = train_text(csv.data);
+    lr_buffer_free(&csv);
+    CHECK(fit && fit->status == LRTRAIN_SEPARATED);
+    CHECK_HAS(notes.data, "separated in part by several columns");
 }
 
 static void correlated_columns_take_few_epochs(void) {
@@ -103,8 +140,7 @@ static void correlated_columns_take_few_epochs(void) {
     CHECK(check_against_newton(sample, 1e-4, LRTRAIN_CONVERGED).epochs < 50);
     for (size_t i = 0; i < ROWS; i++)
         sample->x[i][1] = sample->x[i][0];
-    const Outcome twins = check_against_newton(sample, 0, LRTRAIN_CONVERGED);
-    CHECK_NEAR(twins.first, twins.second, 1e-3);
+    check_against_newton(sample, 0, LRTRAIN_CONVERGED);
 }
 
 static void so_does_a_contrast_that_is_in_no_doubt(void) {
@@ -137,6 +173,9 @@ void class_tests(void) {
     RUN(classes_that_are_parted_from_the_rest_are_named);
     RUN(a_theta_that_drifts_shows_what_two_columns_separate);
     RUN(an_outlier_settles_or_is_named);
+    RUN(an_outlier_on_its_own_side_separates_nothing);
+    RUN(a_near_twin_hides_none_of_the_fall);
+    RUN(a_few_marked_rows_name_no_class);
     RUN(correlated_columns_take_few_epochs);
     RUN(so_does_a_contrast_that_is_in_no_doubt);
     RUN(eigenvectors_and_their_values_rebuild_the_matrix);
