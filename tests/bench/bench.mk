@@ -10,6 +10,8 @@ shape_long      = 400000 28 0 2 long
 shape_text      = 1000000 8 8 2 plain
 shape_wide      = 20000 1000 0 2 plain
 shape_classes   = 200000 50 0 10 plain
+shape_vectors   = 20000 450 0 10 plain
+shape_sure      = 40000 400 0 2 sure
 shape_linear    = 1000000 28 0 0 plain
 shape_small     = 1000 10 0 2 plain
 shape_quoted    = 1000000 28 0 2 quoted
@@ -52,7 +54,7 @@ bench: $(BENCH)/stages $(call tables,tall text classes quoted semicolon crlf gap
 	sh tests/bench/run.sh $(BENCH)
 
 bench-peers: ## time lrtrain beside its peers; docs/performance.md says what to install
-bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes linear square small)
+bench-peers: $(LRTRAIN) $(call tables,tall long text wide classes vectors sure linear square small)
 bench-peers: $(BENCH)/arrays $(call tables,sparse genes hundred wages jobs staff stayers clinic flat)
 	RSCRIPT='$(RSCRIPT)' $(PYTHON) tests/bench/peers.py $(LRTRAIN) $(BENCH) $(WORKS)
 

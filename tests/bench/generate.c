@@ -4,8 +4,9 @@
  * usage: generate ROWS NUMBERS TEXTS CLASSES STYLE
  * CLASSES is 0 for a numeric target. STYLE is plain (5 decimals), long (17 digits), quoted,
  * semicolon (with decimal commas), crlf, gaps (5% of the numbers missing), few (only 20 columns
- * matter), sharp (effects so large that rare classes are separated), panel (the two texts are
- * people, and the firms that they mostly stay in) or nested (they always do). */
+ * matter), sharp (effects so large that rare classes are separated), sure (so large that few rows
+ * are in doubt), panel (the two texts are people, and the firms that they mostly stay in) or nested
+ * (they always do). */
 #include "base/random.h"
 
 #include <math.h>
@@ -141,7 +142,9 @@ int main(int count, char **words) {
         generator.offset[j] = generator.scale[j] * normal(&generator.random);
     }
     const bool has_few = has_style(&generator, "few");
-    const double size = (has_style(&generator, "sharp") ? 6 : 1.5);
+    const double size = has_style(&generator, "sure")    ? 25
+                        : has_style(&generator, "sharp") ? 6
+                                                         : 1.5;
     for (size_t i = 0; i < effects; i += has_few ? effects / FEW : 1)
         generator.effects[i] =
             size * normal(&generator.random) / sqrt((double)(has_few ? FEW : columns));

@@ -50,6 +50,8 @@ WORKS = {
     "logistic-text": ("text", "train", "glum", cost, 1e-7),
     "logistic-wide": ("wide", "train", "lbfgs", cost, 1e-7),
     "softmax": ("classes", "train -m logistic", "lbfgs", cost, 1e-7),
+    "softmax-wide": ("vectors", "train -m logistic", "lbfgs", cost, 1e-7),
+    "logistic-sure": ("sure", "train", "lbfgs", cost, 1e-7),
     "least-squares": ("linear", "train", "normal", cost, 1e-7),
     "least-squares-wide": ("square", "train", "cholesky", cost, 1e-7),
     "batch": ("tall", "train --lr 0.5 --epochs 100", "batch", cost, 1e-7),
