@@ -26,6 +26,9 @@ enum { MANY_EPOCHS = 16 };
 #define ROUGH_ROUNDING 1e-8
 /* And of the way that θ has come, which holds the last of its settling too. */
 #define DRIFT_ROUNDING 1e-6
+/* Values this far below their column's largest can move so little, once columns like it have
+ * cancelled most of them. */
+#define DWARFED_BY_DRIFT (100 * DRIFT_ROUNDING)
 /* A step that promises less than this share of the cost changes no row that is in any doubt. */
 #define SURE_FALL 1e-20
 
@@ -129,7 +132,7 @@ static Verdict judge_settling(const SeparationMonitor *self, const Iterate *iter
         return VERDICT_DONE;
     /* Beside a vast value's margin, the fall of all the others could pass for rounding. */
     bool is_dwarfed;
-    if (!lr_has_dwarfed_column(&self->problem->objective, DRIFT_ROUNDING, &is_dwarfed) ||
+    if (!lr_has_dwarfed_column(&self->problem->objective, DWARFED_BY_DRIFT, &is_dwarfed) ||
         (is_dwarfed && !lr_check_magnitudes(self->problem)))
         return VERDICT_ERROR;
     return !is_dwarfed && -margins.least <= DRIFT_ROUNDING * margins.greatest ? VERDICT_SEPARATED

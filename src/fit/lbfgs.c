@@ -34,6 +34,12 @@ enum {
  * again for each closer look that its monitor asks for. */
 #define CLOSER 1e4
 enum { MOST_CLOSER_LOOKS = 3 };
+/* Columns that agree to a share δ promise only δ² of their fall. So where no Gram matrix can show
+ * them, a fit takes this many closer looks unasked. */
+enum { BLIND_LOOKS = 2 };
+/* Each term's rounding adds to a score's variance, by this share of ‖θ‖². A step that promises no
+ * more than that variance only follows the rounding. */
+#define NOISE_PER_TERM 1e-34
 
 /* Near a perfect fit that promise is noise. But no cost is below 0, so one that is this share of
  * the variance of y is at least that near the minimum. */
@@ -270,7 +276,9 @@ static bool is_last_step(const Lbfgs *lbfgs, double fall) {
         return lr_is_last_step(problem, at, fall) && lr_is_close_enough(problem, at, fall);
     const double doubt =
         problem->settings.tol >= 0 ? 1 : UNDERESTIMATE * pow(CLOSER, lbfgs->closer_looks);
-    return lr_is_last_step(problem, at, doubt * fall) || is_perfect(lbfgs);
+    const double noise = NOISE_PER_TERM * (double)lbfgs->objective->design->term_count *
+                         dot_product(lbfgs->objective, at->theta, at->theta);
+    return lr_is_last_step(problem, at, doubt * (fall - noise)) || is_perfect(lbfgs);
 }
 
 static void drop_anchor(Lbfgs *lbfgs) {
@@ -278,13 +286,25 @@ static void drop_anchor(Lbfgs *lbfgs) {
     lbfgs->has_last_guess = false;
 }
 
+/* Neither a penalty nor the Hessian can then vouch for the last step. */
+static bool may_hide_fall(const Lbfgs *lbfgs) {
+    const Objective *objective = lbfgs->objective;
+    return !is_penalised(objective) && !hessian_fits(objective->design) &&
+           lbfgs->problem->settings.tol < 0;
+}
+
+static bool ends_blindly(const Lbfgs *lbfgs) {
+    return may_hide_fall(lbfgs) && !has_hessian(lbfgs) && !lbfgs->has_last_guess &&
+           lbfgs->closer_looks < BLIND_LOOKS;
+}
+
 /* With no Hessian, the anchor follows θ until the fit is nearly done. Nearly collinear or dwarfed
  * columns can hide much of the fall from an old guess, so the last step needs a new one. */
 static bool watch_the_end(Lbfgs *lbfgs, double *fall) {
     const Problem *problem = lbfgs->problem;
     const Objective *objective = lbfgs->objective;
-    if (!lbfgs->has_last_guess && !is_penalised(objective) && !hessian_fits(objective->design) &&
-        lr_can_renew_guess(objective) && problem->settings.tol < 0 && is_last_step(lbfgs, *fall)) {
+    if (!lbfgs->has_last_guess && may_hide_fall(lbfgs) && lr_can_renew_guess(objective) &&
+        is_last_step(lbfgs, *fall)) {
         if (!renew_guess(lbfgs))
             return false;
         lbfgs->has_last_guess = true;
@@ -304,7 +324,7 @@ static Ending ask_monitor(Lbfgs *lbfgs, bool *is_last) {
         iterate.newton_step = lbfgs->work;
     }
     const Verdict verdict = lr_judge(lbfgs->problem, &iterate);
-    switch (verdict) {
+    switch (verdict == VERDICT_DONE && ends_blindly(lbfgs) ? VERDICT_LOOK_CLOSER : verdict) {
     case VERDICT_ERROR:
         return ENDED_IN_ERROR;
     case VERDICT_SEPARATED:

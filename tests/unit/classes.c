@@ -1,5 +1,5 @@
-/* Softmax fits with no room for their Hessian, against Newton's method with it. The tables are
- * synthetic. */
+/* Fits with no room for their Hessian, most of them softmax, against Newton's method with it. The
+ * tables are synthetic. */
 #include "linalg/eigen.h"
 #include "train/study.h"
 
@@ -9,6 +9,7 @@ enum { ROWS = 900, COLUMNS = 12, CLASSES = 6, SCANT_ROOM = 2000 };
 
 typedef struct {
     double x[ROWS][COLUMNS], y[ROWS];
+    bool is_linear;
 } Sample;
 
 typedef struct {
@@ -28,11 +29,18 @@ static Sample *overlapping_classes(void) {
     return sample;
 }
 
+static Sample *two_classes(void) {
+    Sample *sample = overlapping_classes();
+    for (size_t i = 0; i < ROWS; i++)
+        sample->y[i] = i % CLASSES == 0;
+    return sample;
+}
+
 static Outcome fit_in(const Sample *sample, size_t room, double l2) {
     const lrtrain_table *table =
         table_of(&(lrtrain_arrays){ROWS, COLUMNS, *sample->x, .y = sample->y});
     lrtrain_settings settings = lrtrain_default_settings();
-    settings.model = LRTRAIN_LOGISTIC;
+    settings.model = sample->is_linear ? LRTRAIN_LINEAR : LRTRAIN_LOGISTIC;
     settings.mode = room < SIZE_MAX ? LRTRAIN_LBFGS : LRTRAIN_NEWTON;
     settings.l2 = l2 > 0 ? l2 : settings.l2;
     Study study;
@@ -88,9 +96,7 @@ static void an_outlier_settles_or_is_named(void) {
     sample->x[1][0] = 1e6;
     check_against_newton(sample, 0, LRTRAIN_CONVERGED);
     /* Two classes have no Gram matrix to help them. */
-    for (size_t i = 0; i < ROWS; i++)
-        sample->y[i] = i % CLASSES == 0;
-    sample->x[1][0] = 0;
+    sample = two_classes();
     for (int power = 3; power < 6; power++) {
         sample->x[0][0] = pow(10, power);
         CHECK(fit_in(sample, 0, 0).status == LRTRAIN_CONVERGED);
@@ -108,15 +114,45 @@ static void an_outlier_on_its_own_side_separates_nothing(void) {
     }
 }
 
+/* Only what the twin leaves of the other values has to fall. */
+static void nor_does_a_lesser_one_beside_a_twin(void) {
+    for (int table = 0; table < 4; table++) {
+        Sample *sample = two_classes();
+        for (size_t i = 0; i < ROWS; i++)
+            sample->x[i][0] = sample->x[i][7] + sample->x[i][0] / 100;
+        sample->x[0][0] = 1e6;
+        CHECK(fit_in(sample, 0, 0).status != LRTRAIN_SEPARATED);
+    }
+}
+
 /* The columns span the same space before and after. */
-static void a_near_twin_hides_none_of_the_fall(void) {
-    Sample *sample = overlapping_classes();
+static void check_near_twin(Sample *sample, size_t room) {
     const double least = fit_in(sample, SIZE_MAX, 0).cost;
     for (size_t i = 0; i < ROWS; i++)
         sample->x[i][1] = sample->x[i][0] + 1e-7 * sample->x[i][1];
-    const Outcome outcome = fit_in(sample, SCANT_ROOM, 0);
+    const Outcome outcome = fit_in(sample, room, 0);
     CHECK(outcome.status == LRTRAIN_CONVERGED);
     CHECK_NEAR(outcome.cost, least, 1e-8);
+}
+
+static void a_near_twin_hides_none_of_the_fall(void) {
+    check_near_twin(overlapping_classes(), SCANT_ROOM);
+    check_near_twin(two_classes(), 0);
+    Sample *sample = overlapping_classes();
+    sample->is_linear = true;
+    check_near_twin(sample, 0);
+}
+
+static void a_nearly_perfect_fit_stops_at_its_rounding(void) {
+    Sample *sample = overlapping_classes();
+    sample->is_linear = true;
+    for (size_t i = 0; i < ROWS; i++) {
+        sample->y[i] = sample->x[i][1] + 1e-7 * normal();
+        sample->x[i][1] = sample->x[i][0] + 1e-3 * sample->x[i][1];
+    }
+    const Outcome outcome = fit_in(sample, 0, 0);
+    CHECK(outcome.status == LRTRAIN_CONVERGED && outcome.epochs < 200);
+    CHECK_NEAR(outcome.cost, fit_in(sample, SIZE_MAX, 0).cost, 1e-5);
 }
 
 /* Any class is then parted from a few rows of that one. */
@@ -174,7 +210,9 @@ void class_tests(void) {
     RUN(a_theta_that_drifts_shows_what_two_columns_separate);
     RUN(an_outlier_settles_or_is_named);
     RUN(an_outlier_on_its_own_side_separates_nothing);
+    RUN(nor_does_a_lesser_one_beside_a_twin);
     RUN(a_near_twin_hides_none_of_the_fall);
+    RUN(a_nearly_perfect_fit_stops_at_its_rounding);
     RUN(a_few_marked_rows_name_no_class);
     RUN(correlated_columns_take_few_epochs);
     RUN(so_does_a_contrast_that_is_in_no_doubt);
