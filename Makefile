@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O3
 
 # Contraction is off because compensated sums need every rounding where it is written.
-REQUIRED_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -Iinclude -Isrc $(THREADS)
+REQUIRED_CFLAGS = -std=c23 -ffp-contract=off -fno-math-errno -Iinclude -Isrc $(THREADS)
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
            -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings
 ifeq ($(ISO),1)
@@ -44,11 +44,16 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) -MMD -MP -c $< -o $@
 
+# One clear error for an old compiler, in place of one for each line of C23.
+CHECK_COMPILER = printf '%b\n' '\0043if !__clang__ && __GNUC__ && __GNUC__ < 16' '\0043error too old' \
+        '\0043endif' 'constexpr bool is_c23 = true;' | $(CC) -std=c23 -fsyntax-only -x c - || \
+    { echo 'lrtrain needs GCC 16 or later, or another compiler of C23; name one with CC=' >&2; exit 1; }
+
 # Changes only when the compiler or its flags do, and then everything is rebuilt.
 $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || \
-	    { echo 'Building in $(BUILD); V=1 shows the commands.' >&2; echo '$(COMPILE) $(LDFLAGS)' >$@; }
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || { $(CHECK_COMPILER); \
+	    echo 'Building in $(BUILD); V=1 shows the commands.' >&2; echo '$(COMPILE) $(LDFLAGS)' >$@; }
 
 demo: $(LRTRAIN) ## train on a sample, and compare cross-entropy with MSE
 	$(LRTRAIN) data/penguins.csv -y sex

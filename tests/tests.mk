@@ -2,6 +2,7 @@
 
 TESTED = $(EMBEDDED_COMMAND) $(LIBRARY)
 FUZZ_TARGETS = csv number model curve formula engine
+CLANG ?= clang-22
 FUZZ_FLAGS ?= -max_total_time=600
 SANITIZE = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
@@ -38,8 +39,8 @@ coverage: ## the share of the lines under src/ that the tests run; needs gcc and
 	@$(MAKE) test BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O1 --coverage -fprofile-update=atomic'
 	@find $(BUILD)/coverage -name '*.gcda' -exec gcov --stdout {} + | awk -f tests/coverage.awk
 
-fuzz: ## fuzz each reader for ten minutes; needs clang
-	@$(MAKE) $(FUZZ_TARGETS:%=fuzz-%) BUILD=$(BUILD)/fuzz CC=clang \
+fuzz: ## fuzz each reader for ten minutes; needs clang 22, as CLANG
+	@$(MAKE) $(FUZZ_TARGETS:%=fuzz-%) BUILD=$(BUILD)/fuzz CC=$(CLANG) \
 	    CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
 $(BUILD)/fuzzer: $(call objects,tests/fuzz/targets.c tests/fuzz/engine.c) $(TESTED)

@@ -15,24 +15,22 @@ static Setting read_setting(const char *folder, const char *name) {
     char path[PATH_CAPACITY], line[64] = "", *rest;
     FILE *file = snprintf(path, sizeof path, "%s/%s", folder, name) < (int)sizeof path
                      ? fopen(path, "r")
-                     : NULL;
+                     : nullptr;
     if (file) {
         setvbuf(file, path, _IOFBF, sizeof path); /* which saves asking for a size */
         if (!fgets(line, sizeof line, file))
             *line = '\0';
         fclose(file);
     }
-    const long long first = strtoll(line, &rest, 10), second = strtoll(rest, NULL, 10);
+    const long long first = strtoll(line, &rest, 10), second = strtoll(rest, nullptr, 10);
     return (Setting){first > 0 ? (double)first : (double)INFINITY,
                      second > 0 ? (double)second : (double)INFINITY};
 }
 
 static bool has_controller(const char *list, const char *name) {
-    for (size_t size; *list; list += size + (list[size] == ',')) {
-        size = strcspn(list, ",");
-        if (size == strlen(name) && strncmp(list, name, size) == 0)
+    for (const char *at = strstr(list, name); at; at = strstr(at + 1, name))
+        if ((at == list || at[-1] == ',') && strcspn(at, ",") == strlen(name))
             return true;
-    }
     return false;
 }
 
@@ -55,14 +53,15 @@ static void tighten(GroupLimits *limits, const char *folder, const char *control
 
 /* The line is "number:controllers:group". A container may see only the top of the group's path. */
 static void follow_group(GroupLimits *limits, const char *root, char *line) {
-    char *controllers = strchr(line, ':'), *group = controllers ? strchr(++controllers, ':') : NULL;
+    char *controllers = strchr(line, ':'),
+         *group = controllers ? strchr(++controllers, ':') : nullptr;
     if (!group)
         return;
     *group++ = '\0';
     char *end = group + strcspn(group, "\n");
     for (end -= end > group && end[-1] == '/'; end; end = strrchr(group, '/')) {
         char folder[PATH_CAPACITY];
-        *end = '\0';
+        *end = '\0'; /* NOLINT(clang-analyzer-security.ArrayBound): strcspn stays in the line */
         if (snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, controllers, group) <
             (int)sizeof folder)
             tighten(limits, folder, controllers);

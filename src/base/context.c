@@ -36,7 +36,7 @@ void lr_progress(const lrtrain_context *context, const char *stage, double fract
         context->progress(context->user, stage, fraction);
 }
 
-PRINTF_LIST(3)
+[[gnu::format(printf, 3, 0)]]
 static void add_piece(Phrase *phrase, const char *separator, const char *format,
                       va_list arguments) {
     static const char more[] = " ...";

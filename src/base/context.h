@@ -4,15 +4,7 @@
 
 #include "lrtrain.h"
 
-#ifdef __GNUC__
-#define PRINTF_LIKE(position) __attribute__((format(printf, (position), (position) + 1)))
-#define PRINTF_LIST(position) __attribute__((format(printf, (position), 0)))
-#else
-#define PRINTF_LIKE(position)
-#define PRINTF_LIST(position)
-#endif
-
-PRINTF_LIKE(3)
+[[gnu::format(printf, 3, 4)]]
 void lr_set_error(lrtrain_error *error, lrtrain_fault fault, const char *format, ...);
 
 /* Each is false, so that a caller can `return BAD_DATA(...)`. */
@@ -26,7 +18,7 @@ static inline bool out_of_memory(lrtrain_error *error) {
         "out of memory; --memory and --threads lower what a run holds, and so do fewer terms");
 }
 
-PRINTF_LIKE(2) void lr_note(const lrtrain_context *context, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void lr_note(const lrtrain_context *context, const char *format, ...);
 void lr_progress(const lrtrain_context *context, const char *stage, double fraction);
 
 /* One line of a message that is built in pieces. What does not fit becomes "...". */
@@ -35,9 +27,9 @@ typedef struct {
     size_t size;
 } Phrase;
 
-PRINTF_LIKE(2) void lr_phrase_add(Phrase *phrase, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void lr_phrase_add(Phrase *phrase, const char *format, ...);
 /* The same, after a comma unless it is the first piece. */
-PRINTF_LIKE(2) void lr_phrase_list(Phrase *phrase, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void lr_phrase_list(Phrase *phrase, const char *format, ...);
 
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";

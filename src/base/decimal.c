@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 /* No double needs more digits than this to decide its rounding. */
-enum { DECIDING_DIGITS = 780, MACHINE_DIGITS = 19, ABSURD_EXPONENT = 100000000 };
+constexpr int DECIDING_DIGITS = 780;
+constexpr int MACHINE_DIGITS = 19;
+constexpr int ABSURD_EXPONENT = 100'000'000;
 
 /* strtod is given no decimal point, which is all that the locale could change. */
 static double long_decimal(Text text, long q) {
@@ -24,7 +26,7 @@ static double long_decimal(Text text, long q) {
         }
     }
     snprintf(spelled + size, sizeof spelled - size, "e%ld", q);
-    return strtod(spelled, NULL);
+    return strtod(spelled, nullptr);
 }
 
 double lr_decimal_value(Text text, long q) {
@@ -103,7 +105,7 @@ static Decimal printed_digits(double magnitude, int count) {
     for (; *c != 'e'; c++)
         if (is_digit(*c))
             decimal.digits = decimal.digits * 10 + (uint64_t)(*c - '0');
-    decimal.q += (int)strtol(c + 1, NULL, 10);
+    decimal.q += (int)strtol(c + 1, nullptr, 10);
     return decimal;
 }
 
@@ -131,7 +133,7 @@ static bool reads_back(Decimal decimal, double magnitude) {
     if (isnan(value)) {
         char spelled[48];
         snprintf(spelled, sizeof spelled, "%llue%d", (unsigned long long)decimal.digits, decimal.q);
-        value = strtod(spelled, NULL);
+        value = strtod(spelled, nullptr);
     }
     return value == magnitude;
 }
@@ -189,7 +191,7 @@ static Numeral spell(bool negative, Decimal decimal, int longest_whole) {
 }
 
 static Numeral spell_special(double value) {
-    Numeral numeral = {0};
+    Numeral numeral = {};
     const char *word = value == 0 ? "0" : isnan(value) ? "nan" : value < 0 ? "-inf" : "inf";
     add(&numeral, word, (int)strlen(word));
     return numeral;

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { EXACT_POWERS = 22, TABLED_POWERS = 100 };
+constexpr int EXACT_POWERS = 22;
+constexpr int TABLED_POWERS = 100;
 
 /* 10^q for q from 0 to EXACT_POWERS. */
 extern const double lr_exact_power_of_ten[];

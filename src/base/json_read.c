@@ -168,14 +168,14 @@ const Json *lr_json_parse(Text text, const char *name, Arena *arena, lrtrain_err
     if (arena_ok(arena, error))
         lr_set_error(error, LRTRAIN_BAD_DATA, "%s, line %zu: not a whole JSON file: %s", name, line,
                      parser.problem);
-    return NULL;
+    return nullptr;
 }
 
 const Json *lr_json_member(const Json *object, const char *key, JsonType type) {
     if (!object || object->type != JSON_OBJECT)
-        return NULL;
+        return nullptr;
     for (const Json *member = object->first; member; member = member->next)
         if (*member->key == *key && strcmp(member->key, key) == 0)
-            return member->type == type ? member : NULL;
-    return NULL;
+            return member->type == type ? member : nullptr;
+    return nullptr;
 }

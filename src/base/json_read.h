@@ -23,7 +23,7 @@ typedef struct Json {
 /* `name` stands for the text in messages. */
 const Json *lr_json_parse(Text text, const char *name, Arena *arena, lrtrain_error *error);
 
-/* NULL unless `object` is one, and has such a member of that type. */
+/* nullptr unless `object` is one, and has such a member of that type. */
 const Json *lr_json_member(const Json *object, const char *key, JsonType type);
 
 #endif

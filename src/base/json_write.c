@@ -93,13 +93,13 @@ void lr_json_bool(JsonWriter *json, const char *key, bool value) {
 void lr_json_strings(JsonWriter *json, const char *key, const char *const *values, size_t count) {
     lr_json_open(json, key, '[', JSON_ONE_LINE);
     for (size_t i = 0; i < count; i++)
-        lr_json_string(json, NULL, values[i]);
+        lr_json_string(json, nullptr, values[i]);
     lr_json_close(json, ']');
 }
 
 void lr_json_numbers(JsonWriter *json, const char *key, const double *values, size_t count) {
     lr_json_open(json, key, '[', JSON_ONE_LINE);
     for (size_t i = 0; i < count; i++)
-        lr_json_number(json, NULL, values[i]);
+        lr_json_number(json, nullptr, values[i]);
     lr_json_close(json, ']');
 }

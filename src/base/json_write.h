@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-/* Start with only `out` set. Every call takes a key, which is NULL outside an object. */
+/* Start with only `out` set. Every call takes a key, which is nullptr outside an object. */
 typedef struct {
     Buffer *out;
     unsigned depth;
@@ -16,7 +16,7 @@ typedef enum { JSON_SPREAD, JSON_ONE_LINE } JsonLayout;
 
 void lr_json_open(JsonWriter *json, const char *key, char bracket, JsonLayout layout);
 void lr_json_close(JsonWriter *json, char bracket);
-/* NULL is written as null, and so is a number that is not finite. */
+/* nullptr is written as null, and so is a number that is not finite. */
 void lr_json_string(JsonWriter *json, const char *key, const char *value);
 void lr_json_number(JsonWriter *json, const char *key, double value);
 void lr_json_bool(JsonWriter *json, const char *key, bool value);

@@ -3,10 +3,13 @@
 #include "base/bounds.h"
 #include "base/system.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64, FIRST_BLOCK = 256, SHARED_BLOCK = 8192 };
+constexpr int CACHE_LINE = 64;
+constexpr int FIRST_BLOCK = 256;
+constexpr int SHARED_BLOCK = 8192;
 
 struct ArenaBlock {
     struct ArenaBlock *next;
@@ -21,7 +24,7 @@ static char *add_block(Arena *arena, size_t size) {
     struct ArenaBlock *block = calloc(1, sizeof *block + CACHE_LINE + size);
     if (!block) {
         arena->failed = true;
-        return NULL;
+        return nullptr;
     }
     lr_system_prefer_huge_pages(block, size);
     block->next = arena->blocks;
@@ -31,23 +34,23 @@ static char *add_block(Arena *arena, size_t size) {
 }
 
 void *lr_arena_array(Arena *arena, size_t count, size_t size) {
-    if (count > 1 && size > 1 ? count > SIZE_MAX / 2 / size : count * size > SIZE_MAX / 2)
+    size_t bytes;
+    if (ckd_mul(&bytes, count, size) || bytes > SIZE_MAX / 2)
         arena->failed = true;
     if (arena->failed)
-        return NULL;
-    const size_t bytes = count * size;
+        return nullptr;
 #ifdef __SANITIZE_ADDRESS__
     return add_block(arena, bytes); /* apart, so that an overrun is seen */
 #else
     if (bytes > SHARED_BLOCK / 4)
         return add_block(arena, bytes);
-    size_t gap = gap_to(arena->spare, bytes < CACHE_LINE ? _Alignof(max_align_t) : CACHE_LINE);
+    size_t gap = gap_to(arena->spare, bytes < CACHE_LINE ? alignof(max_align_t) : CACHE_LINE);
     if (gap + bytes >= arena->spare_size) {
         /* Small at first, since a wide table has an arena for every category. */
         const size_t block_size = arena->blocks ? SHARED_BLOCK : bytes + FIRST_BLOCK;
         char *block = add_block(arena, block_size);
         if (!block)
-            return NULL;
+            return nullptr;
         arena->spare = block;
         arena->spare_size = block_size;
         gap = 0;
@@ -66,17 +69,17 @@ void *lr_arena_copy(Arena *arena, const void *bytes, size_t size) {
 
 char *lr_arena_text(Arena *arena, const char *text, size_t size) {
     char *copy = NEW(arena, char, size + 1);
-    return copy ? memcpy(copy, text, size) : NULL;
+    return copy ? memcpy(copy, text, size) : nullptr;
 }
 
 char *lr_arena_string(Arena *arena, const char *string) {
     return lr_arena_text(arena, string, strlen(string));
 }
 
-PRINTF_LIST(1) static size_t formatted_size(const char *format, va_list arguments) {
+[[gnu::format(printf, 1, 0)]] static size_t formatted_size(const char *format, va_list arguments) {
     va_list copy;
     va_copy(copy, arguments);
-    const int size = vsnprintf(NULL, 0, format, copy);
+    const int size = vsnprintf(nullptr, 0, format, copy);
     va_end(copy);
     return size < 0 ? 0 : (size_t)size;
 }
@@ -95,7 +98,7 @@ char *lr_arena_format(Arena *arena, const char *format, ...) {
 void lr_arena_free(Arena *arena) {
     /* The arena may lie in one of its own blocks, so it is cleared first. */
     struct ArenaBlock *block = arena->blocks;
-    *arena = (Arena){0};
+    *arena = (Arena){};
     while (block) {
         struct ArenaBlock *next = block->next;
         free(block);
@@ -104,11 +107,11 @@ void lr_arena_free(Arena *arena) {
 }
 
 void *lr_new_owner(size_t size, size_t arena_offset, lrtrain_error *error) {
-    Arena arena = {0};
+    Arena arena = {};
     char *owner = lr_arena_array(&arena, 1, size);
     if (!owner) {
         out_of_memory(error);
-        return NULL;
+        return nullptr;
     }
     memcpy(owner + arena_offset, &arena, sizeof arena);
     return owner;
@@ -116,13 +119,13 @@ void *lr_new_owner(size_t size, size_t arena_offset, lrtrain_error *error) {
 
 void *lr_buffer_room(Buffer *buffer, size_t size) {
     if (buffer->failed)
-        return NULL;
+        return nullptr;
     if (size >= buffer->capacity - buffer->size) {
         const size_t capacity = larger(buffer->size + size + CACHE_LINE, buffer->capacity / 2 * 3);
-        char *data = size < SIZE_MAX / 2 ? realloc(buffer->data, capacity) : NULL;
+        char *data = size < SIZE_MAX / 2 ? realloc(buffer->data, capacity) : nullptr;
         if (!data) {
             buffer->failed = true;
-            return NULL;
+            return nullptr;
         }
         lr_system_prefer_huge_pages(data, capacity);
         buffer->data = data;
@@ -133,7 +136,7 @@ void *lr_buffer_room(Buffer *buffer, size_t size) {
 
 double *lr_buffer_numbers(Buffer *buffer, size_t count) {
     char *room = lr_buffer_room(buffer, count * sizeof(double) + CACHE_LINE);
-    return room ? (double *)(void *)(room + gap_to(room, CACHE_LINE)) : NULL;
+    return room ? (double *)(void *)(room + gap_to(room, CACHE_LINE)) : nullptr;
 }
 
 void lr_buffer_repeat(Buffer *buffer, const char *string, size_t times) {
@@ -155,5 +158,5 @@ void lr_buffer_format(Buffer *buffer, const char *format, ...) {
 
 void lr_buffer_free(Buffer *buffer) {
     free(buffer->data);
-    *buffer = (Buffer){0};
+    *buffer = (Buffer){};
 }

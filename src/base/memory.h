@@ -16,18 +16,19 @@ typedef struct {
     bool failed;
 } Arena;
 
-/* Zeroed memory, or NULL. Arrays of a cache line or more start on one. */
+/* Zeroed memory, or nullptr. Arrays of a cache line or more start on one. */
 void *lr_arena_array(Arena *arena, size_t count, size_t size);
 #define NEW(arena, type, count) ((type *)lr_arena_array(arena, count, sizeof(type)))
 
-/* `bytes` may be NULL if there are none. */
+/* `bytes` may be nullptr if there are none. */
 void *lr_arena_copy(Arena *arena, const void *bytes, size_t size);
 char *lr_arena_text(Arena *arena, const char *text, size_t size);
 char *lr_arena_string(Arena *arena, const char *string);
-PRINTF_LIKE(2) char *lr_arena_format(Arena *arena, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] char *lr_arena_format(Arena *arena, const char *format, ...);
 void lr_arena_free(Arena *arena);
 
-/* A zeroed struct that lies in its own member `arena`, so that freeing that frees all; or NULL. */
+/* A zeroed struct that lies in its own member `arena`, so that freeing that frees all; or nullptr.
+ */
 void *lr_new_owner(size_t size, size_t arena_offset, lrtrain_error *error);
 #define NEW_OWNER(type, error) ((type *)lr_new_owner(sizeof(type), offsetof(type, arena), error))
 
@@ -42,12 +43,12 @@ typedef struct {
     bool failed;
 } Buffer;
 
-/* Room for `size` more bytes, which the buffer does not count as its own yet; or NULL. */
+/* Room for `size` more bytes, which the buffer does not count as its own yet; or nullptr. */
 void *lr_buffer_room(Buffer *buffer, size_t size);
 /* Likewise for doubles, starting on a cache line. */
 double *lr_buffer_numbers(Buffer *buffer, size_t count);
 void lr_buffer_repeat(Buffer *buffer, const char *string, size_t times);
-PRINTF_LIKE(2) void lr_buffer_format(Buffer *buffer, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void lr_buffer_format(Buffer *buffer, const char *format, ...);
 void lr_buffer_free(Buffer *buffer);
 
 /* Inline, as most of what is added is a few bytes whose count is known when compiling. */

@@ -20,7 +20,7 @@ void lr_store_close(Store *store) {
     lr_buffer_free(&store->memory);
     if (store->overflow)
         fclose(store->overflow);
-    *store = (Store){0};
+    *store = (Store){};
 }
 
 bool lr_store_extend(Store *store, uint64_t size, lrtrain_error *error) {
@@ -79,7 +79,7 @@ const char *lr_store_view(const Store *store, uint64_t offset, size_t size, Buff
         return store->memory.data + offset;
     char *bytes = lr_buffer_room(room, size + STORE_SLACK);
     if (!buffer_ok(room, error))
-        return NULL;
+        return nullptr;
     memset(bytes + size, 0, STORE_SLACK);
-    return lr_store_read(store, offset, bytes, size, error) ? bytes : NULL;
+    return lr_store_read(store, offset, bytes, size, error) ? bytes : nullptr;
 }

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 /* Vector loads may read this far past the bytes that they need. */
-enum { STORE_SLACK = 64 };
+constexpr int STORE_SLACK = 64;
 
 typedef struct {
     Buffer memory;
@@ -28,7 +28,7 @@ bool lr_store_read(const Store *store, uint64_t offset, void *into, size_t size,
 
 /* Ends the writing. A store that overflowed gives up its memory, so it is all in one place. */
 bool lr_store_settle(Store *store, lrtrain_error *error);
-/* Some of the bytes, in place or read into `room`; or NULL. */
+/* Some of the bytes, in place or read into `room`; or nullptr. */
 const char *lr_store_view(const Store *store, uint64_t offset, size_t size, Buffer *room,
                           lrtrain_error *error);
 

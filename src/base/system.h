@@ -3,7 +3,6 @@
 #ifndef BASE_SYSTEM_H
 #define BASE_SYSTEM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -32,7 +31,7 @@ void lr_system_join_thread(const Thread *thread);
 
 /* Gives way while waiting for another thread, more readily the more `attempts` have failed. Past
  * this many, which take about a millisecond, it sleeps. */
-enum { WAKEFUL_ATTEMPTS = 4000 };
+constexpr int WAKEFUL_ATTEMPTS = 4000;
 void lr_system_pause(unsigned attempts);
 
 /* ---- Reading ---- */
@@ -57,7 +56,7 @@ bool lr_system_write(FILE *stream, const void *bytes, size_t size);
 typedef struct Converter Converter;
 typedef enum { CONVERTED, CONVERSION_NEEDS_ROOM, CONVERSION_INVALID } Conversion;
 
-/* To UTF-8. NULL if the encoding is unknown. */
+/* To UTF-8. nullptr if the encoding is unknown. */
 Converter *lr_system_converter(const char *encoding);
 /* Converts what it can and advances both sides, as iconv does. With no input, it gives up what it
  * was holding back. */
@@ -81,11 +80,12 @@ bool lr_system_run(const ShellCommand *command, int *status);
 /* ---- Writing, for the command ---- */
 
 /* The difference leaves room for the name of a temporary file in the same folder. */
-enum { PATH_CAPACITY = 4096, LONGEST_PATH = PATH_CAPACITY - 64 };
+constexpr int PATH_CAPACITY = 4096;
+constexpr int LONGEST_PATH = PATH_CAPACITY - 64;
 
 /* Whether two paths, of which "-" is standard input, lead to one file that exists. */
 bool lr_system_same_file(const char *first, const char *second);
-/* Standard output or error, if the path is another name for it; else NULL. */
+/* Standard output or error, if the path is another name for it; else nullptr. */
 FILE *lr_system_standard_stream(const char *path);
 /* Follows links to the file that a write would make or replace. False for a device, a pipe or an
  * open descriptor, which is written in place. */

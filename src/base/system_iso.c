@@ -12,21 +12,17 @@ Machine lr_system_machine(void) {
     return (Machine){1, 2047 * MIB};
 }
 
-void lr_system_prefer_huge_pages(void *memory, size_t size) {
-    (void)memory, (void)size;
+void lr_system_prefer_huge_pages(void *, size_t) {
 }
 
-bool lr_system_start_thread(Thread *thread) {
-    (void)thread;
+bool lr_system_start_thread(Thread *) {
     return false;
 }
 
-void lr_system_join_thread(const Thread *thread) {
-    (void)thread;
+void lr_system_join_thread(const Thread *) {
 }
 
-void lr_system_pause(unsigned attempts) {
-    (void)attempts;
+void lr_system_pause(unsigned) {
 }
 
 bool lr_system_file_state(FILE *file, FileState *state) {
@@ -62,21 +58,15 @@ bool lr_system_write(FILE *stream, const void *bytes, size_t size) {
     return fwrite(bytes, 1, size, stream) == size;
 }
 
-Converter *lr_system_converter(const char *encoding) {
-    (void)encoding;
-    return NULL;
+Converter *lr_system_converter(const char *) {
+    return nullptr;
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter): the signature is shared with the POSIX twin */
-Conversion lr_system_convert(Converter *converter, char **input, size_t *input_size, char **output,
-                             size_t *output_size) {
-    (void)converter, (void)input, (void)input_size, (void)output, (void)output_size;
+Conversion lr_system_convert(Converter *, char **, size_t *, char **, size_t *) {
     return CONVERSION_INVALID;
 }
-/* NOLINTEND(readability-non-const-parameter) */
 
-void lr_system_converter_free(Converter *converter) {
-    (void)converter;
+void lr_system_converter_free(Converter *) {
 }
 
 static bool is_device(const char *path) {
@@ -87,13 +77,13 @@ static bool is_device(const char *path) {
  * that may refuse a copy, but never overwrites an input. */
 bool lr_system_same_file(const char *first, const char *second) {
     FileState a_state, b_state;
-    FILE *a = is_device(first) ? NULL : fopen(first, "rb");
-    FILE *b = is_device(second) ? NULL : fopen(second, "rb");
+    FILE *a = is_device(first) ? nullptr : fopen(first, "rb");
+    FILE *b = is_device(second) ? nullptr : fopen(second, "rb");
     bool same = a && b && lr_system_file_state(a, &a_state) && lr_system_file_state(b, &b_state) &&
                 a_state.size == b_state.size && a_state.size > 0;
     for (uint64_t i = 0; same && i < a_state.size; i++) {
         const int byte = getc(a);
-        same = byte == getc(b);
+        same = byte != EOF && byte == getc(b);
     }
     if (a)
         fclose(a);
@@ -109,7 +99,7 @@ FILE *lr_system_standard_stream(const char *path) {
     for (size_t i = 0; i < 2 * COUNT_OF(names); i++)
         if (strcmp(path, names[i / 2][i % 2]) == 0)
             return i % 2 ? stderr : stdout;
-    return NULL;
+    return nullptr;
 }
 
 bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]) {
@@ -117,8 +107,7 @@ bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]) {
     return !is_device(path);
 }
 
-FILE *lr_system_create_like(const char *path, const char *original) {
-    (void)original;
+FILE *lr_system_create_like(const char *path, const char *) {
     return fopen(path, "wbx");
 }
 
@@ -139,14 +128,12 @@ bool lr_system_interrupted(void) {
     return false;
 }
 
-size_t lr_system_terminal_width(FILE *stream) {
-    (void)stream;
+size_t lr_system_terminal_width(FILE *) {
     return 0;
 }
 
 /* The C library's `system` can give a command neither files nor an environment. */
-bool lr_system_run(const ShellCommand *command, int *status) {
-    (void)command;
+bool lr_system_run(const ShellCommand *, int *status) {
     *status = 0;
     errno = 0;
     return false;

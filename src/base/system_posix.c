@@ -55,23 +55,22 @@ Machine lr_system_machine(void) {
                      (size_t)fmin(measure_memory(), group.memory)};
 }
 
-void lr_system_prefer_huge_pages(void *memory, size_t size) {
+void lr_system_prefer_huge_pages([[maybe_unused]] void *memory, [[maybe_unused]] size_t size) {
 #ifdef MADV_HUGEPAGE
     const size_t page = 2 * MIB;
     const size_t gap = page - (uintptr_t)memory % page;
     if (size > gap + page)
         madvise((char *)memory + gap, (size - gap) / page * page, MADV_HUGEPAGE);
 #else
-    (void)memory, (void)size;
 #endif
 }
 
-_Static_assert(sizeof(pthread_t) <= sizeof(uintmax_t), "a Thread has room for its handle");
+static_assert(sizeof(pthread_t) <= sizeof(uintmax_t), "a Thread has room for its handle");
 
 static void *run_thread(void *argument) {
     const Thread *thread = argument;
     thread->body(thread->state);
-    return NULL;
+    return nullptr;
 }
 
 bool lr_system_start_thread(Thread *thread) {
@@ -90,12 +89,12 @@ bool lr_system_start_thread(Thread *thread) {
 void lr_system_join_thread(const Thread *thread) {
     pthread_t handle;
     memcpy(&handle, &thread->handle, sizeof handle);
-    pthread_join(handle, NULL);
+    pthread_join(handle, nullptr);
 }
 
 void lr_system_pause(unsigned attempts) {
     if (attempts > WAKEFUL_ATTEMPTS)
-        nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 50000}, nullptr);
     else if (attempts > 500)
         sched_yield();
 }
@@ -117,7 +116,7 @@ bool lr_system_file_state(FILE *file, FileState *state) {
 }
 
 static FILE *open_stream(int descriptor, const char *mode) {
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
+    FILE *file = descriptor < 0 ? nullptr : fdopen(descriptor, mode);
     if (!file && descriptor >= 0)
         close(descriptor);
     return file;
@@ -193,7 +192,7 @@ bool lr_system_write(FILE *stream, const void *bytes, size_t size) {
 
 Converter *lr_system_converter(const char *encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding);
-    return (intptr_t)converter == -1 ? NULL : (Converter *)converter;
+    return (intptr_t)converter == -1 ? nullptr : (Converter *)converter;
 }
 
 Conversion lr_system_convert(Converter *converter, char **input, size_t *input_size, char **output,
@@ -231,7 +230,7 @@ FILE *lr_system_standard_stream(const char *path) {
         if (stat(path, &named) == 0 && fstat(fileno(streams[i]), &open) == 0 &&
             is_same_inode(&named, &open))
             return streams[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Spells the path's folder without links or dots, if it exists and that leaves room. */
@@ -252,12 +251,13 @@ static bool follow_link(char path[PATH_CAPACITY]) {
     if (size <= 0 || folder + (size_t)size > LONGEST_PATH)
         return false;
     memcpy(path + folder, link, (size_t)size);
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): checked above */
     path[folder + (size_t)size] = '\0';
     return true;
 }
 
 bool lr_system_replaceable(const char *path, char target[PATH_CAPACITY]) {
-    enum { MOST_LINKS = 40 }; /* a loop of them fails when the file is made */
+    constexpr int MOST_LINKS = 40; /* a loop of them fails when the file is made */
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return false;
@@ -284,10 +284,10 @@ FILE *lr_system_create_like(const char *path, const char *original) {
     const bool exists = stat(original, &status) == 0;
     if (exists && S_ISDIR(status.st_mode)) {
         errno = EISDIR;
-        return NULL;
+        return nullptr;
     }
     if (exists ? access(original, W_OK) != 0 : errno != ENOENT)
-        return NULL;
+        return nullptr;
     const int descriptor =
         open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
     if (descriptor >= 0 && exists)
@@ -313,10 +313,10 @@ void lr_system_hold_interrupts(bool hold) {
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
         struct sigaction action;
         /* One that is ignored, as under nohup, must not be left pending. */
-        if (sigaction(interrupts[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        if (sigaction(interrupts[i], nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&set, interrupts[i]);
     }
-    pthread_sigmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+    pthread_sigmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &set, nullptr);
 }
 
 bool lr_system_interrupted(void) {
@@ -344,7 +344,7 @@ static int start_shell(const ShellCommand *command, char *path, const sigset_t *
                        pid_t *child) {
     char script[] = "export \"$1=$2\"; exec /bin/sh -c \"$3\"", name[] = "sh", option[] = "-c";
     char *variable = strdup(command->variable), *text = strdup(command->text);
-    char *const arguments[] = {name, option, script, name, variable, path, text, NULL};
+    char *const arguments[] = {name, option, script, name, variable, path, text, nullptr};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     int failure = variable && text ? posix_spawn_file_actions_init(&actions) : ENOMEM;
@@ -367,7 +367,9 @@ static int start_shell(const ShellCommand *command, char *path, const sigset_t *
 
 /* An interrupt that is being held is passed on, and ends the wait. */
 static int wait_for(pid_t child, int *status) {
-    enum { FIRST_NAP = 100000, LONGEST_NAP = 20000000 }; /* in nanoseconds */
+    /* In nanoseconds. */
+    constexpr int FIRST_NAP = 100'000;
+    constexpr int LONGEST_NAP = 20'000'000;
     pid_t ended;
     for (long nap = FIRST_NAP; !(ended = waitpid(child, status, WNOHANG));
          nap += nap < LONGEST_NAP ? nap / 16 : 0) {
@@ -375,7 +377,7 @@ static int wait_for(pid_t child, int *status) {
             kill(child, SIGTERM);
             return EINTR;
         }
-        nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = nap}, nullptr);
     }
     *status = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
     return ended < 0 ? errno : 0;
@@ -386,7 +388,7 @@ bool lr_system_run(const ShellCommand *command, int *status) {
     sigset_t mask;
     pid_t child = 0;
     *status = 0;
-    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    pthread_sigmask(SIG_BLOCK, nullptr, &mask);
     lr_system_hold_interrupts(true);
     const int descriptor = make_temporary(path);
     FILE *file = open_stream(descriptor, "wb");
@@ -397,7 +399,7 @@ bool lr_system_run(const ShellCommand *command, int *status) {
         failure = wait_for(child, status);
     if (descriptor >= 0)
         unlink(path);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
     errno = failure;
     return !failure;
 }

@@ -65,7 +65,7 @@ bool lr_run_job_with(Crew *crew, const Job *job, lrtrain_error *error) {
 }
 
 bool lr_run_job(const Job *job, lrtrain_error *error) {
-    Crew crew = {0};
+    Crew crew = {};
     const bool done = lr_run_job_with(&crew, job, error);
     lr_crew_dismiss(&crew);
     return done;

@@ -9,7 +9,7 @@
 typedef bool Step(void *state, unsigned workspace, size_t task, lrtrain_error *error);
 
 /* One thread takes a task through all three steps. `work` and `finish` run beside other tasks;
- * `merge` runs alone and in the order of the tasks. The last two may be NULL. */
+ * `merge` runs alone and in the order of the tasks. The last two may be nullptr. */
 typedef struct {
     void *state;
     size_t tasks;
@@ -19,7 +19,7 @@ typedef struct {
 
 /* A thread whose turn to merge has not come starts another task at its other workspace, so that a
  * fast processor is not held to a slow one's pace. */
-enum { WORKSPACES_PER_THREAD = 2 };
+constexpr int WORKSPACES_PER_THREAD = 2;
 
 static inline unsigned workspaces_for(size_t threads) {
     return threads > 1 ? (unsigned)threads * WORKSPACES_PER_THREAD : 1;

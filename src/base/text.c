@@ -30,12 +30,12 @@ int lr_compare_folded(Text a, Text b) {
 }
 
 const char *lr_find_word(Text text, const char *const *words) {
-    enum { CASE_BIT = 'a' - 'A' };
+    constexpr int CASE_BIT = 'a' - 'A';
     const int first = text.size ? *text.data | CASE_BIT : 0;
     for (; first && *words; words++)
         if (first == (**words | CASE_BIT) && lr_compare_folded(text, text_of(*words)) == 0)
             return *words;
-    return NULL;
+    return nullptr;
 }
 
 size_t lr_utf8_next(Text text, uint32_t *code_point) {
@@ -87,13 +87,13 @@ Excerpt lr_excerpt(Text text) {
     return excerpt;
 }
 
-enum { LONGEST_COMPARED = 64 };
+constexpr int LONGEST_COMPARED = 64;
 
 /* Levenshtein's distance, ignoring case and counting a swap of neighbours as one edit. */
 static size_t edit_distance(Text a, Text b) {
     a.size = smaller(a.size, LONGEST_COMPARED);
     b.size = smaller(b.size, LONGEST_COMPARED);
-    unsigned char edits[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+    unsigned char edits[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{}};
     for (size_t i = 0; i <= a.size; i++) {
         for (size_t j = 0; j <= b.size; j++) {
             size_t best = i + j;

@@ -44,7 +44,7 @@ bool lr_text_take(Text *text, const char *prefix);
 Text lr_text_trim(Text text);
 /* As strcmp, ignoring ASCII case. */
 int lr_compare_folded(Text a, Text b);
-/* The word that matches, ignoring ASCII case, in a list that ends with NULL; or NULL. */
+/* The word that matches, ignoring ASCII case, in a list that ends with nullptr; or nullptr. */
 const char *lr_find_word(Text text, const char *const *words);
 
 /* The size of the UTF-8 character that starts the text, or 0 if it is malformed. */

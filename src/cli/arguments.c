@@ -143,7 +143,7 @@ bool check_arguments(const Arguments *arguments, lrtrain_context *context) {
         lr_note(context, "only the last --cluster counts: errors are clustered by one column");
     if (arguments->values[OPT_FORMULA].count > 1)
         lr_note(context, "only the last --formula counts");
-    Phrase unused = {0};
+    Phrase unused = {};
     for (OptionId id = 0; id < OPTION_COUNT; id++) {
         if (!is_given(arguments, id) || is_used_by(&options[id], arguments->command))
             continue;

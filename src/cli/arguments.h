@@ -34,10 +34,10 @@ static inline lrtrain_list more_data(const Arguments *arguments) {
     return (lrtrain_list){arguments->operands.items + before, arguments->operands.count - before};
 }
 
-/* The last one given, or NULL. */
+/* The last one given, or nullptr. */
 static inline const char *value_of(const Arguments *arguments, OptionId option) {
     const lrtrain_list values = arguments->values[option];
-    return values.count ? values.items[values.count - 1] : NULL;
+    return values.count ? values.items[values.count - 1] : nullptr;
 }
 
 #endif

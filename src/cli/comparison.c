@@ -16,7 +16,7 @@ static void put_common_method(const Page *page, const Runs *runs) {
         same_optimizer &=
             settings->optimizer == first->optimizer && settings->momentum == first->momentum;
     }
-    Phrase method = {0};
+    Phrase method = {};
     lr_phrase_add(&method, "%s %s", same_mode ? lrtrain_mode_names[first->mode] : "several modes",
                   scaling_phrase(first));
     if (same_optimizer)
@@ -30,7 +30,7 @@ static void put_common_method(const Page *page, const Runs *runs) {
 
 /* With its standard deviation, where there are several seeds. */
 static void sheet_tally(Sheet *sheet, Tally tally, int digits) {
-    Phrase text = {0};
+    Phrase text = {};
     if (!isnan(tally.mean))
         lr_phrase_add(&text, "%s", lr_rounded_numeral(tally.mean, digits).text);
     if (tally_deviation(tally) > 0)
@@ -41,14 +41,14 @@ static void sheet_tally(Sheet *sheet, Tally tally, int digits) {
 static void add_group(Sheet *sheet, const Runs *runs, const Group *group,
                       const bool is_shown[RANKINGS]) {
     lrtrain_result *const *results = runs->results + group->first;
-    Tally epochs = {0}, cost = {0};
-    size_t counts[LRTRAIN_STOPPED_EARLY + 1] = {0};
+    Tally epochs = {}, cost = {};
+    size_t counts[LRTRAIN_STOPPED_EARLY + 1] = {};
     for (size_t i = 0; i < group->count; i++) {
         tally_add(&epochs, (double)results[i]->epochs);
         tally_add(&cost, results[i]->cost);
         counts[results[i]->status]++;
     }
-    Phrase status = {0};
+    Phrase status = {};
     for (size_t s = 0; s < COUNT_OF(counts); s++)
         if (counts[s] == group->count)
             lr_phrase_add(&status, "%s", lrtrain_status_names[s]);
@@ -81,7 +81,7 @@ static void add_winner(Phrase *text, const Runs *runs, Ranking ranking) {
 
 static void put_verdict(const Page *page, const Runs *runs) {
     const lrtrain_result *first = runs->results[0];
-    Phrase best = {0};
+    Phrase best = {};
     size_t ties;
     if (!runs->best) {
         put_fact(page, "Best", "none: every run diverged");

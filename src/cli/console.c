@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { BAR_WIDTH = 24, PROGRESS_WIDTH = 44 };
+constexpr int BAR_WIDTH = 24;
+constexpr int PROGRESS_WIDTH = 44;
 
 static double now(void) {
     struct timespec time;
@@ -22,7 +23,7 @@ void console_clear_progress(Console *console) {
 }
 
 void console_say(Console *console, const char *label, const char *text) {
-    Buffer line = {0};
+    Buffer line = {};
     lr_buffer_printable(&line, text_of(text));
     console_clear_progress(console);
     fprintf(stderr, "%s: %s\n", label, line.data && !line.failed ? line.data : "out of memory");
@@ -42,7 +43,7 @@ static void show_note(void *user, const char *text) {
 void console_list_notes(const Console *console, JsonWriter *json) {
     lr_json_open(json, "notes", '[', JSON_SPREAD);
     for (size_t at = 0; at < console->said.size; at += strlen(console->said.data + at) + 1)
-        lr_json_string(json, NULL, console->said.data + at);
+        lr_json_string(json, nullptr, console->said.data + at);
     lr_json_close(json, ']');
     json->out->failed |= console->said.failed;
 }
@@ -72,7 +73,7 @@ void console_attach(Console *console, lrtrain_context *context, bool is_quiet) {
     context->user = console;
     context->note = show_note;
     console->is_terminal = lr_system_terminal_width(stderr) > 0;
-    context->progress = is_quiet ? NULL : show_progress;
+    context->progress = is_quiet ? nullptr : show_progress;
 }
 
 void console_close(Console *console) {
@@ -82,13 +83,13 @@ void console_close(Console *console) {
 
 static const char *setting(const char *name) {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 Terminal describe_terminal(void) {
     const size_t actual = lr_system_terminal_width(stdout);
     const char *columns = setting("COLUMNS"), *kind = setting("TERM");
-    const size_t asked = columns ? strtoul(columns, NULL, 10) : 0;
+    const size_t asked = columns ? strtoul(columns, nullptr, 10) : 0;
     const char *locale = setting("LC_ALL");
     locale = locale ? locale : setting("LC_CTYPE");
     locale = locale ? locale : setting("LANG");

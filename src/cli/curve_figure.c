@@ -39,9 +39,9 @@ bool seems_to_diverge(const Curve *curve) {
 }
 
 /* Two runs' minima are the same within this share. */
-#define SAME_OPTIMUM 1e-8
+constexpr double SAME_OPTIMUM = 1e-8;
 /* Past this many, curves without dashes need panels of their own. */
-enum { FEW_CURVES = 4 };
+constexpr int FEW_CURVES = 4;
 
 typedef struct {
     Curves curves;
@@ -68,7 +68,7 @@ static Series series_of(const Chart *chart, const Group *group, Measure measure,
            *low = NEW(chart->arena, double, series.count),
            *high = NEW(chart->arena, double, series.count);
     for (size_t i = 0; !chart->arena->failed && i < series.count; i++) {
-        Tally tally = {0};
+        Tally tally = {};
         for (const Curve *run = runs; run < runs + group->count; run++)
             tally_add(&tally, run->measures[measure][smaller(i, run->count - 1)]);
         mean[i] = tally.mean;
@@ -141,17 +141,17 @@ static void choose_panels(Chart *chart, bool show_all) {
     if (is_one_kind && !count_with(curves, HOLDOUT_MSE))
         add_panel(chart, COST, cost_labels[kind]);
     else if (is_one_kind && kind != COST)
-        add_panel(chart, kind, NULL); /* held-out rows have measures, but no cost */
+        add_panel(chart, kind, nullptr); /* held-out rows have measures, but no cost */
     /* Costs of different kinds are never set side by side, since the smaller would seem better. */
     for (Measure measure = CROSS_ENTROPY; show_all && !is_one_kind && measure <= ERROR_RATE;
          measure++)
         if (count_with(curves, measure) == curves.count)
-            add_panel(chart, measure, NULL);
+            add_panel(chart, measure, nullptr);
     for (size_t i = 0; i < COUNT_OF(preferred) && !chart->figure->panel_count; i++)
         if (count_with(curves, preferred[i]) == curves.count)
-            add_panel(chart, preferred[i], NULL);
+            add_panel(chart, preferred[i], nullptr);
     if (!chart->figure->panel_count)
-        add_panel(chart, COST, NULL);
+        add_panel(chart, COST, nullptr);
 }
 
 /* A terminal has no dashes, so the first panel becomes one for each. */
@@ -187,7 +187,7 @@ static Groups groups_of(Curves curves, Arena *arena) {
 }
 
 static void explain_chart(const Chart *chart) {
-    Phrase diverged = {0};
+    Phrase diverged = {};
     add_legend(chart->figure, &chart->groups, MARK_CURVE, 2, chart->arena);
     if (chart->has_held_out)
         add_key(chart->figure, "held-out rows", MARK_HELD_OUT, BLACK);
@@ -211,7 +211,7 @@ bool curve_figure(Session *session, Curves curves, CurveChoice choice, Figure *f
     const int measure = choice.measure;
     *figure = (Figure){.counts_epochs = true};
     if (measure >= 0)
-        add_panel(&chart, (Measure)measure, NULL);
+        add_panel(&chart, (Measure)measure, nullptr);
     else
         choose_panels(&chart, choice.shows_all &&
                                   (!choice.is_for_terminal || chart.groups.count <= FEW_CURVES));

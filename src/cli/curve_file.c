@@ -117,9 +117,8 @@ static bool read_point(const CurveReader *reader, const Chunk *chunk, const Span
 }
 
 /* A run ends where the name changes or the epochs start again. */
-static bool read_rows(void *state, unsigned workspace, const Chunk *chunk, lrtrain_error *error) {
+static bool read_rows(void *state, unsigned, const Chunk *chunk, lrtrain_error *error) {
     CurveReader *reader = state;
-    (void)workspace;
     for (const Span *row = chunk->cells; row < chunk->cells + chunk->rows * reader->dialect.width;
          row += reader->dialect.width) {
         Text name = field_text(chunk->text, row[reader->run_column]);
@@ -131,7 +130,7 @@ static bool read_rows(void *state, unsigned workspace, const Chunk *chunk, lrtra
         const CurvePoint *last =
             reader->points.size
                 ? (const CurvePoint *)(const void *)(reader->points.data + reader->points.size) - 1
-                : NULL;
+                : nullptr;
         if (!last || point.values[0] <= last->values[0] ||
             !text_equals(name, text_of(reader->curve.name))) {
             if (last && !end_curve(reader, error))
@@ -154,7 +153,7 @@ static size_t find_column(const Dialect *dialect, const char *name) {
 
 static bool read_curves(CurveReader *reader, lrtrain_context *context) {
     const Dialect *dialect = &reader->dialect;
-    if (!lr_find_dialect(context, &reader->source, &(lrtrain_read_options){0},
+    if (!lr_find_dialect(context, &reader->source, &(lrtrain_read_options){},
                          &(HeadingHints){.header = LRTRAIN_HEADER_YES, .keeps_units = true},
                          reader->arena, &reader->dialect))
         return false;
@@ -168,8 +167,8 @@ static bool read_curves(CurveReader *reader, lrtrain_context *context) {
                         "--curve writes one",
                         reader->source.name);
     Skipped skipped;
-    const Scan scan = {&reader->source, dialect, dialect->end, 1, reader, NULL,
-                       read_rows,       NULL,    NULL};
+    const Scan scan = {&reader->source, dialect,   dialect->end, 1,      reader,
+                       nullptr,         read_rows, nullptr,      nullptr};
     return lr_scan(context, &scan, &skipped) &&
            (reader->points.size ||
             BAD_DATA(&context->error, "%s: the curve file has no rows", reader->source.name)) &&
@@ -178,7 +177,7 @@ static bool read_curves(CurveReader *reader, lrtrain_context *context) {
 
 bool read_curve_file(lrtrain_context *context, const char *path, Buffer *curves, Arena *arena) {
     CurveReader reader = {.curve.file = path, .curves = curves, .arena = arena};
-    const bool done = lr_source_open(&reader.source, path, NULL, &context->error) &&
+    const bool done = lr_source_open(&reader.source, path, nullptr, &context->error) &&
                       read_curves(&reader, context);
     lr_source_close(&reader.source);
     lr_buffer_free(&reader.points);

@@ -16,7 +16,7 @@ typedef enum {
     MEASURE_COUNT
 } Measure;
 
-enum { TO_HOLDOUT = HOLDOUT_CROSS_ENTROPY - CROSS_ENTROPY };
+constexpr int TO_HOLDOUT = HOLDOUT_CROSS_ENTROPY - CROSS_ENTROPY;
 
 typedef struct {
     const char *name, *file;

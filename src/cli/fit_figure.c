@@ -4,9 +4,11 @@
 #include "base/bounds.h"
 #include "base/decimal.h"
 
-enum { CURVE_POINTS = 120, GRID_SIDE = 101, MOST_NAMED_CLASSES = 12 };
+constexpr int CURVE_POINTS = 120;
+constexpr int GRID_SIDE = 101;
+constexpr int MOST_NAMED_CLASSES = 12;
 
-#define INVISIBLE_SHARE 1e-9
+constexpr double INVISIBLE_SHARE = 1e-9;
 
 /* z = bias + slope[0] x₁ + slope[1] x₂ */
 typedef struct {
@@ -134,7 +136,7 @@ static double *predict_over(lrtrain_context *context, const lrtrain_result *resu
         arena->failed ||
         !lrtrain_predict_arrays(context, result->model,
                                 &(lrtrain_arrays){count, columns, x, .names = sample->names}, h);
-    return arena->failed ? NULL : h;
+    return arena->failed ? nullptr : h;
 }
 
 static Series curved_line(lrtrain_context *context, const lrtrain_result *result,
@@ -160,7 +162,7 @@ static double lead_of(const lrtrain_result *result, const double *h, size_t clas
 /* Adds the outline of each class but the first, whose edges are all theirs too. */
 static void add_curved_boundary(lrtrain_context *context, const lrtrain_result *result,
                                 Panel *panel, Series *series, Style style, Arena *arena) {
-    enum { COUNT = GRID_SIDE * GRID_SIDE };
+    constexpr int COUNT = GRID_SIDE * GRID_SIDE;
     const double *h = predict_over(context, result, panel, GRID_SIDE, arena);
     double *leads = NEW(arena, double, COUNT);
     for (size_t k = 1; h && leads && k < result->class_count; k++) {
@@ -203,7 +205,7 @@ void fit_figure(lrtrain_context *context, const Runs *runs, Figure *figure, Aren
                     MARK_ROWS, k);
     }
     frame_series(panel, classes && !sample->names[1] ? 0.2 : 0.05);
-    Phrase caption = {0};
+    Phrase caption = {};
     if (classes)
         lr_phrase_add(&caption, sample->names[1] ? "Each line is where a run's prediction changes. "
                                                  : "Each line is a run's h. ");

@@ -3,7 +3,7 @@
 #include "train/study.h"
 
 /* Runs share the sampled rows, but each gets enough to draw. */
-enum { FEWEST_SAMPLED_ROWS = 2 * MOST_DOTS };
+constexpr int FEWEST_SAMPLED_ROWS = 2 * MOST_DOTS;
 
 /* What decides whether a figure applies. */
 typedef struct {
@@ -22,7 +22,7 @@ static void add_run(Shape *shape, const lrtrain_settings *settings) {
 }
 
 static Shape shape_of_table(Session *session, const Runs *runs) {
-    Shape shape = {0};
+    Shape shape = {};
     for (size_t i = 0; i < runs->data->column_count; i++)
         if (strcmp(runs->data->columns[i].role, "feature") == 0)
             shape.inputs += !runs->data->columns[i].levels ? 1
@@ -52,30 +52,30 @@ static Shape shape_of_results(const Runs *runs) {
     return shape;
 }
 
-/* What the figure needs and lacks, or NULL. */
+/* What the figure needs and lacks, or nullptr. */
 static const char *find_lack(FigureKind kind, Shape shape) {
     switch (kind) {
     case FIGURE_FIT:
         if (shape.classes > 2)
-            return shape.inputs == 2 ? NULL : "two numeric features, which --features picks";
+            return shape.inputs == 2 ? nullptr : "two numeric features, which --features picks";
         if (!shape.classes)
-            return shape.inputs == 1 ? NULL : "one numeric feature, which --features picks";
+            return shape.inputs == 1 ? nullptr : "one numeric feature, which --features picks";
         return shape.inputs == 1 || shape.inputs == 2
-                   ? NULL
+                   ? nullptr
                    : "one or two numeric features, which --features picks";
     case FIGURE_SURFACE:
         return shape.has_linear && shape.has_others  ? "runs that are all linear, or none"
                : shape.features + shape.has_bias < 2 ? "two or more terms"
-                                                     : NULL;
+                                                     : nullptr;
     case FIGURE_SCORES:
         return shape.has_linear && shape.has_others && shape.classes != 2
                    ? "runs that are all linear, or none"
                : shape.has_perceptron && shape.classes > 2 ? "probabilities or two classes"
-                                                           : NULL;
+                                                           : nullptr;
     case FIGURE_PATH:
-        return shape.has_path ? NULL : "--l1 auto or --l2 auto";
+        return shape.has_path ? nullptr : "--l1 auto or --l2 auto";
     default:
-        return shape.features ? NULL : "a feature";
+        return shape.features ? nullptr : "a feature";
     }
 }
 
@@ -83,7 +83,7 @@ static bool check_figures(Session *session, Shape shape) {
     for (size_t i = 0; i < session->outputs.count; i++) {
         const Output *output = &session->outputs.files[i];
         const char *lack =
-            output->option == OPT_FIGURE ? find_lack((FigureKind)output->kind, shape) : NULL;
+            output->option == OPT_FIGURE ? find_lack((FigureKind)output->kind, shape) : nullptr;
         if (lack)
             return BAD_USAGE(&session->context.error, "--figure %s needs %s",
                              figure_names[output->kind], lack);
@@ -121,7 +121,7 @@ bool plan_figures(Session *session, Runs *runs) {
 
 static Scored scored_by(const lrtrain_result *result) {
     const lrtrain_score *score = result->holdout.rows ? &result->holdout : &result->training;
-    return (Scored){result->model ? score : NULL, result->settings.model, result->class_count};
+    return (Scored){result->model ? score : nullptr, result->settings.model, result->class_count};
 }
 
 /* The best if it has one, or else the first that has. */
@@ -152,7 +152,7 @@ static bool describe_figure(Session *session, const Runs *runs, FigureKind kind,
                       arena);
     else if (kind == FIGURE_SURFACE && !surface_figure(session, runs, figure))
         return false;
-    Phrase diverged = {0};
+    Phrase diverged = {};
     for (size_t g = 0; g < runs->groups.count; g++)
         if (!first_of_group(runs, g)->model)
             lr_phrase_list(&diverged, "%s%s", diverged.size ? "" : " These diverged: ",

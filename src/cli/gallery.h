@@ -17,7 +17,8 @@ typedef enum {
 /* gallery.c. Before training: refuses a figure that cannot apply, and has the runs keep what the
  * outputs need. */
 bool plan_figures(Session *session, Runs *runs);
-/* Fills each --figure's file, and adds every figure that applies to the page, unless it is NULL. */
+/* Fills each --figure's file, and adds every figure that applies to the page, unless it is nullptr.
+ */
 bool draw_figures(Session *session, const Runs *runs, const Page *page);
 /* Of a file's scores under a saved model. */
 void draw_evaluation(Session *session, const lrtrain_evaluation *evaluation, const Page *page);
@@ -30,7 +31,7 @@ bool surface_figure(Session *session, const Runs *runs, Figure *figure);
 
 /* One model's rows, for scores_figure.c. */
 typedef struct {
-    const lrtrain_score *score; /* NULL after divergence */
+    const lrtrain_score *score; /* nullptr after divergence */
     lrtrain_model_kind model;
     size_t classes;
 } Scored;
@@ -42,9 +43,9 @@ void scores_figure(const Scored *scored, const Groups *groups, const char *rows,
 void put_thresholds(const Page *page, const Scored *scored);
 
 /* More dots than this add bytes, and nothing to see. */
-enum { MOST_DOTS = 2000 };
+constexpr int MOST_DOTS = 2000;
 /* Scores are drawn from up to this many rows. */
-enum { SAMPLED_ROWS = 1000000 };
+constexpr int SAMPLED_ROWS = 1'000'000;
 
 /* Picks this share of the indices. Steps of the golden ratio miss any period in the rows. */
 static inline bool is_among_dots(size_t index, double share) {

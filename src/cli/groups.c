@@ -25,7 +25,7 @@ static bool split_at(Groups *groups, size_t index, Arena *arena) {
     for (Group *group = groups->items; group < groups->items + groups->count; group++) {
         const char *word = group->name;
         for (size_t i = 0; word && i < index; i++)
-            word = strchr(word, ' ') ? strchr(word, ' ') + 1 : NULL;
+            word = strchr(word, ' ') ? strchr(word, ' ') + 1 : nullptr;
         if (!word)
             return false;
         const size_t size = strcspn(word, " "), before = (size_t)(word - group->name);
@@ -44,7 +44,7 @@ static bool split_at(Groups *groups, size_t index, Arena *arena) {
 }
 
 static void choose_styles(Groups *groups, Arena *arena) {
-    enum { MOST_WORDS = 12 };
+    constexpr int MOST_WORDS = 12;
     size_t best = 0, most_colours = 0;
     for (size_t index = 0; groups->count >= 4 && index < MOST_WORDS; index++)
         if (split_at(groups, index, arena) && groups->colour_count > most_colours)
@@ -70,11 +70,11 @@ Groups group_runs(const char *const *names, size_t count, Arena *arena) {
                 break;
         }
         groups.items[groups.count++] =
-            (Group){end - first > 1 ? name : names[first], first, end - first, {0}};
+            (Group){end - first > 1 ? name : names[first], first, end - first, {}};
     }
     if (!arena->failed)
         choose_styles(&groups, arena);
-    return arena->failed ? (Groups){0} : groups;
+    return arena->failed ? (Groups){} : groups;
 }
 
 void add_legend(Figure *figure, const Groups *groups, Mark mark, size_t more, Arena *arena) {

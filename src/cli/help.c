@@ -6,7 +6,8 @@ void put_choices(Buffer *out, const Option *option, const char *separator) {
 }
 
 static void put_option(Buffer *out, const Option *option) {
-    enum { INDENT = 29, LINE = 79 };
+    constexpr int INDENT = 29;
+    constexpr int LINE = 79;
     const size_t start = out->size;
     lr_buffer_format(out, "  %c%c%c --%s %s", option->letter ? '-' : ' ',
                      option->letter ? option->letter : ' ', option->letter ? ',' : ' ',
@@ -40,14 +41,14 @@ void write_help(Buffer *out, const CommandId *only) {
                              23 - (int)strlen(command->name), command->operands, command->help);
     if (!only)
         lr_buffer_put(out, "  lrtrain COMMAND --help          List only that command's options\n");
-    const char *group = NULL;
+    const char *group = nullptr;
     for (const Option *option = options; option < options + OPTION_COUNT; option++) {
         group = option->group ? option->group : group;
         if (only && !is_used_by(option, *only))
             continue;
         if (group)
             lr_buffer_format(out, "\n%s\n", group);
-        group = NULL;
+        group = nullptr;
         put_option(out, option);
     }
     if (!only || *only == COMPARE)

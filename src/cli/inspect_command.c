@@ -5,7 +5,7 @@
 
 static void write_json(const lrtrain_table_info *info, const Console *console, Buffer *out) {
     JsonWriter json = {.out = out};
-    lr_json_open(&json, NULL, '{', JSON_SPREAD);
+    lr_json_open(&json, nullptr, '{', JSON_SPREAD);
     lr_json_string(&json, "file", info->name);
     if (info->files > 1)
         lr_json_number(&json, "files", (double)info->files);
@@ -17,7 +17,7 @@ static void write_json(const lrtrain_table_info *info, const Console *console, B
     lr_json_open(&json, "columns", '[', JSON_SPREAD);
     for (const lrtrain_column *column = info->columns; column < info->columns + info->column_count;
          column++) {
-        lr_json_open(&json, NULL, '{', JSON_ONE_LINE);
+        lr_json_open(&json, nullptr, '{', JSON_ONE_LINE);
         lr_json_string(&json, "name", column->name);
         lr_json_string(&json, "type", column->type);
         lr_json_number(&json, "missing", (double)column->missing);
@@ -43,7 +43,7 @@ void put_format(const Page *page, const lrtrain_table_info *info) {
                                                   "runs of spaces"};
 
     const char *known = strchr(delimiters, info->delimiter);
-    Phrase dialect = {0};
+    Phrase dialect = {};
     lr_phrase_add(
         &dialect, "separated by %s, decimal %s, %s",
         known ? delimiter_names[known - delimiters] : (const char[]){info->delimiter, '\0'},
@@ -55,14 +55,14 @@ void put_format(const Page *page, const lrtrain_table_info *info) {
 }
 
 void put_columns(const Page *page, const lrtrain_table_info *info) {
-    static const char *const headings[] = {"column", "type", "use", "missing", "levels", NULL};
+    static const char *const headings[] = {"column", "type", "use", "missing", "levels", nullptr};
     Sheet sheet = {.left_columns = 3};
     for (const char *const *heading = headings; *heading; heading++)
         sheet_text(&sheet, *heading);
     sheet_end_row(&sheet);
     for (const lrtrain_column *column = info->columns; column < info->columns + info->column_count;
          column++) {
-        Phrase use = {0};
+        Phrase use = {};
         lr_phrase_add(&use, "%s%s%s", column->role, column->left_out ? ": " : "",
                       column->left_out ? column->left_out : "");
         sheet_text(&sheet, column->name);
@@ -78,7 +78,7 @@ void put_columns(const Page *page, const lrtrain_table_info *info) {
 }
 
 static void write_text(const Page *page, const lrtrain_table_info *info) {
-    Phrase size = {0};
+    Phrase size = {};
     lr_phrase_add(&size, "%.400s: %zu row%s, %zu column%s", info->name, info->rows,
                   plural(info->rows), info->column_count, plural(info->column_count));
     put_fact(page, "Data", size.text);

@@ -40,7 +40,7 @@ static void write_settings(JsonWriter *json, const lrtrain_settings *settings) {
 }
 
 static void write_term(JsonWriter *json, const lrtrain_term *term, bool has_odds) {
-    lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+    lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
     lr_json_string(json, "term", term->name);
     if (term->class_name)
         lr_json_string(json, "class", term->class_name);
@@ -97,7 +97,7 @@ static void write_tests(JsonWriter *json, const lrtrain_table_info *data,
                                                      : "classical");
     lr_json_open(json, "tests", '[', JSON_SPREAD);
     for (size_t i = 0; i < result->test_count; i++) {
-        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
         lr_json_string(json, "term", result->tests[i].term);
         lr_json_number(json, "df", (double)result->tests[i].df);
         lr_json_number(json, "statistic", result->tests[i].statistic);
@@ -111,7 +111,7 @@ static void write_path(JsonWriter *json, const lrtrain_result *result) {
     lr_json_open(json, "path", '[', JSON_SPREAD);
     for (const lrtrain_penalty *point = result->path; point < result->path + result->path_count;
          point++) {
-        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
         lr_json_number(json, "l1", point->l1);
         lr_json_number(json, "l2", point->l2);
         lr_json_number(json, "nonzero", (double)point->nonzero);
@@ -159,7 +159,7 @@ static void write_run(JsonWriter *json, const Runs *runs, size_t index) {
         write_path(json, result);
     lr_json_open(json, "left_out", '[', JSON_SPREAD);
     for (size_t i = 0; i < result->left_out_count; i++) {
-        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
         lr_json_string(json, "column", result->left_out[i].column);
         lr_json_string(json, "reason", result->left_out[i].reason);
         lr_json_close(json, '}');
@@ -173,7 +173,7 @@ static void write_list(JsonWriter *json, const Runs *runs) {
     lr_json_string(json, "best_on", runs->measured_on);
     lr_json_open(json, "runs", '[', JSON_SPREAD);
     for (size_t i = 0; i < runs->count; i++) {
-        lr_json_open(json, NULL, '{', JSON_SPREAD);
+        lr_json_open(json, nullptr, '{', JSON_SPREAD);
         write_run(json, runs, i);
         lr_json_close(json, '}');
     }
@@ -182,7 +182,7 @@ static void write_list(JsonWriter *json, const Runs *runs) {
 
 void write_runs_json(Session *session, const Runs *runs) {
     JsonWriter json = {.out = &session->outputs.report};
-    lr_json_open(&json, NULL, '{', JSON_SPREAD);
+    lr_json_open(&json, nullptr, '{', JSON_SPREAD);
     if (session->arguments.command == COMPARE)
         write_list(&json, runs);
     else

@@ -3,7 +3,7 @@
 
 bool landscape_figure(Session *session, const lrtrain_table *table,
                       const lrtrain_settings *settings, Figure *figure) {
-    enum { POINTS = 181 };
+    constexpr int POINTS = 181;
     const bool has_start = settings->init_count || settings->init_model;
     const double first = has_start ? -1 : -4, last = has_start ? 2 : 5;
     Arena *arena = &session->arena;

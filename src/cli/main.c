@@ -12,7 +12,7 @@ static bool describe_program(Session *session) {
                       &session->context.error))
         return false;
     if (is_given(arguments, OPT_HELP))
-        write_help(out, arguments->names_command ? &arguments->command : NULL);
+        write_help(out, arguments->names_command ? &arguments->command : nullptr);
     else if (is_given(arguments, OPT_VERSION))
         lr_buffer_put(out, "lrtrain " LRTRAIN_VERSION "\n");
     else
@@ -47,7 +47,7 @@ static bool run(Session *session, int count, char **words) {
 }
 
 int main(int count, char **words) {
-    Session session = {0};
+    Session session = {};
     session.context = lrtrain_default_context();
     session.terminal = describe_terminal();
     session.page = (Page){&session.outputs.report, session.terminal.width, false};

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#define METRIC(member)                                                                             \
-    { #member, offsetof(lrtrain_metrics, member) }
+#define METRIC(member) {#member, offsetof(lrtrain_metrics, member)}
 
 const Metric metric_table[METRIC_COUNT] = {METRIC(cross_entropy),
                                            METRIC(mse),

@@ -10,7 +10,8 @@ typedef struct {
 } Metric;
 
 /* The first SCORE_METRICS apply to any rows, and the rest only to a fit's own, with --stats. */
-enum { SCORE_METRICS = 11, METRIC_COUNT = 18 };
+constexpr int SCORE_METRICS = 11;
+constexpr int METRIC_COUNT = 18;
 extern const Metric metric_table[METRIC_COUNT];
 
 static inline double metric_value(const lrtrain_metrics *metrics, size_t index) {

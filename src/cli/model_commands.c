@@ -21,7 +21,7 @@ static lrtrain_model *load_model(Session *session, lrtrain_apply_options *apply)
          !reads_standard_input((lrtrain_list){operands + 1, arguments->operands.count - 1}) ||
          BAD_USAGE(&session->context.error,
                    "the model and the data cannot both be standard input"));
-    return is_usable ? lrtrain_model_load(&session->context, operands[0]) : NULL;
+    return is_usable ? lrtrain_model_load(&session->context, operands[0]) : nullptr;
 }
 
 bool run_predict(Session *session) {
@@ -30,7 +30,7 @@ bool run_predict(Session *session) {
     lrtrain_predictions *predictions =
         model ? lrtrain_predict(&session->context, model, session->arguments.operands.items[1],
                                 &apply)
-              : NULL;
+              : nullptr;
     output_for(&session->outputs, OPT_OUTPUT)->predictions = predictions;
     const bool done = predictions && deliver(session);
     lrtrain_predictions_free(predictions);
@@ -41,7 +41,7 @@ bool run_predict(Session *session) {
 static void write_evaluation_json(Session *session, const lrtrain_evaluation *evaluation) {
     const size_t classes = evaluation->class_count;
     JsonWriter json = {.out = &session->outputs.report};
-    lr_json_open(&json, NULL, '{', JSON_SPREAD);
+    lr_json_open(&json, nullptr, '{', JSON_SPREAD);
     lr_json_number(&json, "rows", (double)evaluation->score.rows);
     lr_json_number(&json, "skipped_rows", (double)evaluation->skipped_rows);
     lr_json_number(&json, "dropped_rows", (double)evaluation->dropped_rows);
@@ -52,7 +52,7 @@ static void write_evaluation_json(Session *session, const lrtrain_evaluation *ev
         lr_json_strings(&json, "classes", evaluation->classes, classes);
         lr_json_open(&json, "confusion", '[', JSON_SPREAD);
         for (size_t actual = 0; actual < classes; actual++)
-            lr_json_numbers(&json, NULL, evaluation->confusion + actual * classes, classes);
+            lr_json_numbers(&json, nullptr, evaluation->confusion + actual * classes, classes);
         lr_json_close(&json, ']');
     }
     lr_json_close(&json, '}');
@@ -61,7 +61,7 @@ static void write_evaluation_json(Session *session, const lrtrain_evaluation *ev
 static void write_evaluation(const Page *page, const char *path,
                              const lrtrain_evaluation *evaluation) {
     const size_t classes = evaluation->class_count;
-    Phrase read = {0};
+    Phrase read = {};
     lr_phrase_add(&read, "%.400s: %zu row%s", path, evaluation->score.rows,
                   plural(evaluation->score.rows));
     put_fact(page, "Data", read.text);
@@ -69,7 +69,7 @@ static void write_evaluation(const Page *page, const char *path,
                  (Handling){evaluation->skipped_rows, evaluation->dropped_rows,
                             evaluation->filled_cells, evaluation->weighting, evaluation->weight});
     if (classes == 2 && evaluation->threshold != 0.5) {
-        Phrase threshold = {0};
+        Phrase threshold = {};
         lr_phrase_add(&threshold, "positive from the threshold %s",
                       lr_numeral(evaluation->threshold).text);
         put_fact(page, "Target", threshold.text);
@@ -106,7 +106,7 @@ bool run_eval(Session *session) {
     lrtrain_model *model = load_model(session, &apply);
     apply.sample_rows = report ? SAMPLED_ROWS : 0;
     lrtrain_evaluation *evaluation =
-        model ? lrtrain_evaluate(&session->context, model, path, &apply) : NULL;
+        model ? lrtrain_evaluate(&session->context, model, path, &apply) : nullptr;
     if (evaluation && is_given(&session->arguments, OPT_JSON))
         write_evaluation_json(session, evaluation);
     else if (evaluation)

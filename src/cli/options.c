@@ -21,24 +21,22 @@ const Example examples[] = {
     {"lrtrain data.csv --report fit.html", "Tables and figures on one page"},
     {"lrtrain data.csv -o model.json", "Save the model"},
     {"lrtrain predict model.json new.csv", "Predict new rows"},
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
 const char *const measure_names[] = {
-    "cost",        "cross_entropy",      "mse", "error_rate", "holdout_cross_entropy",
-    "holdout_mse", "holdout_error_rate", NULL};
-const char *const figure_names[] = {"fit", "surface", "scores", "terms", "path", NULL};
-static const char *const missing_names[] = {"mean", "drop", "error", NULL};
-static const char *const manual_names[] = {"man", "bash", "zsh", NULL};
+    "cost",        "cross_entropy",      "mse",  "error_rate", "holdout_cross_entropy",
+    "holdout_mse", "holdout_error_rate", nullptr};
+const char *const figure_names[] = {"fit", "surface", "scores", "terms", "path", nullptr};
+static const char *const missing_names[] = {"mean", "drop", "error", nullptr};
+static const char *const manual_names[] = {"man", "bash", "zsh", nullptr};
 
-enum {
-    FITS = 1 << TRAIN | 1 << COMPARE,
-    APPLIES = 1 << PREDICT | 1 << EVAL,
-    CHOOSES = FITS | 1 << INSPECT,
-    READS = CHOOSES | APPLIES,
-    DRAWS = FITS | 1 << PLOT,
-    ALL = READS | DRAWS | 1 << PART
-};
+constexpr int FITS = 1 << TRAIN | 1 << COMPARE;
+constexpr int APPLIES = 1 << PREDICT | 1 << EVAL;
+constexpr int CHOOSES = FITS | 1 << INSPECT;
+constexpr int READS = CHOOSES | APPLIES;
+constexpr int DRAWS = FITS | 1 << PLOT;
+constexpr int ALL = READS | DRAWS | 1 << PART;
 
 /* clang-format off */
 const Option options[OPTION_COUNT] = {
@@ -63,10 +61,10 @@ const Option options[OPTION_COUNT] = {
                        .group = "File", .commands = READS},
     [OPT_DECIMAL] = {"decimal", "C", "The decimal mark, . or , (default: detected)",
                      .commands = READS},
-    [OPT_HEADER] = {"header", NULL, "The first row names the columns", .commands = READS},
-    [OPT_NO_HEADER] = {"no-header", NULL, "The first row is data", .commands = READS},
+    [OPT_HEADER] = {"header", nullptr, "The first row names the columns", .commands = READS},
+    [OPT_NO_HEADER] = {"no-header", nullptr, "The first row is data", .commands = READS},
     [OPT_SKIP] = {"skip", "N", "Ignore the first N lines", .commands = READS},
-    [OPT_LITERAL] = {"literal", NULL, "Skip no titles, units, totals or footnotes",
+    [OPT_LITERAL] = {"literal", nullptr, "Skip no titles, units, totals or footnotes",
                      .commands = READS},
     [OPT_NA] = {"na", "TEXT", "Also take this as missing; may be repeated", .commands = READS},
     [OPT_MISSING] = {"missing", "HOW", "For a missing cell (default: mean; --stats: drop)",
@@ -80,8 +78,9 @@ const Option options[OPTION_COUNT] = {
                   .choices = lrtrain_loss_names + 1, .commands = FITS},
     [OPT_L2] = {"l2", "X", "Ridge penalty on the standardised theta, or auto", .commands = FITS},
     [OPT_L1] = {"l1", "X", "Lasso penalty, which gives exact zeros, or auto", .commands = FITS},
-    [OPT_BALANCE] = {"balance", NULL, "Give every class the same total weight", .commands = FITS},
-    [OPT_NO_BIAS] = {"no-bias", NULL, "Fit without theta0", .commands = FITS},
+    [OPT_BALANCE] = {"balance", nullptr, "Give every class the same total weight",
+                     .commands = FITS},
+    [OPT_NO_BIAS] = {"no-bias", nullptr, "Fit without theta0", .commands = FITS},
 
     [OPT_MODE] = {"mode", "NAME", "The method; sgd means stochastic (default: auto)",
                   .group = "Training", .choices = lrtrain_mode_names, .commands = FITS},
@@ -102,17 +101,18 @@ const Option options[OPTION_COUNT] = {
     [OPT_INIT] = {"init", "X,Y|MODEL", "Start from this theta, or from a saved model",
                   .commands = FITS},
     [OPT_SEED] = {"seed", "N", "For shuffles and splits (default: 1)", .commands = FITS},
-    [OPT_NO_SHUFFLE] = {"no-shuffle", NULL, "Take the rows in the file's order", .commands = FITS},
-    [OPT_NO_SCALE] = {"no-scale", NULL, "Train on the features as they are", .commands = FITS},
-    [OPT_ALLOW_DIVERGENCE] = {"allow-divergence", NULL, "Exit 0 even if training diverges",
+    [OPT_NO_SHUFFLE] = {"no-shuffle", nullptr, "Take the rows in the file's order",
+                        .commands = FITS},
+    [OPT_NO_SCALE] = {"no-scale", nullptr, "Train on the features as they are", .commands = FITS},
+    [OPT_ALLOW_DIVERGENCE] = {"allow-divergence", nullptr, "Exit 0 even if training diverges",
                               .commands = FITS},
 
-    [OPT_STATS] = {"stats", NULL, "Add standard errors, p-values and intervals",
+    [OPT_STATS] = {"stats", nullptr, "Add standard errors, p-values and intervals",
                    .group = "Judging", .commands = FITS},
-    [OPT_ROBUST] = {"robust", NULL, "Likewise, with sandwich errors (HC1)", .commands = FITS},
+    [OPT_ROBUST] = {"robust", nullptr, "Likewise, with sandwich errors (HC1)", .commands = FITS},
     [OPT_CLUSTER] = {"cluster", "COL", "Likewise, with errors clustered by this column",
                      .commands = CHOOSES},
-    [OPT_FIRTH] = {"firth", NULL, "Likewise, of Firth's bias-reduced fit", .commands = FITS},
+    [OPT_FIRTH] = {"firth", nullptr, "Likewise, of Firth's bias-reduced fit", .commands = FITS},
     [OPT_INTERVAL] = {"interval", "LEVEL", "Give each prediction an interval, such as 0.95",
                       .commands = 1 << PREDICT},
     [OPT_HOLDOUT] = {"holdout", "FRACTION", "Keep this share of the rows for testing",
@@ -140,9 +140,9 @@ const Option options[OPTION_COUNT] = {
     [OPT_TITLE] = {"title", "TEXT", "The title of figures and of that page",
                    .commands = DRAWS | 1 << EVAL},
     [OPT_KEEP] = {"keep", "A,B", "Columns that predict repeats", .commands = 1 << PREDICT},
-    [OPT_JSON] = {"json", NULL, "Print JSON in place of the report",
+    [OPT_JSON] = {"json", nullptr, "Print JSON in place of the report",
                   .commands = CHOOSES | 1 << EVAL},
-    [OPT_QUIET] = {"quiet", NULL, "No notes, progress or training report", .commands = ALL,
+    [OPT_QUIET] = {"quiet", nullptr, "No notes, progress or training report", .commands = ALL,
                    .letter = 'q'},
 
     [OPT_THREADS] = {"threads", "N", "Use at most N threads (default: all processors)",
@@ -152,9 +152,9 @@ const Option options[OPTION_COUNT] = {
 
     [OPT_ENGINE] = {"engine", "COMMAND", "Have this run `lrtrain part` where the files are",
                     .commands = FITS},
-    [OPT_HELP] = {"help", NULL, "Show this help, or a command's", .group = "About",
+    [OPT_HELP] = {"help", nullptr, "Show this help, or a command's", .group = "About",
                   .commands = ALL, .letter = 'h'},
-    [OPT_VERSION] = {"version", NULL, "Show the version", .commands = ALL},
+    [OPT_VERSION] = {"version", nullptr, "Show the version", .commands = ALL},
     [OPT_GENERATE] = {"generate", "WHAT", "Print the manual page or a shell's completions",
                       .choices = manual_names, .commands = ALL},
 };

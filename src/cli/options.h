@@ -85,7 +85,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *argument; /* NULL for a switch */
+    const char *argument; /* nullptr for a switch */
     const char *help;
     const char *group; /* set on the first option of each */
     const char *const *choices;
@@ -99,7 +99,7 @@ typedef struct {
 
 extern const Command commands[COMMAND_COUNT];
 extern const Option options[OPTION_COUNT];
-extern const Example examples[]; /* ends with a NULL command */
+extern const Example examples[]; /* ends with a nullptr command */
 extern const char *const figure_names[];
 extern const char *const measure_names[]; /* a curve file's columns after run and epoch */
 

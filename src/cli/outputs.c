@@ -5,7 +5,8 @@
 
 #include <errno.h>
 
-enum { MOST_FIGURES = 8, MOST_OUTPUTS = OPTION_COUNT + MOST_FIGURES };
+constexpr int MOST_FIGURES = 8;
+constexpr int MOST_OUTPUTS = OPTION_COUNT + MOST_FIGURES;
 
 static bool is_standard(const char *path) {
     return strcmp(path, "-") == 0;
@@ -20,7 +21,7 @@ static FILE *create_beside(const char *target, char path[PATH_CAPACITY]) {
     const char *slash = strrchr(target, '/');
     const size_t folder_size = slash ? (size_t)(slash + 1 - target) : 0;
     memmove(path, target, folder_size);
-    FILE *file = NULL;
+    FILE *file = nullptr;
     errno = EEXIST;
     for (unsigned number = 0; !file && errno == EEXIST && number < 100000; number++) {
         snprintf(path + folder_size, PATH_CAPACITY - folder_size, ".lrtrain-%u.tmp", number);
@@ -70,14 +71,14 @@ static bool check_file(const Outputs *outputs, const Output *output, const Argum
     const char *name = options[output->option].name, *test = value_of(arguments, OPT_TEST);
     bool is_input = test && is_same_path(output->path, test);
     /* A model may be trained further in place. */
-    const char *start = output->option == OPT_OUTPUT ? NULL : init_path(arguments);
+    const char *start = output->option == OPT_OUTPUT ? nullptr : init_path(arguments);
     is_input |= start && is_same_path(output->path, start);
     for (size_t i = 0; i < arguments->operands.count; i++)
         is_input |= is_same_path(output->path, arguments->operands.items[i]);
     const char *extension = strrchr(output->path, '.');
     if (strstr(options[output->option].argument, ".svg") && extension &&
         lr_find_word(text_of(extension),
-                     (const char *const[]){".png", ".pdf", ".jpg", ".jpeg", NULL}))
+                     (const char *const[]){".png", ".pdf", ".jpg", ".jpeg", nullptr}))
         return BAD_USAGE(
             error,
             "--%s writes SVG, so name the file .svg; rsvg-convert makes other formats from it",
@@ -140,7 +141,7 @@ Output *output_for(Outputs *outputs, OptionId option) {
             return output;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Closes the stream, unless it is a standard one. */

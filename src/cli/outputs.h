@@ -28,7 +28,7 @@ typedef struct {
 
 /* Refuses, before any work, an output that is an input or another output, or cannot be made. */
 bool outputs_open(Outputs *outputs, const Arguments *arguments, Arena *arena, lrtrain_error *error);
-/* NULL unless the option was given. Otherwise the output will be written. */
+/* nullptr unless the option was given. Otherwise the output will be written. */
 Output *output_for(Outputs *outputs, OptionId option);
 bool outputs_commit(Outputs *outputs, lrtrain_context *context);
 void outputs_close(Outputs *outputs);

@@ -22,8 +22,8 @@ static void put_element(const Page *page, const char *tag, const char *text) {
 }
 
 static void put_folded(Buffer *out, size_t width, const char *label, const char *text) {
-    enum { INDENT = 8 };
-    Buffer shown = {0};
+    constexpr int INDENT = 8;
+    Buffer shown = {};
     lr_buffer_printable(&shown, text_of(text));
     lr_buffer_format(out, "%-*s", INDENT - 1, label);
     for (size_t at = 0, used = INDENT - 1; at < shown.size && !shown.failed;) {
@@ -76,7 +76,7 @@ static void put_word(Buffer *line, const char *word) {
 
 Page open_html(Buffer *out, const char *title, lrtrain_list command) {
     const Page page = {out, SIZE_MAX, true};
-    Buffer line = {0};
+    Buffer line = {};
     lr_buffer_put(&line, "lrtrain");
     for (size_t i = 0; i < command.count; i++)
         put_word(&line, command.items[i]);

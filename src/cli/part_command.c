@@ -8,11 +8,11 @@
 
 static bool read_request(const char *path, Buffer *request, lrtrain_error *error) {
     Source source;
-    const bool fits = lr_source_open(&source, path, NULL, error) &&
+    const bool fits = lr_source_open(&source, path, nullptr, error) &&
                       (source.size <= MAX_MESSAGE_MIB * MIB ||
                        BAD_DATA(error, "%s: the request passes the limit of %d MiB", source.name,
                                 MAX_MESSAGE_MIB));
-    char *room = fits ? lr_buffer_room(request, (size_t)source.size) : NULL;
+    char *room = fits ? lr_buffer_room(request, (size_t)source.size) : nullptr;
     const bool done = fits && (room || out_of_memory(error)) &&
                       lr_source_read(&source, 0, room, (size_t)source.size, error);
     request->size = done ? (size_t)source.size : 0;
@@ -24,9 +24,10 @@ static bool read_request(const char *path, Buffer *request, lrtrain_error *error
 bool run_part(Session *session) {
     const lrtrain_list operands = session->arguments.operands;
     lrtrain_context *context = &session->context;
-    Buffer request = {0};
+    Buffer request = {};
     lrtrain_fault fault = LRTRAIN_OK;
-    setvbuf(stdout, NULL, _IONBF, 0); /* one write, so that parts side by side do not mix lines */
+    setvbuf(stdout, nullptr, _IONBF,
+            0); /* one write, so that parts side by side do not mix lines */
     bool ok = read_request(operands.items[0], &request, &context->error);
     for (size_t i = 1; ok && i < operands.count; i++) {
         bool is_answer;
@@ -47,7 +48,7 @@ bool check_engine(Session *session, const Runs *runs) {
     const lrtrain_settings *first = runs->settings;
     const char *drawing = is_given(arguments, OPT_REPORT)      ? "--report"
                           : is_given(arguments, OPT_LANDSCAPE) ? "--landscape"
-                                                               : NULL;
+                                                               : nullptr;
     for (size_t i = 0; i < arguments->values[OPT_FIGURE].count; i++)
         if (strncmp(arguments->values[OPT_FIGURE].items[i], "terms=", 6) != 0)
             drawing = "any figure but terms";

@@ -5,7 +5,7 @@
 
 /* Those that are largest where the path is cut get the colours, and up to this many others a grey
  * line. */
-enum { MOST_GREY_TERMS = 100 };
+constexpr int MOST_GREY_TERMS = 100;
 
 static Series line_of_term(const lrtrain_result *result, const double *x, size_t t, Mark mark,
                            size_t colour, Arena *arena) {
@@ -48,7 +48,7 @@ void path_figure(const lrtrain_result *result, Figure *figure, Arena *arena) {
     const char *label = has_lasso_path(result) ? "log₁₀ of --l1" : "log₁₀ of --l2";
     Series *terms = NEW(arena, Series, BLACK + MOST_GREY_TERMS + 2), *costs = NEW(arena, Series, 4);
     Sketch line = new_sketch(MARK_LINE, (Style){BLACK, 0}, count, arena),
-           bars = new_sketch(MARK_GUIDE, (Style){0}, 3 * count, arena);
+           bars = new_sketch(MARK_GUIDE, (Style){}, 3 * count, arena);
     figure->legend = NEW(arena, Key, BLACK);
     if (arena->failed)
         return;

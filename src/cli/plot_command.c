@@ -26,7 +26,7 @@ static bool plot(Session *session, Buffer *list) {
 }
 
 bool run_plot(Session *session) {
-    Buffer curves = {0};
+    Buffer curves = {};
     const bool done = plot(session, &curves);
     lr_buffer_free(&curves);
     return done;

@@ -16,7 +16,7 @@ bool all_have(const Runs *runs, Ranking ranking) {
 }
 
 Tally group_merit(const Runs *runs, const Group *group, Ranking ranking) {
-    Tally tally = {0};
+    Tally tally = {};
     for (size_t i = group->first; i < group->first + group->count; i++)
         tally_add(&tally, merit(runs->results[i], ranking));
     return tally;
@@ -30,11 +30,11 @@ static bool has_a_model(const Runs *runs, const Group *group) {
 }
 
 const Group *best_group(const Runs *runs, Ranking ranking, size_t *ties) {
-    const Group *best = NULL;
+    const Group *best = nullptr;
     double least = INFINITY;
     *ties = 0;
-    for (const Group *group = runs->groups.items; group < runs->groups.items + runs->groups.count;
-         group++) {
+    for (size_t g = 0; g < runs->groups.count; g++) {
+        const Group *group = &runs->groups.items[g];
         const double mean = group_merit(runs, group, ranking).mean;
         if (!has_a_model(runs, group))
             continue;

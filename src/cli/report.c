@@ -7,14 +7,14 @@
 #include "design/restate.h"
 
 /* A cost that is nearer its minimum has the same six digits. */
-#define LEAST_PERCENT_SHOWN 5e-5
+constexpr double LEAST_PERCENT_SHOWN = 5e-5;
 
 static void put_line(const Page *page, const char *label, const Phrase *text) {
     put_fact(page, label, text->text);
 }
 
 void put_handling(const Page *page, Handling handling) {
-    Phrase changes = {0}, weights = {0};
+    Phrase changes = {}, weights = {};
     if (handling.skipped_rows)
         lr_phrase_list(&changes, "%zu row%s skipped as not data", handling.skipped_rows,
                        plural(handling.skipped_rows));
@@ -39,7 +39,7 @@ void put_data_facts(const Page *page, const Runs *runs) {
     const lrtrain_table_info *data = runs->data;
     const lrtrain_result *result = runs->results[0];
     size_t features = 0;
-    Phrase read = {0}, target = {0};
+    Phrase read = {}, target = {};
     for (size_t i = 0; i < data->column_count; i++)
         features += strcmp(data->columns[i].role, "feature") == 0;
     lr_phrase_add(&read, "%.400s: %zu row%s, %zu feature%s%s", data->name, data->rows,
@@ -55,7 +55,7 @@ void put_data_facts(const Page *page, const Runs *runs) {
                                   data->weighting, result->weight});
     const size_t filled =
         result->settings.test ? lrtrain_table_describe(result->settings.test)->filled_cells : 0;
-    Phrase test = {0};
+    Phrase test = {};
     lr_phrase_add(&test, "%zu missing cell%s filled in the test rows", filled, plural(filled));
     if (filled)
         put_line(page, "", &test);
@@ -73,7 +73,7 @@ void put_data_facts(const Page *page, const Runs *runs) {
     put_line(page, "Target", &target);
     if (data->formula)
         put_fact(page, "Formula", data->formula);
-    Phrase baselines = {0};
+    Phrase baselines = {};
     for (size_t i = 0; i < result->baselines.count; i++)
         lr_phrase_list(&baselines, "%s%s", i ? "" : "against the baseline ",
                        lr_excerpt(text_of(result->baselines.items[i])).text);
@@ -123,7 +123,7 @@ static void put_training_facts(const Page *page, const lrtrain_result *result) {
     const Method *used = lr_method_of(settings);
     /* Plain least squares has a formula for its answer, and nothing to say of epochs. */
     const bool is_closed_form = !used->iterates && used->is_exact && settings->l2 <= 0;
-    Phrase model = {0}, method = {0}, ending = {0};
+    Phrase model = {}, method = {}, ending = {};
     if (settings->model == LRTRAIN_PERCEPTRON)
         lr_phrase_add(&model, "%sperceptron", result->class_count > 2 ? "multiclass " : "");
     else if (!lr_has_choice_of_loss(settings->model))
@@ -163,7 +163,7 @@ static void put_choice_of_penalty(const Page *page, const lrtrain_result *result
     const lrtrain_penalty *best = &result->path[result->path_best],
                           *sparest = &result->path[result->path_sparest];
     const bool is_lasso = has_lasso_path(result);
-    Phrase choice = {0};
+    Phrase choice = {};
     lr_phrase_add(&choice, "the best of %zu by cross-validation", result->path_count);
     if (is_lasso)
         lr_phrase_list(&choice, "with %zu term%s", best->nonzero, plural(best->nonzero));
@@ -176,7 +176,7 @@ static void put_choice_of_penalty(const Page *page, const lrtrain_result *result
 
 static void put_kind_of_errors(const Page *page, const lrtrain_table_info *data,
                                const lrtrain_result *result) {
-    Phrase kind = {0};
+    Phrase kind = {};
     if (data->cluster)
         lr_phrase_add(&kind, "clustered by %s, which has %zu values",
                       lr_excerpt(text_of(data->cluster)).text, data->clusters);

@@ -68,7 +68,7 @@ static double if_used(bool is_used, double value) {
 
 static Position position_of(const lrtrain_settings *s) {
     const Method *method = lr_method(s->mode);
-    const bool has_rate = lr_method_of(s)->choose_rate != NULL,
+    const bool has_rate = lr_method_of(s)->choose_rate != nullptr,
                has_momentum = s->optimizer == LRTRAIN_MOMENTUM || s->optimizer == LRTRAIN_ADAM,
                is_random = (method->batch_size && s->shuffle) || s->holdout > 0 || s->folds;
     return (Position){
@@ -105,7 +105,7 @@ static const char *name_run(Session *session, const lrtrain_settings *settings, 
                            lrtrain_optimizer_names[settings->optimizer],
                            lrtrain_schedule_names[settings->schedule]};
     const Position position = position_of(settings);
-    Phrase name = {0};
+    Phrase name = {};
     for (size_t axis = 0; axis < GRID_AXES; axis++) {
         if (!(shown >> axis & 1) || isnan(position.values[axis]))
             continue;
@@ -139,7 +139,7 @@ static bool has_nonconvex_run(Session *session, const Runs *runs, const lrtrain_
         lrtrain_settings settings = runs->settings[i];
         const Loss *loss = lrtrain_resolve(&session->context, table, &settings)
                                ? lr_loss(settings.model, settings.loss)
-                               : NULL;
+                               : nullptr;
         if (loss && is_smooth(loss) && !loss->is_convex)
             return true;
     }
@@ -169,7 +169,7 @@ static void choose_folds(Session *session, Runs *runs, const lrtrain_table *tabl
 bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
                  const lrtrain_table *test) {
     const bool descends = has_nonconvex_run(session, runs, table);
-    lrtrain_error first_refusal = {0};
+    lrtrain_error first_refusal = {};
     size_t kept = 0, refused = 0;
     unsigned varying = 0;
     for (size_t i = 0; i < runs->count; i++) {

@@ -22,7 +22,7 @@ typedef struct {
     /* What the runs are ranked by. */
     Ranking ranking;
     const char *measured_on;
-    const lrtrain_result *best; /* NULL if all diverged */
+    const lrtrain_result *best; /* nullptr if all diverged */
     const char *best_name;
 } Runs;
 
@@ -37,7 +37,7 @@ bool settle_runs(Session *session, Runs *runs, const lrtrain_table *table,
 void rank_runs(Runs *runs);
 bool all_have(const Runs *runs, Ranking ranking);
 Tally group_merit(const Runs *runs, const Group *group, Ranking ranking);
-/* NULL if every run diverged. `ties` counts the others that are as good. */
+/* nullptr if every run diverged. `ties` counts the others that are as good. */
 const Group *best_group(const Runs *runs, Ranking ranking, size_t *ties);
 
 static inline const lrtrain_result *first_of_group(const Runs *runs, size_t group) {

@@ -6,13 +6,16 @@
 #include "model/distributions.h"
 #include "model/scorecard.h"
 
-enum { CALIBRATION_BINS = 10, QUANTILES = 200, THRESHOLD_STEPS = 10 };
+constexpr int CALIBRATION_BINS = 10;
+constexpr int QUANTILES = 200;
+constexpr int THRESHOLD_STEPS = 10;
 /* A curve gets a new point once it has moved by this share of its panel. */
-#define LEAST_MOVE 0.002
+constexpr double LEAST_MOVE = 0.002;
 /* A residual of this many RMSE is drawn even where most are not. */
-#define OUTLIER 4
+constexpr double OUTLIER = 4;
 
-/* The rows in rising order of some value, with their weights signed by class. NULL on failure. */
+/* The rows in rising order of some value, with their weights signed by class. nullptr on failure.
+ */
 static const Ranked *rank_rows(const lrtrain_sample *sample, bool by_residual, Arena *arena) {
     Ranked *rows = NEW(arena, Ranked, 2 * sample->count);
     for (size_t i = 0; rows && i < sample->count; i++) {
@@ -35,7 +38,7 @@ static void sketch_if_moved(Sketch *sketch, double x, double y, bool is_last) {
 /* As the threshold falls through the rows. */
 static void trace_ranking(const lrtrain_sample *sample, Style style, Series *roc, Series *precision,
                           Arena *arena) {
-    Arena scratch = {0};
+    Arena scratch = {};
     const Ranked *rows = rank_rows(sample, false, &scratch);
     Sketch curves[] = {new_sketch(MARK_LINE, style, sample->count + 1, arena),
                        new_sketch(MARK_LINE, style, sample->count + 1, arena)};
@@ -62,7 +65,7 @@ static Series calibration(const Scored *scored, Style style, Arena *arena) {
     const lrtrain_sample *sample = &scored->score->sample;
     struct {
         double weight, predicted, observed;
-    } bins[CALIBRATION_BINS] = {{0}};
+    } bins[CALIBRATION_BINS] = {{}};
     for (const lrtrain_row *row = sample->rows; row < sample->rows + sample->count; row++) {
         const size_t bin = smaller((size_t)(row->h * CALIBRATION_BINS), CALIBRATION_BINS - 1);
         bins[bin].weight += row->weight;
@@ -122,7 +125,7 @@ static void add_class_panels(const Scored *scored, const Groups *groups, Figure 
 /* Each residual, over their root mean square, against the normal quantile at its rank. */
 static Series quantiles(const lrtrain_score *score, Style style, Arena *arena) {
     const size_t count = score->sample.count;
-    Arena scratch = {0};
+    Arena scratch = {};
     const Ranked *rows = rank_rows(&score->sample, true, &scratch);
     Sketch dots = new_sketch(MARK_DOTS, style, count, arena);
     double whole = 0, below = 0, drawn = -1;
@@ -176,14 +179,14 @@ static void add_residual_panels(const Scored *scored, const Groups *groups, Figu
 void scores_figure(const Scored *scored, const Groups *groups, const char *rows, Figure *figure,
                    Arena *arena) {
     bool is_linear = true;
-    const lrtrain_score *score = NULL;
+    const lrtrain_score *score = nullptr;
     for (size_t g = 0; g < groups->count; g++) {
         is_linear &= scored[g].model == LRTRAIN_LINEAR;
         score = score ? score : scored[g].score;
     }
     add_legend(figure, groups, is_linear ? MARK_POINTS : MARK_LINE, 0, arena);
     (is_linear ? add_residual_panels : add_class_panels)(scored, groups, figure, arena);
-    Phrase caption = {0};
+    Phrase caption = {};
     if (score && score->sample.count < score->rows)
         lr_phrase_add(&caption, "From a sample of %zu of the %zu %s.", score->sample.count,
                       score->rows, rows);
@@ -198,7 +201,7 @@ void put_thresholds(const Page *page, const Scored *scored) {
     static const char *const headings[] = {"threshold", "precision", "recall", "f1"};
     const lrtrain_sample *sample = &scored->score->sample;
     const bool is_step = scored->model == LRTRAIN_PERCEPTRON; /* every threshold is the same */
-    Sheet sheet = {0};
+    Sheet sheet = {};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         sheet_text(&sheet, headings[i]);
     sheet_end_row(&sheet);

@@ -3,7 +3,8 @@
 #include "base/bounds.h"
 #include "base/decimal.h"
 
-enum { GAP = 2, WIDEST_CELL = 40 };
+constexpr int GAP = 2;
+constexpr int WIDEST_CELL = 40;
 
 void sheet_text(Sheet *sheet, const char *text) {
     put_fitted(&sheet->cells, text, WIDEST_CELL);
@@ -46,7 +47,7 @@ static void print_part(const Sheet *sheet, const Text *cells, const size_t *widt
 
 void sheet_print(Sheet *sheet, const Page *page) {
     Buffer *out = page->out;
-    Arena arena = {0};
+    Arena arena = {};
     Text *cells = NEW(&arena, Text, sheet->cell_count);
     size_t *widths = NEW(&arena, size_t, sheet->columns);
     out->failed |= arena.failed || sheet->cells.failed;

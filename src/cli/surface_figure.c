@@ -7,7 +7,7 @@
 
 static const char *explain(const Surface *surface, const Runs *runs, Arena *arena) {
     const lrtrain_result *first = runs->results[0];
-    Phrase text = {0};
+    Phrase text = {};
     lr_phrase_add(&text, "Darker is higher. Each path runs from a ring to a dot, with θ %s.",
                   scaling_phrase(&first->settings));
     if (!surface->terms[0])

@@ -3,9 +3,9 @@
 
 #include "base/bounds.h"
 
-enum { MOST_TERMS = 30 };
+constexpr int MOST_TERMS = 30;
 /* The runs share this much of a row's height. */
-#define ROW_SHARE 0.7
+constexpr double ROW_SHARE = 0.7;
 
 static double effect_of(const lrtrain_term *term) {
     return fabs(term->value * term->unit);
@@ -79,7 +79,7 @@ void terms_figure(const Runs *runs, Figure *figure, Arena *arena) {
                      .row_names = {names, count}};
     frame_series(panel, 0);
     panel->y = rows;
-    Phrase caption = {0};
+    Phrase caption = {};
     lr_phrase_add(&caption, "%sA term that is 0 or 1 is not scaled, and the bias is left out.",
                   has_intervals          ? "Lines are 95% intervals. "
                   : lead->settings.stats ? ""

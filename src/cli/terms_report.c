@@ -5,7 +5,9 @@
 #include "base/decimal.h"
 
 /* A category with more terms than the first is summed up in a line. */
-enum { MOST_OF_A_GROUP = 60, MOST_TERMS_SHOWN = 120, WIDEST_TABLE = 120 };
+constexpr int MOST_OF_A_GROUP = 60;
+constexpr int MOST_TERMS_SHOWN = 120;
+constexpr int WIDEST_TABLE = 120;
 
 static size_t end_of_group(const lrtrain_term *terms, size_t first, size_t count) {
     size_t end = first + 1;
@@ -32,7 +34,7 @@ static void sum_up_large_groups(const Page *page, const lrtrain_term *terms, siz
         double least = INFINITY, greatest = -INFINITY;
         for (size_t t = first; t < end; t++)
             least = fmin(least, terms[t].value), greatest = fmax(greatest, terms[t].value);
-        Phrase line = {0};
+        Phrase line = {};
         lr_phrase_add(&line, "%s: %zu terms, from %s to %s, which --json lists",
                       lr_excerpt(text_of(terms[first].group)).text, end - first,
                       lr_rounded_numeral(least, 4).text, lr_rounded_numeral(greatest, 4).text);
@@ -57,7 +59,7 @@ static void put_theta(const Page *page, const lrtrain_result *result) {
             sheet_number(&sheet, result->terms[k * count + rows[i]].value, 6);
     }
     sheet_print(&sheet, page);
-    Phrase more = {0};
+    Phrase more = {};
     lr_phrase_add(&more, "... and %zu more terms, which --json lists", all - MOST_TERMS_SHOWN);
     if (all > MOST_TERMS_SHOWN)
         put_remark(page, more.text);
@@ -73,7 +75,8 @@ static void sheet_p(Sheet *sheet, double p) {
 
 /* An odds ratio near 1 gets enough digits to show how far from 1 it and its interval are. */
 static void sheet_odds(Sheet *sheet, const lrtrain_term *term, bool is_bias) {
-    enum { FEWEST_DIGITS = 3, MOST_DIGITS = 12 };
+    constexpr int FEWEST_DIGITS = 3;
+    constexpr int MOST_DIGITS = 12;
     const double size = fmax(fabs(term->value), term->std_error),
                  values[] = {term->value, term->ci_low, term->ci_high};
     const int digits =
@@ -85,12 +88,12 @@ static void sheet_odds(Sheet *sheet, const lrtrain_term *term, bool is_bias) {
 static void put_inference(const Page *page, const lrtrain_result *result, const lrtrain_term *terms,
                           size_t count) {
     const bool is_linear = result->settings.model == LRTRAIN_LINEAR;
-    Phrase first = {0};
+    Phrase first = {};
     if (terms->class_name)
         lr_phrase_add(&first, "%s vs %s", terms->class_name, result->classes[0]);
     const char *headings[] = {
         terms->class_name ? first.text : "term", "theta", "std err", is_linear ? "t" : "z", "p",
-        is_linear ? NULL : "odds ratio",         "2.5%",  "97.5%"};
+        is_linear ? nullptr : "odds ratio",      "2.5%",  "97.5%"};
     Sheet sheet = {.left_columns = 1};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         if (headings[i])

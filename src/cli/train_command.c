@@ -16,7 +16,7 @@ static bool read_tables(Session *session, Training *training) {
     const char *data = session->arguments.operands.items[0],
                *test = value_of(&session->arguments, OPT_TEST);
     lrtrain_read_options like = session->read;
-    like.target = like.weights = NULL;
+    like.target = like.weights = nullptr;
     like.more_paths.count = 0;
     if (test && strcmp(test, "-") == 0 && reads_standard_input(session->arguments.operands))
         return BAD_USAGE(&session->context.error,
@@ -35,7 +35,7 @@ static bool read_tables(Session *session, Training *training) {
 
 static bool load_start(Session *session, Training *training) {
     const char *path = init_path(&session->arguments);
-    training->start = path ? lrtrain_model_load(&session->context, path) : NULL;
+    training->start = path ? lrtrain_model_load(&session->context, path) : nullptr;
     for (size_t i = 0; i < training->runs.count; i++)
         training->runs.settings[i].init_model = training->start;
     return !path || training->start;
@@ -116,8 +116,8 @@ static bool draw(Session *session, const Training *training) {
         put_notes(&page, &session->console.said);
         write_tables(session, &page, runs);
     }
-    if (!draw_curves(session, training, report ? &page : NULL) ||
-        !draw_figures(session, runs, report ? &page : NULL) ||
+    if (!draw_curves(session, training, report ? &page : nullptr) ||
+        !draw_figures(session, runs, report ? &page : nullptr) ||
         (landscape && !landscape_figure(session, training->table, runs->settings, &figure)))
         return false;
     if (landscape)
@@ -154,7 +154,7 @@ static bool write_results(Session *session, const Training *training) {
  */
 static Phrase explain_divergence(const Arguments *arguments, const Runs *runs) {
     const lrtrain_result *result = runs->results[0];
-    Phrase message = {0};
+    Phrase message = {};
     if (runs->best || (arguments->command == COMPARE && !is_given(arguments, OPT_OUTPUT)))
         return message;
     const bool was_rising = result->cost < result->curve->cost;

@@ -24,7 +24,7 @@ bool parse_choice(OptionId option, const char *text, int *value, lrtrain_error *
         return true;
     const char *const *choices = options[option].choices;
     Suggestion suggestion = {.typed = text_of(text)};
-    Phrase all = {0};
+    Phrase all = {};
     for (int i = 0; choices[i]; i++) {
         if (is_spelling_of(option == OPT_MODE && is_spelling_of(text, "sgd") ? "stochastic" : text,
                            choices[i]))
@@ -51,7 +51,7 @@ const char *init_path(const Arguments *arguments) {
     const bool is_list =
         text && (strchr(text, ',') ? !strstr(text, ".json")
                                    : !isnan(lr_parse_double(lr_text_trim(text_of(text)))));
-    return is_list ? NULL : text;
+    return is_list ? nullptr : text;
 }
 
 static bool parse_amount(OptionId option, const char *text, bool may_be_zero, double *value,
@@ -78,23 +78,23 @@ static bool parse_count(OptionId option, const char *text, int64_t least, int64_
     const double number = lr_parse_double(text_of(text));
     if (number >= (double)least && number <= (double)most && number == floor(number))
         return *value = (int64_t)number, true;
-    Phrase wanted = {0};
+    Phrase wanted = {};
     lr_phrase_add(&wanted, "a whole number from %lld to %lld", (long long)least, (long long)most);
     return bad_value(option, text, wanted.text, error);
 }
 
-#define LARGEST_COUNT INT64_C(999999999999999)
+constexpr int64_t LARGEST_COUNT = 999'999'999'999'999;
 
 static bool parse_size(const char *text, size_t *bytes, lrtrain_error *error) {
     if (!text)
         return true;
     static const char units[] = "kmgt";
     const Text number = {text, strspn(text, "0123456789.")};
-    const char *unit = text[number.size] ? strchr(units, lower_case(text[number.size])) : NULL;
-    const char *rest = text + number.size + (unit != NULL);
+    const char *unit = text[number.size] ? strchr(units, lower_case(text[number.size])) : nullptr;
+    const char *rest = text + number.size + (unit != nullptr);
     const double size = ldexp(lr_parse_double(number), unit ? 10 * (int)(unit - units + 1) : 0);
     if (!(size >= 1024) ||
-        (*rest && !lr_find_word(text_of(rest), (const char *const[]){"B", "iB", NULL})))
+        (*rest && !lr_find_word(text_of(rest), (const char *const[]){"B", "iB", nullptr})))
         return bad_value(OPT_MEMORY, text, "a size such as 512M or 4G", error);
     *bytes = size < (double)(SIZE_MAX / 4) ? (size_t)size : SIZE_MAX / 4;
     return true;
@@ -184,7 +184,7 @@ bool read_file_options(const Arguments *arguments, lrtrain_read_options *read,
 }
 
 lrtrain_list split_list(const char *text, Arena *arena) {
-    const char **items = text ? NEW(arena, const char *, strlen(text) + 1) : NULL;
+    const char **items = text ? NEW(arena, const char *, strlen(text) + 1) : nullptr;
     size_t count = 0;
     for (size_t size; items; text += size + 1) {
         size = strcspn(text, ",");

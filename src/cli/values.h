@@ -4,13 +4,13 @@
 
 #include "cli/arguments.h"
 
-/* Each leaves `*value` alone if `text` is NULL. A choice is its index in the option's list. */
+/* Each leaves `*value` alone if `text` is nullptr. A choice is its index in the option's list. */
 bool parse_choice(OptionId option, const char *text, int *value, lrtrain_error *error);
 bool parse_fraction(OptionId option, const char *text, double *value, lrtrain_error *error);
 
 /* Takes the kind off the front of KIND=FILE. */
 bool parse_figure(const char **text, int *kind, lrtrain_error *error);
-/* What --init names, or NULL if it has numbers. */
+/* What --init names, or nullptr if it has numbers. */
 const char *init_path(const Arguments *arguments);
 
 bool asks_for_stats(const Arguments *arguments);
@@ -33,7 +33,7 @@ typedef enum {
     AXIS_SEED,
     GRID_AXES
 } GridAxis;
-enum { MOST_RUNS = 10000 };
+constexpr int MOST_RUNS = 10000;
 extern const OptionId grid_options[GRID_AXES];
 
 /* All the settings but those. */
@@ -42,7 +42,7 @@ bool read_settings(const Arguments *arguments, lrtrain_settings *settings, Arena
 bool read_grid_value(OptionId option, const char *text, lrtrain_settings *settings,
                      lrtrain_error *error);
 
-/* The pieces between commas; none if `text` is NULL. */
+/* The pieces between commas; none if `text` is nullptr. */
 lrtrain_list split_list(const char *text, Arena *arena);
 
 /* Likewise, but with each range such as 1..10 spelt out, as far as one item past MOST_RUNS. */

@@ -5,12 +5,10 @@
 
 #include <math.h>
 
-enum {
-    TYPING_ROWS = 12,  /* the last of the sample, which are surely data */
-    FEW_ROWS = 8,      /* among these, one repeat of a word is enough to make it a level */
-    FIRST_YEAR = 1800, /* of those that head the columns of a wide table */
-    LAST_YEAR = 2200
-};
+constexpr int TYPING_ROWS = 12; /* the last of the sample, which are surely data */
+constexpr int FEW_ROWS = 8;     /* among these, one repeat of a word is enough to make it a level */
+constexpr int FIRST_YEAR = 1800; /* of those that head the columns of a wide table */
+constexpr int LAST_YEAR = 2200;
 
 static Text text_at(const Body *body, size_t row, size_t judged) {
     const size_t column =

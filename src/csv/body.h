@@ -4,11 +4,9 @@
 
 #include "csv/sample.h"
 
-enum {
-    JUDGED_COLUMNS = 64, /* from both ends of a wide table */
-    NAME_VOTES = 2 /* for a word above numbers, which data seldom has; and for decimals, which names
-                      seldom have */
-};
+constexpr int JUDGED_COLUMNS = 64; /* from both ends of a wide table */
+/* For a word above numbers, which data seldom has; and for decimals, which names seldom have. */
+constexpr int NAME_VOTES = 2;
 
 typedef struct {
     const Sample *sample;

@@ -130,9 +130,9 @@ static bool is_spreadsheet_error(Text text) {
 
 static CellKind kind_of_word(Text text) {
     static const char *const markers[] = {"NA",   "N/A", "NaN", "-NaN", "null", "?",
-                                          "<NA>", "\\N", "#NA", "#NV",  NULL};
-    static const char *const gaps[] = {".", "None", NULL};
-    static const char *const infinities[] = {"inf", "infinity", "\xe2\x88\x9e", NULL};
+                                          "<NA>", "\\N", "#NA", "#NV",  nullptr};
+    static const char *const gaps[] = {".", "None", nullptr};
+    static const char *const infinities[] = {"inf", "infinity", "\xe2\x88\x9e", nullptr};
     /* Codes such as p1234 may be nearly all distinct, and are none of those words. */
     if (is_digit(text.data[text.size - 1]) && is_letter(*text.data) && *text.data != 'E')
         return lr_is_date(text) ? CELL_DATE : CELL_WORD;

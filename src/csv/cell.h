@@ -28,7 +28,8 @@ typedef struct {
     bool is_compact_date;          /* a number such as 20240131 */
 } Cell;
 
-enum { UNIT_PERCENT = 1, CELL_UNITS = 8 };
+constexpr int UNIT_PERCENT = 1;
+constexpr int CELL_UNITS = 8;
 
 /* The sign of each unit. The first is blank. */
 extern const char *const lr_unit_signs[CELL_UNITS];

@@ -35,12 +35,12 @@ static bool names_one_of(Text word, const char *const *names) {
 static const char *word_shape(Text word) {
     static const char *const months[] = {"january",  "february", "march",  "april",     "may",
                                          "june",     "july",     "august", "september", "october",
-                                         "november", "december", NULL};
+                                         "november", "december", nullptr};
     static const char *const days[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                       "friday", "saturday", "sunday",    NULL};
+                                       "friday", "saturday", "sunday",    nullptr};
     static const char *const others[] = {"T",   "Z",   "am",  "pm",  "st",  "nd",   "rd",  "th",
                                          "of",  "at",  "UTC", "GMT", "CET", "CEST", "BST", "EST",
-                                         "EDT", "CST", "CDT", "MST", "MDT", "PST",  "PDT", NULL};
+                                         "EDT", "CST", "CDT", "MST", "MDT", "PST",  "PDT", nullptr};
     if (names_one_of(word, months))
         return "M";
     return names_one_of(word, days) || lr_find_word(word, others) ? "" : "?";
@@ -55,7 +55,7 @@ static const char *number_shape(Text digits) {
     return digits.size == 8 && starts_with_compact_date(digits.data) ? "D" : "N";
 }
 
-enum { LONGEST_DATE = 48 };
+constexpr int LONGEST_DATE = 48;
 
 /* "31 Jan 2024, 9:05 pm" has the shape "nMYn:n". False for text that no date would hold. */
 static bool find_shape(Text text, char shape[LONGEST_DATE + 1]) {
@@ -86,8 +86,8 @@ bool lr_is_date(Text text) {
         "Y-n-n", "Y/n/n", "Y.n.n", "n/n/Y", "n-n-Y", "n.n.Y", "n/n/n", "n-n-n", "n.n.n",
         "nMY",   "n.MY",  "nM.Y",  "nMn",   "n-M-Y", "n-M-n", "n/M/Y", "n/M/n", "Y-M-n",
         "MnY",   "M.nY",  "M-n-Y", "Mnn",   "DN",    "DY",    "Dn",    "n:n"};
-    static const char *const wholes[] = {"Y-n", "Y/n", "n/Y", "n-Y", "MY", "M-Y",
-                                         "M-n", "n-M", "Y-M", "YM",  NULL};
+    static const char *const wholes[] = {"Y-n", "Y/n", "n/Y", "n-Y", "MY",   "M-Y",
+                                         "M-n", "n-M", "Y-M", "YM",  nullptr};
     char shape[LONGEST_DATE + 1];
     if (text.size < 4 || text.size > LONGEST_DATE || !find_shape(text, shape))
         return false;

@@ -9,7 +9,7 @@ typedef struct {
     bool has_header;
     bool header_may_repeat; /* false if a row of data could be equal to it */
     size_t width;
-    const char **names;  /* as written, so perhaps blank or repeated; NULL without a header */
+    const char **names;  /* as written, so perhaps blank or repeated; nullptr without a header */
     uint64_t start, end; /* of the data rows in the source */
     uint64_t keeps_empty_until; /* an empty row that starts before this is a row of blanks */
     const uint64_t *omitted;    /* an offset within each row of totals, ascending */

@@ -6,7 +6,8 @@
 #include <math.h>
 
 /* The last row is set beside this many before it, in this many of the last columns. */
-enum { COMPARED_ROWS = 7, COMPARED_COLUMNS = 32 };
+constexpr int COMPARED_ROWS = 7;
+constexpr int COMPARED_COLUMNS = 32;
 
 /* "Source: ...", "* estimated", "(120 rows)" or a closing code fence. A row that was cut short is
  * none of these. */
@@ -139,7 +140,7 @@ bool lr_find_footer(lrtrain_context *context, const Source *source, const Dialec
                             ? dialect->end
                             : footer->values_end + dialect->width;
     Lexer lexer = {.kernels = lr_kernels(context), .delimiter = dialect->delimiter};
-    Arena arena = {0};
+    Arena arena = {};
     Tail tail = {NEW(&arena, Span, (COMPARED_ROWS + 2) * dialect->width), dialect->width, 0};
     const bool loaded = arena_ok(&arena, error) &&
                         lr_lexer_load(&lexer, source, from, (size_t)(to - from), to, error);

@@ -4,7 +4,7 @@
 #include "csv/body.h"
 #include "csv/cell.h"
 
-enum { MOST_UNIT_ROWS = 2 };
+constexpr int MOST_UNIT_ROWS = 2;
 
 typedef enum { SILENT, DATA, HEADER, SPLIT } Verdict;
 

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     lrtrain_header header;
-    const char *known_name; /* a column that a header is expected to have, or NULL */
+    const char *known_name; /* a column that a header is expected to have, or nullptr */
     size_t last_position;   /* of the columns that are wanted, if none of them has a name; else 0 */
     lrtrain_list na;
     bool is_literal, keeps_units;

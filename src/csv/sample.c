@@ -5,7 +5,10 @@
 
 #include <math.h>
 
-enum { FEWEST_ROWS = 8, MOST_ROWS = 100, FIRST_WINDOW = 8192, TYPED_COLUMNS = 16 };
+constexpr int FEWEST_ROWS = 8;
+constexpr int MOST_ROWS = 100;
+constexpr int FIRST_WINDOW = 8192;
+constexpr int TYPED_COLUMNS = 16;
 
 Text lr_sample_cell(const Sample *sample, const SampleRow *row, size_t column) {
     const Span *fields = (const Span *)(const void *)sample->fields.data + row->first;

@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 #include "base/team.h"
 
-#define SMALL_FILE (512 * KIB)
+constexpr size_t SMALL_FILE = 512 * KIB;
 
 typedef enum { SOUND, BAD_QUOTE_OR_LENGTH, WRONG_FIELD_COUNT, BAD_TEXT } Flaw;
 
@@ -103,7 +103,7 @@ static bool split_rows(const Scan *scan, Reader *reader, uint64_t end) {
     const uint32_t first = lexer->position;
     reader->start = lexer->offset + first;
     reader->cells.size = reader->chunk.rows = 0;
-    reader->skipped = (Skipped){0};
+    reader->skipped = (Skipped){};
     reader->flaw = SOUND;
     reader->status = ROW_READ;
     while (!reader->flaw && lexer->offset + lexer->position < end) {
@@ -119,7 +119,7 @@ static bool split_rows(const Scan *scan, Reader *reader, uint64_t end) {
             reader->flaw = BAD_QUOTE_OR_LENGTH;
     }
     reader->stop = lexer->offset + lexer->position;
-    if (!lr_lexer_check_text(lexer, scan->source, (Span){first, lexer->position}, NULL)) {
+    if (!lr_lexer_check_text(lexer, scan->source, (Span){first, lexer->position}, nullptr)) {
         reader->flaw = BAD_TEXT;
         reader->flawed = (Span){first, lexer->position};
     }
@@ -155,7 +155,7 @@ static uint64_t chunk_start(const Scanner *scanner, size_t task) {
 /* A row most likely starts after the first line end. If that was inside quotes, the next row is
  * most likely flawed, and a later line is tried. */
 static bool guess_chunk(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
-    enum { GUESSES = 8 };
+    constexpr int GUESSES = 8;
     const Scanner *scanner = state;
     const Scan *scan = scanner->scan;
     Reader *reader = &scanner->readers[workspace];
@@ -209,10 +209,9 @@ static bool confirm_chunk(void *state, unsigned workspace, size_t task, lrtrain_
     return scan->accept(scan->state, workspace, &reader->chunk, error);
 }
 
-static bool finish_chunk(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool finish_chunk(void *state, unsigned workspace, size_t, lrtrain_error *error) {
     const Scanner *scanner = state;
     const Scan *scan = scanner->scan;
-    (void)task;
     return !scan->finish ||
            scan->finish(scan->state, workspace, &scanner->readers[workspace].chunk, error);
 }
@@ -230,13 +229,13 @@ void lr_free_readers(Reader *readers, unsigned count) {
 
 bool lr_scan(lrtrain_context *context, const Scan *scan, Skipped *skipped) {
     const Dialect *dialect = scan->dialect;
-    Arena arena = {0};
-    Reader *own = scan->readers ? NULL : lr_new_readers(scan->workspaces, &arena);
+    Arena arena = {};
+    Reader *own = scan->readers ? nullptr : lr_new_readers(scan->workspaces, &arena);
     Scanner scanner = {context,        scan,   chunk_bytes(dialect), own ? own : scan->readers,
                        dialect->start, skipped};
     if (!scanner.readers)
         return out_of_memory(&context->error);
-    *skipped = (Skipped){0};
+    *skipped = (Skipped){};
     for (unsigned i = 0; i < scan->workspaces; i++) {
         scanner.readers[i].lexer.kernels = lr_kernels(context);
         scanner.readers[i].lexer.delimiter = dialect->delimiter;

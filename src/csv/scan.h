@@ -42,7 +42,7 @@ typedef struct {
     unsigned workspaces; /* from lr_scan_workspaces */
     void *state;
     ChunkStep *digest, *accept, *finish;
-    struct Reader *readers; /* one for each workspace, or NULL for new ones */
+    struct Reader *readers; /* one for each workspace, or nullptr for new ones */
 } Scan;
 
 unsigned lr_scan_workspaces(const lrtrain_context *context, const Dialect *dialect, uint64_t limit);

@@ -4,7 +4,8 @@
 
 #include <errno.h>
 
-enum { PIECE = 1 << 16, SPOOL_IN_MEMORY = 1 << 20 };
+constexpr int PIECE = 1 << 16;
+constexpr int SPOOL_IN_MEMORY = 1 << 20;
 
 static bool changed(const Source *source, lrtrain_error *error) {
     return BAD_DATA(error, "%s: the file changed while it was being read", source->name);
@@ -35,7 +36,7 @@ static bool spool_converted(Source *source, Converter *converter, const char *en
         do {
             char *to = output;
             size_t room = sizeof output;
-            conversion = lr_system_convert(converter, size ? &from : NULL, &waiting, &to, &room);
+            conversion = lr_system_convert(converter, size ? &from : nullptr, &waiting, &to, &room);
             if (!lr_store_append(&source->spool, output, sizeof output - room, error))
                 return false;
         } while (conversion == CONVERSION_NEEDS_ROOM);
@@ -70,8 +71,9 @@ bool lr_source_open(Source *source, const char *path, const char *encoding, lrtr
                        .file = is_standard ? stdin : fopen(path, "rb")};
     if (!source->file)
         return unreadable(source, error);
-    if (encoding && lr_find_word(text_of(encoding), (const char *const[]){"utf-8", "utf8", NULL}))
-        encoding = NULL;
+    if (encoding &&
+        lr_find_word(text_of(encoding), (const char *const[]){"utf-8", "utf8", nullptr}))
+        encoding = nullptr;
     const bool is_file = lr_system_file_state(source->file, &source->state),
                in_place = !encoding && is_file && source->state.size;
     source->is_stream = is_standard || !is_file;
@@ -85,7 +87,7 @@ void lr_source_close(Source *source) {
     if (source->file && source->file != stdin)
         fclose(source->file);
     lr_store_close(&source->spool);
-    source->file = NULL;
+    source->file = nullptr;
 }
 
 bool lr_source_read(const Source *source, uint64_t offset, void *into, size_t size,

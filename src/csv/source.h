@@ -16,7 +16,7 @@ typedef struct {
     Store spool;
 } Source;
 
-/* The path "-" is standard input; `encoding` may be NULL. Close it even after a failure. */
+/* The path "-" is standard input; `encoding` may be nullptr. Close it even after a failure. */
 bool lr_source_open(Source *source, const char *path, const char *encoding, lrtrain_error *error);
 /* Likewise, but fails unless the file is in the state that it first had. */
 bool lr_source_reopen(Source *source, const char *path, const char *encoding, FileState first,

@@ -4,8 +4,8 @@
 #include <math.h>
 
 double lr_truth_of(Text text) {
-    static const char *const truths[] = {"true", "t", "yes", "y", "1", "1.0", NULL};
-    static const char *const falsehoods[] = {"false", "f", "no", "n", "0", "0.0", NULL};
+    static const char *const truths[] = {"true", "t", "yes", "y", "1", "1.0", nullptr};
+    static const char *const falsehoods[] = {"false", "f", "no", "n", "0", "0.0", nullptr};
     return lr_find_word(text, truths) ? 1 : lr_find_word(text, falsehoods) ? 0 : (double)NAN;
 }
 
@@ -20,15 +20,16 @@ bool lr_is_short_code(Text text) {
 }
 
 SummaryWord lr_summary_word(Text text) {
-    enum { SHORTEST_WORD = 2, LONGEST_LABEL = 48 };
+    constexpr int SHORTEST_WORD = 2;
+    constexpr int LONGEST_LABEL = 48;
     static const char *const totals[] = {
         "total",         "totals", "subtotal", "sum",    "summe", "gesamt", "gesamtergebnis",
-        "zwischensumme", "totale", "totaal",   "totalt", "suma",  "somme",  NULL};
+        "zwischensumme", "totale", "totaal",   "totalt", "suma",  "somme",  nullptr};
     static const char *const means[] = {"average", "avg",      "mean", "mittelwert",
-                                        "moyenne", "ergebnis", NULL};
-    static const char *const wholes[] = {"all", "overall", NULL};
+                                        "moyenne", "ergebnis", nullptr};
+    static const char *const wholes[] = {"all", "overall", nullptr};
     static const char *const others[] = {"median", "min",   "max", "minimum", "maximum",
-                                         "count",  "stdev", "std", "sd",      NULL};
+                                         "count",  "stdev", "std", "sd",      nullptr};
     if (!text.size || text.size > LONGEST_LABEL)
         return NO_SUMMARY;
     text.size -= text.data[text.size - 1] == ':';

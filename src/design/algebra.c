@@ -73,7 +73,7 @@ double lr_row_squared_norm(const Block *block, size_t row) {
 }
 
 /* Wide rows are taken so many at a time, which then stay in the cache while A goes by. */
-enum { FORM_ROWS = 32 };
+constexpr int FORM_ROWS = 32;
 
 /* forms += times × xⱼ × Σ Aⱼₖ xₖ, over these columns k. */
 static void add_form_part(const Matrix *x, const double *a_j, size_t j, Span columns, double times,

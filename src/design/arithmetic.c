@@ -92,7 +92,7 @@ static void list_inputs(Phrase *list, const Node *node, const void *record, cons
         if (node->kind != NODE_NAME)
             continue;
         const double value = number_of(record, node->column->slot, layout);
-        Phrase item = {0};
+        Phrase item = {};
         lr_phrase_add(&item, "%s is %s", lr_excerpt(text_of(node->name)).text,
                       isnan(value) ? "missing" : lr_numeral(value).text);
         if (!strstr(list->text, item.text))
@@ -101,8 +101,8 @@ static void list_inputs(Phrase *list, const Node *node, const void *record, cons
 }
 
 Phrase lr_describe_undefined(const Node *node, const void *record, const Layout *layout) {
-    Arena arena = {0};
-    Phrase inputs = {0}, text = {0};
+    Arena arena = {};
+    Phrase inputs = {}, text = {};
     list_inputs(&inputs, node, record, layout);
     lr_phrase_add(&text, "%s has no valid value%s%.300s",
                   lr_excerpt(text_of(lr_spell(node, &arena))).text, inputs.size ? " where " : "",

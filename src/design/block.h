@@ -81,7 +81,8 @@ void lr_row_copy(const Block *block, size_t row, double *x);
 Twofold lr_row_exact_dot(const Block *block, size_t row, const double *high, const double *low);
 void lr_row_exact_add(const Block *block, size_t row, Twofold factor, double *high, double *low);
 
-/* For all the outputs: z = Xθ; that and then the loss; and sum += Xᵀ slope. `sums` may be NULL. */
+/* For all the outputs: z = Xθ; that and then the loss; and sum += Xᵀ slope. `sums` may be nullptr.
+ */
 void lr_block_score(const Block *block, const double *theta);
 void lr_block_apply(const Block *block, const double *theta, const Loss *loss, double threshold,
                     LossSums *sums);

@@ -1,7 +1,7 @@
 #include "design/crossing.h"
 
 /* Crossing two lists forms no more pairs than this, though most may then be repeats. */
-enum { MOST_PAIRS = 100 * MAX_FORMULA_TERMS };
+constexpr int MOST_PAIRS = 100 * MAX_FORMULA_TERMS;
 
 /* A list without repeats, whose entries' texts are Crossings. */
 typedef Dictionary Set;
@@ -126,7 +126,7 @@ static bool add_power(Crosser *crosser, const Node *node, const Set *base, Set *
     if (power < 1 || power != floor(power))
         return lr_formula_fault(crosser->syntax, node->at, crosser->error,
                                 "the power must be a whole number from 1");
-    bool ok = add_all(crosser, node, base, NULL, set);
+    bool ok = add_all(crosser, node, base, nullptr, set);
     for (size_t times = 1, before = 0; ok && (double)times < power && set->count > before; times++)
         ok = add_pairs(crosser, node, set, before = set->count, base, set);
     return ok;
@@ -135,7 +135,7 @@ static bool add_power(Crosser *crosser, const Node *node, const Set *base, Set *
 /* a / b is a + a:b, with all of a as one. */
 static bool add_nested(const Crosser *crosser, const Node *node, const Set *outer, const Set *inner,
                        Set *set) {
-    bool ok = add_all(crosser, node, outer, NULL, set);
+    bool ok = add_all(crosser, node, outer, nullptr, set);
     for (size_t j = 0; ok && j < inner->count; j++) {
         Crossing nested = *member(inner, j);
         for (size_t i = 0; ok && i < outer->count; i++)
@@ -154,8 +154,8 @@ static bool combine(Crosser *crosser, const Node *node, const Set *left, const S
     case NODE_SUBTRACT:
         return add_all(crosser, node, left, right, set);
     case NODE_MULTIPLY:
-        return add_all(crosser, node, left, NULL, set) &&
-               add_all(crosser, node, right, NULL, set) &&
+        return add_all(crosser, node, left, nullptr, set) &&
+               add_all(crosser, node, right, nullptr, set) &&
                add_pairs(crosser, node, left, left->count, right, set);
     case NODE_INTERACT:
         return add_pairs(crosser, node, left, left->count, right, set);
@@ -191,11 +191,11 @@ static bool add_terms(Crosser *crosser, const Node *node, Set *set) {
     }
     if (node->kind == NODE_ADD) /* the usual case copies no list */
         return add_terms(crosser, node->left, set) && add_terms(crosser, node->right, set);
-    Set left = {0}, right = {0}, own = {0};
+    Set left = {}, right = {}, own = {};
     const bool ok =
         add_terms(crosser, node->left, &left) &&
         (!node->right || node->kind == NODE_POWER || add_terms(crosser, node->right, &right)) &&
-        combine(crosser, node, &left, &right, &own) && add_all(crosser, node, &own, NULL, set);
+        combine(crosser, node, &left, &right, &own) && add_all(crosser, node, &own, nullptr, set);
     lr_dictionary_free(&left);
     lr_dictionary_free(&right);
     lr_dictionary_free(&own);
@@ -205,7 +205,7 @@ static bool add_terms(Crosser *crosser, const Node *node, Set *set) {
 bool lr_cross(Crossings *crossings, const Syntax *syntax, const Schema *schema, Arena *arena,
               lrtrain_error *error) {
     Crosser crosser = {syntax, schema, .has_bias = true, .arena = arena, .error = error};
-    Set set = {0};
+    Set set = {};
     const bool ok = add_terms(&crosser, syntax->right, &set) && buffer_ok(&crosser.atoms, error);
     Crossing *sorted = NEW(arena, Crossing, set.count);
     const Atom *atoms = lr_arena_copy(arena, crosser.atoms.data, crosser.atoms.size);

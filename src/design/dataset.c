@@ -7,8 +7,8 @@ typedef struct {
     lrtrain_context *context;
     lrtrain_table *table;
     const lrtrain_read_options *options;
-    const Syntax *syntax; /* or NULL */
-    Reading *reading;     /* NULL for arrays */
+    const Syntax *syntax; /* or nullptr */
+    Reading *reading;     /* nullptr for arrays */
     Formula *formula;
     Column cluster;
     Executor executor;
@@ -78,12 +78,12 @@ static bool remove_unused(const Dataset *self) {
     return schema->feature_count < count;
 }
 
-/* `inputs` is NULL, or what the whole of a table has shown of which this is a part. */
+/* `inputs` is nullptr, or what the whole of a table has shown of which this is a part. */
 static bool make_terms(Dataset *self, const Design *inputs) {
     const Syntax *syntax = self->syntax;
     Formula *formula = self->formula;
     lrtrain_error *error = &self->context->error;
-    *formula = (Formula){syntax->text, plain_target(syntax) ? NULL : syntax->left,
+    *formula = (Formula){syntax->text, plain_target(syntax) ? nullptr : syntax->left,
                          .whole.formula = formula};
     if (inputs)
         formula->whole.inputs = *inputs;
@@ -95,7 +95,7 @@ static bool make_terms(Dataset *self, const Design *inputs) {
 
 static bool make_formula(Dataset *self) {
     do
-        if (!make_terms(self, NULL))
+        if (!make_terms(self, nullptr))
             return false;
     while (remove_unused(self));
     self->table->own_schema.formula = self->formula;
@@ -103,16 +103,13 @@ static bool make_formula(Dataset *self) {
 }
 
 static void find_undefined(const Request *request, const Block *block, const Reply *reply,
-                           double *scratch) {
+                           double *) {
     size_t index = 0;
-    (void)scratch;
     if (lr_find_undefined(request->expansion, block, &index))
         widen_range(reply, 0, (double)(block->first_row + index), 0);
 }
 
-static Needs needs_of_domain(const Request *request, const Rows *rows) {
-    (void)rows;
-    (void)request;
+static Needs needs_of_domain(const Request *, const Rows *) {
     return (Needs){.reply.ranges = 1};
 }
 
@@ -128,16 +125,16 @@ static bool check_domains(Dataset *self) {
         lr_pass(&self->executor, &(Rows){.table = table, .response = &lr_any_number},
                 &(Request){&domain_question, .expansion = whole});
     if (!reply || isinf(*reply->least))
-        return reply != NULL;
-    Buffer room = {0};
+        return reply != nullptr;
+    Buffer room = {};
     Flaw flaw = {.row = (size_t)*reply->least};
     const void *record = lr_table_records(table, flaw.row, 1, &room, &self->context->error);
     const Node *node =
         record
             ? lr_find_undefined(whole,
                                 &(Block){.count = 1, .records = &record, .layout = &table->layout},
-                                &(size_t){0})
-            : NULL;
+                                &(size_t){})
+            : nullptr;
     if (node)
         flaw.cause = lr_describe_undefined(node, record, &table->layout);
     lr_buffer_free(&room);
@@ -194,8 +191,8 @@ static bool set_baseline(const Dataset *self, const char *text) {
 /* Its place in the records stays, even if it is no feature. */
 static void take_cluster(Dataset *self) {
     const Schema *schema = self->table->schema;
-    const Field *field = self->reading ? self->reading->cluster : NULL;
-    const Column *column = field ? lr_find_column(schema, field->name) : NULL;
+    const Field *field = self->reading ? self->reading->cluster : nullptr;
+    const Column *column = field ? lr_find_column(schema, field->name) : nullptr;
     if (!column)
         return;
     self->cluster =
@@ -211,21 +208,21 @@ static bool restate(Dataset *self) {
     lrtrain_table *table = self->table;
     Schema *own = &table->own_schema;
     const size_t dropped = table->info.dropped_rows;
-    const Field *field = self->reading ? self->reading->weights : NULL;
-    const Column *weights = field ? lr_find_column(table->schema, field->name) : NULL;
+    const Field *field = self->reading ? self->reading->weights : nullptr;
+    const Column *weights = field ? lr_find_column(table->schema, field->name) : nullptr;
     if (field && (!weights || weights->is_category))
         return BAD_USAGE(&self->context->error,
                          "--weights: %s is in the formula, but not as a number",
                          lr_excerpt(text_of(field->name)).text);
     if (weights && self->options->sampling_weights)
         table->info.weighting = LRTRAIN_SAMPLING_WEIGHTS;
-    Flaw flaw = {0};
+    Flaw flaw = {};
     const bool is_part = self->reading && self->reading->is_part;
     if (table->schema == own && !is_part && self->options->proportions &&
         !table->target_is_categorical &&
         !lr_holds_proportions(table, &own->has_proportions, self->context))
         return false;
-    if (!lr_restate(table, self->cluster.name ? &self->cluster : NULL, weights, self->context,
+    if (!lr_restate(table, self->cluster.name ? &self->cluster : nullptr, weights, self->context,
                     &flaw) ||
         (flaw.cause.size && !report_flaw(self, &flaw)))
         return false;
@@ -251,7 +248,7 @@ static bool prepare(Dataset *self) {
     take_cluster(self);
     if (!self->syntax && !table->schema->formula)
         return restate(self);
-    self->formula = self->syntax ? NEW(&table->arena, Formula, 1) : NULL;
+    self->formula = self->syntax ? NEW(&table->arena, Formula, 1) : nullptr;
     bool done = arena_ok(&table->arena, error) &&
                 lr_executor_open(&self->executor, self->context, table, 1) &&
                 (!is_new || make_formula(self)) && check_domains(self) && restate(self);
@@ -297,7 +294,7 @@ static lrtrain_table *finished(lrtrain_table *table, bool is_ready) {
     if (is_ready)
         return table;
     lrtrain_table_free(table);
-    return NULL;
+    return nullptr;
 }
 
 static lrtrain_table *read_table(Reading *reading, const char *path,
@@ -305,14 +302,14 @@ static lrtrain_table *read_table(Reading *reading, const char *path,
     lrtrain_error *error = &reading->context->error;
     lrtrain_table *table = lr_table_new(error);
     Syntax syntax;
-    const char *formula = options && !reading->known ? options->formula : NULL;
-    reading->syntax = formula ? &syntax : NULL;
+    const char *formula = options && !reading->known ? options->formula : nullptr;
+    reading->syntax = formula ? &syntax : nullptr;
     const bool is_ready = table &&
                           (!formula || lr_parse_formula(&syntax, formula, &table->arena, error)) &&
                           lr_load(reading, path, options, table) &&
                           (reading->purpose == FOR_INSPECTION || lr_prepare_table(reading, table));
     lr_reading_close(reading);
-    reading->syntax = NULL;
+    reading->syntax = nullptr;
     return finished(table, is_ready);
 }
 
@@ -364,7 +361,6 @@ lrtrain_table *lrtrain_table_from_arrays(lrtrain_context *context, const lrtrain
     }
     is_ready =
         is_ready && (has_y || lr_formula_fault(&syntax, 0, error, "the left side must use y"));
-    return finished(table,
-                    is_ready && prepare(&(Dataset){context, table, &(lrtrain_read_options){0},
-                                                   .syntax = &syntax}));
+    return finished(table, is_ready && prepare(&(Dataset){context, table, &(lrtrain_read_options){},
+                                                          .syntax = &syntax}));
 }

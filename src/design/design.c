@@ -55,7 +55,7 @@ static void place_category(Design *design, Feature *feature) {
 }
 
 static void place_categories(Design *design) {
-    Feature *const end = design->features + design->schema->feature_count, *largest = NULL;
+    Feature *const end = design->features + design->schema->feature_count, *largest = nullptr;
     for (Feature *feature = design->features; feature < end; feature++) {
         if (is_sparse(feature) && !is_large(feature))
             place_category(design, feature);
@@ -165,7 +165,7 @@ const char *lr_term_name(const Term *term, Arena *arena) {
 }
 
 const char *lr_term_group(const Term *term) {
-    const Column *column = term->feature ? term->feature->column : NULL;
+    const Column *column = term->feature ? term->feature->column : nullptr;
     return !column ? "(bias)" : column->group ? column->group : column->name;
 }
 
@@ -174,13 +174,13 @@ const Term *lr_same_term(const Design *design, const Term *term) {
         return design->terms;
     const Feature *feature = &design->features[term->feature->column - design->schema->features];
     if (feature->is_constant)
-        return NULL;
+        return nullptr;
     if (term->kind == TERM_NUMBER)
         return feature->terms;
     const uint32_t code = term->feature->levels[term->level], level = feature->level_of[code];
     return feature->levels[level] == code && level >= feature->has_baseline
                ? feature->terms + level - feature->has_baseline
-               : NULL;
+               : nullptr;
 }
 
 /* The bias is often a small difference of large terms, so it is summed with care. */

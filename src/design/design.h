@@ -28,7 +28,7 @@ typedef struct {
 
     /* A category. `fallback` is the level that stands in for any other code. */
     uint32_t *levels; /* as codes */
-    double *shares;   /* of the training rows, for each level; or NULL in a saved model */
+    double *shares;   /* of the training rows, for each level; or nullptr in a saved model */
     size_t level_count, fallback;
     bool has_baseline; /* its first level, which has no term */
     bool is_indicator; /* of the second of two levels, and scaled as a column of 0 and 1 would be */
@@ -44,7 +44,7 @@ typedef enum { TERM_BIAS, TERM_NUMBER, TERM_INDICATOR, TERM_LEVEL } TermKind;
 /* A column of X: x = (value - center) / scale. */
 typedef struct Term {
     TermKind kind;
-    const Feature *feature; /* NULL for the bias */
+    const Feature *feature; /* nullptr for the bias */
     size_t level;
     size_t parameter; /* its place in one output's θ */
     double center, scale;
@@ -55,8 +55,9 @@ typedef struct {
     const Schema *schema;
     const Response *response;
     bool has_bias;
-    Feature *features;                 /* as in the schema */
-    const struct Expansion *expansion; /* that makes the schema's records from a table's; or NULL */
+    Feature *features; /* as in the schema */
+    const struct Expansion
+        *expansion; /* that makes the schema's records from a table's; or nullptr */
 
     /* Of the training rows. */
     size_t rows;
@@ -83,15 +84,15 @@ static inline bool crosses_large_categories(const Design *design) {
     return design->category_count > design->small_categories + 1;
 }
 
-/* NULL if none is large. */
+/* nullptr if none is large. */
 static inline const Feature *largest_category(const Design *design) {
     return design->category_count > design->small_categories
                ? design->categories[design->small_categories]
-               : NULL;
+               : nullptr;
 }
 
 static inline bool is_large(const Feature *feature) {
-    enum { MOST_SMALL_LEVELS = 100 };
+    constexpr int MOST_SMALL_LEVELS = 100;
     return feature->level_count > MOST_SMALL_LEVELS;
 }
 
@@ -112,7 +113,7 @@ const char *lr_term_name(const Term *term, Arena *arena);
 const char *lr_level_term_name(const Feature *feature, size_t level, Arena *arena);
 /* The category, or the crossing in a formula, that the term is one of; or else its own name. */
 const char *lr_term_group(const Term *term);
-/* The same term in a design of the same schema, or NULL if that lacks it. */
+/* The same term in a design of the same schema, or nullptr if that lacks it. */
 const Term *lr_same_term(const Design *design, const Term *term);
 
 /* Convert one output's θ between the scale of training and the file's units. */

@@ -44,8 +44,9 @@ static void multiply_in(const Expansion *expansion, Factor factor, const Block *
 static void write_numbers(const double *values, size_t count, size_t slot, char *records,
                           size_t size) {
     double *to = (double *)(void *)records + slot;
-    for (size_t i = 0; i < count; i++, to += size / sizeof *to)
-        *to = values[i];
+    const size_t stride = size / sizeof *to;
+    for (size_t i = 0; i < count; i++)
+        to[i * stride] = values[i];
 }
 
 /* A category that is a term alone is only copied. */
@@ -95,7 +96,7 @@ Block lr_expand(const Block *block, const Expansion *expansion) {
     Block view = *block;
     if (!expansion)
         return view;
-    view.upcoming = NULL;
+    view.upcoming = nullptr;
     for (size_t first = 0; first < block->count; first += FORMULA_RUN) {
         view.records = block->records + first;
         view.count = smaller(FORMULA_RUN, block->count - first);
@@ -110,7 +111,7 @@ Block lr_expand(const Block *block, const Expansion *expansion) {
 
 const Node *lr_find_undefined(const Expansion *expansion, const Block *block, size_t *row) {
     const Formula *formula = expansion->formula;
-    const Node *undefined = NULL;
+    const Node *undefined = nullptr;
     size_t end = block->count;
     double values[FORMULA_RUN];
     for (const Variable *variable = formula->variables;

@@ -1,9 +1,8 @@
 #include "design/feeder.h"
 
-enum {
-    RUN = 32, /* rows that are fetched ahead, and still in the cache when they are encoded */
-    FEWEST_SHARED_TASKS = 16 /* that repay starting a thread */
-};
+/* Rows that are fetched ahead, and still in the cache when they are encoded. */
+constexpr int RUN = 32;
+constexpr int FEWEST_SHARED_TASKS = 16; /* that repay starting a thread */
 
 bool lr_feeder_open(Feeder *feeder, lrtrain_context *context, const Rows *rows,
                     const Design *design, const lrtrain_settings *settings) {
@@ -25,12 +24,11 @@ void lr_feeder_close(Feeder *feeder) {
     lr_arena_free(&feeder->arena);
 }
 
-static bool gather_rows(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool gather_rows(void *state, unsigned workspace, size_t task, lrtrain_error *) {
     Feeder *feeder = state;
     const Heap heap = *feeder->heap;
     const Block block = feeder->blocks[workspace];
     const size_t start = task * block.capacity, end = smaller(start + block.capacity, heap.count);
-    (void)error;
     for (size_t first = start; first < end; first += RUN) {
         Block run = lr_block_slice(&block, first - start, 0);
         for (size_t i = first; i < smaller(first + RUN, end); i++) {
@@ -46,9 +44,8 @@ static bool gather_rows(void *state, unsigned workspace, size_t task, lrtrain_er
     return true;
 }
 
-static bool hand_over(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool hand_over(void *state, unsigned workspace, size_t, lrtrain_error *) {
     const Feeder *feeder = state;
-    (void)task, (void)error;
     feeder->take(feeder->state, &feeder->blocks[workspace]);
     return true;
 }
@@ -64,7 +61,7 @@ bool lr_feed_epoch(Feeder *feeder, BlockTaker *take, void *state) {
         const size_t tasks = divide_up(feeder->heap->count, feeder->blocks[0].capacity);
         const unsigned workspaces =
             tasks >= FEWEST_SHARED_TASKS && context->threads > 1 ? FEEDER_WORKSPACES : 1;
-        if (!lr_run_job(&(Job){feeder, tasks, workspaces, gather_rows, hand_over, NULL},
+        if (!lr_run_job(&(Job){feeder, tasks, workspaces, gather_rows, hand_over, nullptr},
                         &context->error))
             return false;
     }

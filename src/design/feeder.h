@@ -7,7 +7,7 @@
 #include "design/shuffle.h"
 
 /* While one thread takes the blocks, a second is enough to prepare them. */
-enum { FEEDER_WORKSPACES = 2 * WORKSPACES_PER_THREAD };
+constexpr int FEEDER_WORKSPACES = 2 * WORKSPACES_PER_THREAD;
 
 typedef void BlockTaker(void *state, const Block *block);
 

@@ -36,7 +36,7 @@ typedef struct Expansion {
 
 typedef struct Formula {
     const char *text;
-    const Node *left; /* NULL if the target is read as it is */
+    const Node *left; /* nullptr if the target is read as it is */
     bool has_bias;
     Variable *variables;
     size_t variable_count, value_count;
@@ -57,13 +57,13 @@ static inline const Schema *schema_of_terms(const Schema *schema) {
 
 /* ---- arithmetic.c ---- */
 
-enum { FORMULA_RUN = 64 }; /* rows that are worked out together */
+constexpr int FORMULA_RUN = 64; /* rows that are worked out together */
 
 /* Whether the node is arithmetic on numeric columns, whose names have been found. */
 bool lr_check_arithmetic(const Syntax *syntax, const Node *node, lrtrain_error *error);
 bool lr_check_left_side(const Syntax *syntax, lrtrain_error *error);
 /* Its value in up to FORMULA_RUN records, with the gaps filled as `inputs` says unless that is
- * NULL. */
+ * nullptr. */
 void lr_calculate(const Node *node, const Block *run, const Design *inputs, double *values);
 
 /* Up to FORMULA_RUN of a block's records. The block needs only those, its layout and kernels. */
@@ -78,10 +78,10 @@ Phrase lr_describe_undefined(const Node *node, const void *record, const Layout 
 /* ---- expansion.c ---- */
 
 /* A view of the block with the formula's records in place of its own, or the block as it is if the
- * expansion is NULL. It lasts until the next such view of that block or a slice of it. */
+ * expansion is nullptr. It lasts until the next such view of that block or a slice of it. */
 Block lr_expand(const Block *block, const Expansion *expansion);
-/* The first variable that has no finite value in one of the records from `row` on, or NULL. `row`
- * then becomes the index of that record, or the block's count. */
+/* The first variable that has no finite value in one of the records from `row` on, or nullptr.
+ * `row` then becomes the index of that record, or the block's count. */
 const Node *lr_find_undefined(const Expansion *expansion, const Block *block, size_t *row);
 
 /* ---- knots.c ---- */

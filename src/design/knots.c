@@ -6,17 +6,16 @@
 bool lr_learn_inputs(Design *inputs, Executor *executor, const Rows *rows, Arena *arena) {
     Rows plain = *rows;
     plain.response = &lr_any_number;
-    plain.class_weight = NULL;
+    plain.class_weight = nullptr;
     *inputs = (Design){.schema = rows->table->schema, .response = &lr_any_number, .has_bias = true};
     return lr_survey(inputs, executor, &plain, true, arena);
 }
 
-static void list_values(const Request *request, const Block *block, const Reply *reply,
+static void list_values(const Request *request, const Block *block, const Reply *,
                         double *scratch) {
     const Expansion *expansion = request->expansion;
     const Node *node = expansion->formula->variables[*request->indices].node;
     Ranked *rows = (Ranked *)request->row_results + block->first_row;
-    (void)reply;
     for (size_t first = 0; first < block->count; first += FORMULA_RUN) {
         const Block run = run_from(block, first);
         lr_calculate(node, &run, &expansion->inputs, scratch);
@@ -25,9 +24,7 @@ static void list_values(const Request *request, const Block *block, const Reply 
     }
 }
 
-static Needs needs_of_values(const Request *request, const Rows *rows) {
-    (void)rows;
-    (void)request;
+static Needs needs_of_values(const Request *, const Rows *) {
     return (Needs){.scratch = FORMULA_RUN};
 }
 
@@ -53,11 +50,11 @@ static bool learn_spline(Expansion *expansion, size_t index, Executor *executor,
     lrtrain_error *error = &executor->context->error;
     const lrtrain_table *table = rows->table;
     const bool has_counts = table->info.weighting == LRTRAIN_COUNTS && !table->has_fractions;
-    Arena scratch = {0};
+    Arena scratch = {};
     Ranked *values = NEW(&scratch, Ranked, 2 * table->rows);
     double *knots = NEW(&scratch, double, variable->degrees + 1);
     Rows plain = *rows;
-    plain.class_weight = NULL;
+    plain.class_weight = nullptr;
     bool done =
         arena_ok(&scratch, error) && lr_pass(executor, &plain,
                                              &(Request){&values_question, .expansion = expansion,

@@ -5,15 +5,13 @@
 
 /* A task is as long as this many of its merges, so that merging, done by one thread, is a trifle.
  * The first division gains the most, and so is made sooner. */
-enum {
-    CYCLES_PER_TASK = 1 << 19,
-    CYCLES_PER_THREAD = 1 << 19,
-    MERGES_PER_TASK = 24,
-    MERGES_PER_HALVING = 8
-};
+constexpr int CYCLES_PER_TASK = 1 << 19;
+constexpr int CYCLES_PER_THREAD = 1 << 19;
+constexpr int MERGES_PER_TASK = 24;
+constexpr int MERGES_PER_HALVING = 8;
 
 /* The processor foresees the rest of a longer record by itself. */
-#define LONGEST_PREFETCHED (4 * KIB)
+constexpr size_t LONGEST_PREFETCHED = 4 * KIB;
 
 static size_t rows_within(size_t bytes, const Schema *schema) {
     const size_t rows =
@@ -41,7 +39,7 @@ bool lr_executor_open(Executor *executor, lrtrain_context *context, const lrtrai
 void lr_executor_close(Executor *executor) {
     if (executor->crew)
         lr_crew_dismiss(executor->crew);
-    executor->crew = NULL;
+    executor->crew = nullptr;
     for (unsigned i = 0; i < executor->workspace_count; i++) {
         lr_arena_free(&executor->workspaces[i].arena);
         lr_buffer_free(&executor->workspaces[i].reply_room);
@@ -98,7 +96,7 @@ static size_t pick_rows(const Pass *pass, Block *block, const char *records, siz
     block->count = count;
     const bool has_more = stride == 1 && layout.size <= LONGEST_PREFETCHED &&
                           is_in_memory(rows.table) && run + 8 * most < rows.table->rows;
-    block->upcoming = has_more ? records + (run + most - first) * layout.size : NULL;
+    block->upcoming = has_more ? records + (run + most - first) * layout.size : nullptr;
     return run;
 }
 
@@ -164,9 +162,8 @@ static bool do_task(void *state, unsigned workspace, size_t task, lrtrain_error 
     return true;
 }
 
-static bool merge_task(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool merge_task(void *state, unsigned workspace, size_t task, lrtrain_error *) {
     const Executor *executor = ((const Pass *)state)->executor;
-    (void)error;
     if (task)
         lr_reply_merge(&executor->total, &executor->workspaces[workspace].reply, executor->kernels);
     return true;
@@ -193,9 +190,9 @@ static bool pass_here(Pass *pass) {
     const size_t threads =
         smaller(lr_affordable_threads(executor, reply_size(pass->shape)),
                 smaller(tasks, (size_t)(pass->request_count * cycles / CYCLES_PER_THREAD) + 1));
-    return lr_run_job_with(executor->crew,
-                           &(Job){pass, tasks, workspaces_for(threads), do_task, merge_task, NULL},
-                           &executor->context->error);
+    return lr_run_job_with(
+        executor->crew, &(Job){pass, tasks, workspaces_for(threads), do_task, merge_task, nullptr},
+        &executor->context->error);
 }
 
 const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request *requests,
@@ -212,7 +209,7 @@ const Reply *lr_shared_pass(Executor *executor, const Rows *rows, const Request 
         (remote ? remote->pass(remote, executor->context, rows, requests, count, &executor->total)
                 : pass_here(&pass));
     executor->has_failed = !done;
-    return done ? &executor->total : NULL;
+    return done ? &executor->total : nullptr;
 }
 
 const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request) {

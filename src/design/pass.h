@@ -90,10 +90,10 @@ size_t lr_affordable_threads(const Executor *executor, size_t doubles);
 
 Workers lr_workers_of(const Executor *executor);
 
-/* The reply lasts until the next pass. NULL after a failure. */
+/* The reply lasts until the next pass. nullptr after a failure. */
 const Reply *lr_pass(Executor *executor, const Rows *rows, const Request *request);
 
-enum { MOST_TOGETHER = 16 }; /* requests in one pass */
+constexpr int MOST_TOGETHER = 16; /* requests in one pass */
 
 /* For requests of one design and one question, whose reply has only sums. Each block is made once
  * for all of them. The reply has the sums of each in turn, just as they would be alone. */

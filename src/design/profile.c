@@ -3,9 +3,8 @@
 /* Each class has a range for each dense parameter, and a count for each sparse one. The first of
  * its counts is of its rows. */
 static void profile_block(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
+                          double *) {
     const size_t width = request->design->width, ones = block->x.sparse_count;
-    (void)scratch;
     for (size_t i = 0; i < block->count; i++) {
         const size_t c = (size_t)block->y[i];
         const double *x = row_of(&block->x.dense, i);
@@ -28,14 +27,14 @@ const Question lr_profile_question = {"each class's ranges", profile_block, need
                                       SEES_ROWS};
 
 bool lr_profile(Profile *profile, Executor *executor, const Rows *rows, const Design *design) {
-    Arena arena = {0};
+    Arena arena = {};
     const Design unscaled = lr_design_in_file_units(design, &arena);
     const Request request = {&lr_profile_question, .design = &unscaled};
     *profile = (Profile){design, arena_ok(&arena, &executor->context->error)
                                      ? lr_pass(executor, rows, &request)
-                                     : NULL};
+                                     : nullptr};
     lr_arena_free(&arena);
-    return profile->reply != NULL;
+    return profile->reply != nullptr;
 }
 
 bool lr_profile_has_class(const Profile *profile, size_t class_index) {

@@ -25,7 +25,8 @@ static void insertion_sort(Ranked *rows, size_t count) {
 
 /* Deals the rows into buckets that divide their range, and sorts each. It is stable. */
 void lr_sort_ranked(Ranked *rows, Ranked *room, size_t count) {
-    enum { BITS = 8, BUCKETS = 1 << BITS };
+    constexpr int BITS = 8;
+    constexpr int BUCKETS = 1 << BITS;
     if (count <= 48) {
         insertion_sort(rows, count);
         return;
@@ -40,7 +41,7 @@ void lr_sort_ranked(Ranked *rows, Ranked *room, size_t count) {
         return;
     const int range_bits = 64 - leading_zeros(greatest - least),
               shift = range_bits > BITS ? range_bits - BITS : 0;
-    size_t ends[BUCKETS + 1] = {0};
+    size_t ends[BUCKETS + 1] = {};
     for (size_t i = 0; i < count; i++)
         ends[((key_of(rows[i].z) - least) >> shift) + 1]++;
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)

@@ -47,13 +47,15 @@ static SortKey *sort_labels(const lrtrain_table *table, Arena *arena) {
     SortKey *keys = NEW(arena, SortKey, labels->count);
     for (uint32_t i = 0; keys && i < labels->count; i++) {
         const double value = labels->values[i];
-        const Level *level =
-            target->is_category ? level_of(&target->levels, (uint32_t)value) : NULL;
-        keys[i] = level ? (SortKey){level->name, level->number, i}
-                        : (SortKey){name_number(target, value, arena), value, i};
+        if (target->is_category) {
+            const Level *level = level_of(&target->levels, (uint32_t)value);
+            keys[i] = (SortKey){level->name, level->number, i};
+        } else {
+            keys[i] = (SortKey){name_number(target, value, arena), value, i};
+        }
     }
     if (arena->failed)
-        return NULL;
+        return nullptr;
     lr_sort_keys(keys, labels->count, target->is_category && target->levels.kind == LEVELS_OF_TEXT);
     return keys;
 }

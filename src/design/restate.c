@@ -3,7 +3,7 @@
 #include "base/decimal.h"
 
 /* A count this near to a whole number is one: a proportion is seldom written to all its digits. */
-#define COUNT_ROUNDING 1e-9
+constexpr double COUNT_ROUNDING = 1e-9;
 
 typedef struct {
     const lrtrain_table *old;
@@ -20,7 +20,7 @@ typedef struct {
 
 static double value_of(const Node *node, const void *record, const Layout *layout) {
     double value;
-    lr_calculate(node, &(Block){.count = 1, .records = &record, .layout = layout}, NULL, &value);
+    lr_calculate(node, &(Block){.count = 1, .records = &record, .layout = layout}, nullptr, &value);
     return value;
 }
 
@@ -42,10 +42,8 @@ static double target_number(const Schema *schema, const Node *left, const void *
 }
 
 /* The rows outside 0 to 1, and those strictly between. */
-static void count_shares(const Request *request, const Block *block, const Reply *reply,
-                         double *scratch) {
-    const Node *left = block->schema->formula ? block->schema->formula->left : NULL;
-    (void)request, (void)scratch;
+static void count_shares(const Request *, const Block *block, const Reply *reply, double *) {
+    const Node *left = block->schema->formula ? block->schema->formula->left : nullptr;
     for (size_t i = 0; i < block->count; i++) {
         const double y = target_number(block->schema, left, block->records[i], block->layout);
         reply->sums[0] += !(y >= 0 && y <= 1) && !has_gap(left, block->records[i], block->layout);
@@ -53,8 +51,7 @@ static void count_shares(const Request *request, const Block *block, const Reply
     }
 }
 
-static Needs needs_of_shares(const Request *request, const Rows *rows) {
-    (void)request;
+static Needs needs_of_shares(const Request *, const Rows *rows) {
     const Formula *formula = rows->table->schema->formula;
     return (Needs){.reply.sums = 2,
                    .is_absurd =
@@ -88,10 +85,10 @@ bool lr_holds_proportions(const lrtrain_table *table, bool *holds, lrtrain_conte
     const Reply *reply = lr_executor_open(&executor, context, table, 1)
                              ? lr_pass(&executor, &(Rows){table, .response = &lr_any_number},
                                        &(Request){.question = &lr_shares_question})
-                             : NULL;
+                             : nullptr;
     *holds = reply && reply->sums[0] == 0 && reply->sums[1] > 0;
     lr_executor_close(&executor);
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 static uint32_t find_cluster(Restatement *self, const void *record) {
@@ -240,7 +237,7 @@ static bool number_clusters(lrtrain_table *table, const Column *cluster, Flaw *f
 bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weights,
                 lrtrain_context *context, Flaw *flaw) {
     const Schema *schema = table->schema;
-    const Node *left = schema->formula ? schema->formula->left : NULL;
+    const Node *left = schema->formula ? schema->formula->left : nullptr;
     const bool splits = splits_rows(schema);
     if (!left && !splits && !cluster && !weights)
         return true;
@@ -257,9 +254,9 @@ bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weigh
                         : table->layout;
     layout = cluster || splits ? with_group(layout) : layout;
     const uint64_t rows = (uint64_t)table->rows * (splits ? 2 : 1);
-    const bool done =
-        self.new &&lr_table_reset(self.new, context, layout, rows, rows, &context->error) &&
-        restate_rows(&self, &context->error);
+    const bool done = self.new &&
+                      lr_table_reset(self.new, context, layout, rows, rows, &context->error) &&
+                      restate_rows(&self, &context->error);
     if (done && !flaw->cause.size)
         take_rows(table, &self);
 

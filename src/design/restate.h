@@ -18,7 +18,7 @@ bool lr_restate(lrtrain_table *table, const Column *cluster, const Column *weigh
                 lrtrain_context *context, Flaw *flaw);
 
 static inline bool splits_rows(const Schema *schema) {
-    const Node *left = schema->formula ? schema->formula->left : NULL;
+    const Node *left = schema->formula ? schema->formula->left : nullptr;
     return schema->has_proportions || (left && is_call_of(left, CALL_CBIND));
 }
 

@@ -5,16 +5,17 @@
 #include "design/response.h"
 
 /* A row's part is PART_HELD_OUT, or its fold from 1. */
-enum { NO_PART = 0, PART_HELD_OUT = 0xffff };
+constexpr int NO_PART = 0;
+constexpr int PART_HELD_OUT = 0xffff;
 
 typedef struct {
     const lrtrain_table *table;
     const Response *response;
-    const uint16_t *parts; /* for each row, or NULL */
+    const uint16_t *parts; /* for each row, or nullptr */
     uint16_t part;
     bool only;     /* the rows of `part`; otherwise all that are neither it nor held out */
     size_t stride; /* above 1, takes one row from each run of this many */
-    const double *class_weight; /* or NULL */
+    const double *class_weight; /* or nullptr */
 } Rows;
 
 static inline bool is_chosen(const Rows *rows, size_t row) {

@@ -46,7 +46,7 @@ static bool fill_heaps(Shuffler *shuffler, const Scatter *scatter, lrtrain_error
 static bool scatter_rows(Shuffler *shuffler, lrtrain_error *error) {
     const lrtrain_table *table = shuffler->rows->table;
     const size_t heaps = shuffler->heap_count;
-    Arena arena = {0};
+    Arena arena = {};
     Scatter scatter = {.tray_rows =
                            smaller(divide_up(shuffler->heap_rows, heaps), window_rows(table))};
     scatter.trays = lr_arena_array(&arena, heaps * scatter.tray_rows, table->layout.size);
@@ -109,7 +109,7 @@ static bool load_heap(Shuffler *shuffler, size_t index, lrtrain_error *error) {
     for (uint32_t i = 0; i < count; i++)
         if (starts || is_chosen(shuffler->rows, first + i))
             shuffler->order[heap->count++] = i;
-    return heap->records != NULL;
+    return heap->records != nullptr;
 }
 
 const Heap *lr_shuffler_heap(Shuffler *shuffler, size_t turn, lrtrain_error *error) {
@@ -117,7 +117,7 @@ const Heap *lr_shuffler_heap(Shuffler *shuffler, size_t turn, lrtrain_error *err
         random_shuffle(&shuffler->random, shuffler->heap_order, shuffler->heap_count);
     const bool is_loaded = shuffler->heap_count == 1 && shuffler->heap.records;
     if (!is_loaded && !load_heap(shuffler, shuffler->heap_order[turn], error))
-        return NULL;
+        return nullptr;
     if (shuffler->shuffles)
         random_shuffle(&shuffler->random, shuffler->order, shuffler->heap.count);
     return &shuffler->heap;

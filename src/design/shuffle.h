@@ -20,7 +20,7 @@ typedef struct {
     Random random;
     size_t heap_count, heap_rows;
     uint32_t *heap_order;
-    size_t *heap_starts; /* in `scattered`, or NULL if the heaps are runs of the table itself */
+    size_t *heap_starts; /* in `scattered`, or nullptr if the heaps are runs of the table itself */
     Store scattered;
     Heap heap;
     uint32_t *order;
@@ -32,7 +32,7 @@ typedef struct {
 bool lr_shuffler_open(Shuffler *shuffler, const Rows *rows, const lrtrain_settings *settings,
                       size_t memory, lrtrain_error *error);
 void lr_shuffler_close(Shuffler *shuffler);
-/* The heaps of an epoch are taken in turn from 0. Valid until the next call; or NULL. */
+/* The heaps of an epoch are taken in turn from 0. Valid until the next call; or nullptr. */
 const Heap *lr_shuffler_heap(Shuffler *shuffler, size_t turn, lrtrain_error *error);
 
 #endif

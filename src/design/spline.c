@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { ORDER = 4, ENDS = 2 };
+constexpr int ORDER = 4;
+constexpr int ENDS = 2;
 
 /* The last knot at or below x that starts a piece. */
 static size_t piece_of(const Spline *spline, double x) {
@@ -85,7 +86,7 @@ bool lr_spline_from_knots(Spline *spline, const double *knots, size_t degrees, A
 void lr_spline_at(const Spline *spline, double x, double *terms, size_t stride) {
     const double within = fmin(fmax(x, spline->knots[0]), spline->knots[spline->degrees]);
     const size_t piece = piece_of(spline, within);
-    double values[ORDER], slopes[ORDER] = {0};
+    double values[ORDER], slopes[ORDER] = {};
     b_splines(spline, piece, within, 0, values);
     if (x != within)
         b_splines(spline, piece, within, 1, slopes);

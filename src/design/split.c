@@ -3,9 +3,9 @@
 #include "base/random.h"
 
 /* Past this total, most of each count is shared out in proportion, as drawing would take long. */
-#define MOST_DRAWS 0x1p26
+constexpr double MOST_DRAWS = 0x1p26;
 /* Doubles count exactly up to here. */
-#define GREATEST_TOTAL 0x1p53
+constexpr double GREATEST_TOTAL = 0x1p53;
 
 /* Each class draws its rows' parts from an urn of its own, without replacement, so the rows need
  * be seen only in order. An urn's first count is of held-out rows, and the rest are the folds. */
@@ -120,7 +120,7 @@ static bool deal_counts(Dealer *dealer, bool joins_folds, lrtrain_table **table,
         return false;
     const Layout *layout = &(*table)->layout;
     Cursor cursor = {.table = dealer->all->table, .error = error};
-    Buffer pieces = {0};
+    Buffer pieces = {};
     size_t count = 0;
     bool ok = true;
     fill_urns(dealer);
@@ -130,7 +130,7 @@ static bool deal_counts(Dealer *dealer, bool joins_folds, lrtrain_table **table,
         if (joins_folds)
             dealer->dealt[1] = whole - dealer->dealt[0];
         for (size_t part = 0; part < (joins_folds ? 2 : dealer->parts); part++) {
-            char *piece = dealer->dealt[part] > 0 ? lr_buffer_room(&pieces, layout->size) : NULL;
+            char *piece = dealer->dealt[part] > 0 ? lr_buffer_room(&pieces, layout->size) : nullptr;
             if (!piece)
                 continue;
             set_number(memcpy(piece, record, layout->size), layout->weight_slot,

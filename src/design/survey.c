@@ -5,16 +5,17 @@
 
 /* A variance taken about a shift loses digits as the shift's distance from the mean takes up more
  * of the squares. Past this share the sums are taken again. */
-#define MOST_SHIFT_SHARE 0.999
+constexpr double MOST_SHIFT_SHARE = 0.999;
 /* Squares of these, and sums of those, stay within a double. */
-#define LARGEST_VALUE 1e140
-#define LARGEST_WEIGHT 1e100
+constexpr double LARGEST_VALUE = 1e140;
+constexpr double LARGEST_WEIGHT = 1e100;
 /* Missing text of less weight than this share is too little to fit a level to. */
-#define LEAST_MISSING_SHARE 0.01
+constexpr double LEAST_MISSING_SHARE = 0.01;
 
 /* The reply's sums are four runs of Moments, the count of rows, a count of missing cells for each
  * category, and the weight of each code of each category. */
-enum { SUMMED_RUNS = 4, MOST_ATTEMPTS = 3 };
+constexpr int SUMMED_RUNS = 4;
+constexpr int MOST_ATTEMPTS = 3;
 
 typedef struct {
     const Schema *schema;
@@ -35,14 +36,13 @@ static double *counts_in(const Reply *reply) {
 }
 
 static void survey_block(const Request *request, const Block *as_read, const Reply *reply,
-                         double *scratch) {
+                         double *) {
     const Block expanded = lr_expand(as_read, request->expansion), *block = &expanded;
     const Schema *schema =
         request->expansion ? &request->expansion->formula->schema : as_read->schema;
     const Moments moments = moments_in(reply, request->vector);
     const Records records = records_of(block);
     double *counts = counts_in(reply), *weights = counts + 1 + schema->codes;
-    (void)scratch;
     counts[0] += (double)block->count;
     block->kernels->add_moments(&records, block->weight, reply->shape.ranges, &moments);
     for (size_t f = 0; schema->codes && f < schema->feature_count; f++) {
@@ -108,7 +108,7 @@ static bool take_sums(Survey *survey, Executor *executor, const Rows *rows) {
     do
         survey->reply = lr_pass(executor, rows, &request);
     while (survey->reply && recentre(survey) && ++attempts < MOST_ATTEMPTS);
-    return survey->reply != NULL;
+    return survey->reply != nullptr;
 }
 
 static bool is_within_range(const Moments *moments, size_t slot) {
@@ -149,7 +149,7 @@ static void describe_number(Feature *feature, const Design *design, const Moment
 
 static void sort_levels(Feature *feature, const double *weights, Arena *arena) {
     const Levels *levels = &feature->column->levels;
-    Arena scratch = {0};
+    Arena scratch = {};
     SortKey *keys = NEW(&scratch, SortKey, levels->keys.count);
     arena->failed |= scratch.failed;
     for (uint32_t code = FIRST_CODE; !arena->failed && code < code_count(levels); code++)
@@ -224,7 +224,7 @@ static bool describe_features(Design *design, const Survey *survey, const char *
                         lr_numeral(design->weight).text);
     const Column *out_of_range =
         design->response->kind == RESPONSE_NUMBER && !is_within_range(&moments, 0) ? &schema->target
-                                                                                   : NULL;
+                                                                                   : nullptr;
     for (size_t f = 0; f < schema->feature_count; f++) {
         Feature *feature = &design->features[f];
         feature->column = &schema->features[f];
@@ -250,9 +250,9 @@ bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standa
                Arena *arena) {
     const Schema *schema = design->schema;
     lrtrain_error *error = &executor->context->error;
-    Arena scratch = {0};
+    Arena scratch = {};
     const size_t width = round_up(schema->numbers, VECTOR_WIDTH);
-    Survey survey = {schema, design->expansion, NEW(&scratch, double, width), NULL};
+    Survey survey = {schema, design->expansion, NEW(&scratch, double, width), nullptr};
     design->features = NEW(arena, Feature, schema->feature_count);
     const bool done =
         arena_ok(&scratch, error) && arena_ok(arena, error) && take_sums(&survey, executor, rows) &&
@@ -260,22 +260,19 @@ bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standa
     lr_arena_free(&scratch);
     if (!done)
         return false;
-    design->is_remote = rows->table->remote != NULL;
+    design->is_remote = rows->table->remote != nullptr;
     design->has_counts = rows->table->info.weighting == LRTRAIN_COUNTS;
     design->observations = design->has_counts ? design->weight : (double)design->rows;
     choose_baselines(design, standardise);
     return lr_design_lay_out(design, arena, error);
 }
 
-static void weigh_classes(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
-    (void)request, (void)scratch;
+static void weigh_classes(const Request *, const Block *block, const Reply *reply, double *) {
     for (size_t i = 0; i < block->count; i++)
         reply->sums[(int)block->y[i]] += block->weight[i];
 }
 
-static Needs needs_of_classes(const Request *request, const Rows *rows) {
-    (void)request;
+static Needs needs_of_classes(const Request *, const Rows *rows) {
     return (Needs){.reply.sums = rows->response->class_count,
                    .is_absurd = !rows->response->class_count};
 }
@@ -285,16 +282,16 @@ const Question lr_classes_question = {"the size of each class", weigh_classes, n
 
 const double *lr_class_totals(Executor *executor, const Rows *rows) {
     const Reply *reply = lr_pass(executor, rows, &(Request){.question = &lr_classes_question});
-    return reply ? reply->sums : NULL;
+    return reply ? reply->sums : nullptr;
 }
 
 const double *lr_balancing_weights(Executor *executor, const Rows *rows, Arena *arena) {
     const size_t classes = rows->response->class_count;
     double *weights = NEW(arena, double, classes);
     const double *totals =
-        arena_ok(arena, &executor->context->error) ? lr_class_totals(executor, rows) : NULL;
+        arena_ok(arena, &executor->context->error) ? lr_class_totals(executor, rows) : nullptr;
     if (!totals)
-        return NULL;
+        return nullptr;
     double total = 0, present = 0;
     for (size_t c = 0; c < classes; c++) {
         total += totals[c];

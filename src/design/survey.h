@@ -8,9 +8,9 @@
 bool lr_survey(Design *design, Executor *executor, const Rows *rows, bool standardise,
                Arena *arena);
 
-/* The weight of each class, until the executor's next pass; or NULL. */
+/* The weight of each class, until the executor's next pass; or nullptr. */
 const double *lr_class_totals(Executor *executor, const Rows *rows);
-/* Weights that give every class the same total and leave the sum of all unchanged; or NULL. */
+/* Weights that give every class the same total and leave the sum of all unchanged; or nullptr. */
 const double *lr_balancing_weights(Executor *executor, const Rows *rows, Arena *arena);
 
 #endif

@@ -1,7 +1,7 @@
 /* From a formula's crossings to its columns, with R's choice of levels and R's names. */
 #include "design/crossing.h"
 
-enum { MOST_DEGREE = 50 };
+constexpr int MOST_DEGREE = 50;
 
 /* One of an atom's columns. */
 typedef struct {
@@ -70,8 +70,8 @@ static void find_powers(Maker *maker, const Atom *atom, Part powers, size_t coun
     }
     if (count)
         return;
-    Phrase suffix = {0};
-    Part part = {0};
+    Phrase suffix = {};
+    Part part = {};
     for (size_t i = 0; i < powers.count; i++) {
         lr_phrase_add(&suffix, "%s%u", i ? "." : "", (unsigned)powers.factors[i].part);
         if (powers.factors[i].part)
@@ -97,7 +97,7 @@ static bool find_basis(Maker *maker, const Atom *atom) {
                                 lr_function_names[call->function],
                                 is_spline ? "a column" : "up to 8 columns", MOST_DEGREE);
     const uint32_t degree = (uint32_t)last->number;
-    Part part = {0};
+    Part part = {};
     for (const Node *argument = call->left; argument != last; argument = argument->next)
         part.factors[part.count++].variable = add_variable(maker, argument, is_spline ? degree : 0);
     if (!is_spline)
@@ -169,8 +169,9 @@ static const char *joined(Arena *arena, const char *before, const char *name) {
 
 /* A column for each choice of a part from each atom, the first changing fastest. */
 static bool add_products(Maker *maker, const Crossing *crossing) {
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): no crossing is empty */
     const Node *place = maker->crossings.atoms[crossing->atoms[crossing->count - 1]].node;
-    const char *group = NULL;
+    const char *group = nullptr;
     Parts parts[MAX_FORMULA_CROSSING];
     size_t total = 1;
     bool has_levels = false;
@@ -192,7 +193,7 @@ static bool add_products(Maker *maker, const Crossing *crossing) {
         return too_many_terms(maker, place);
     for (size_t choice = 0; choice < total; choice++) {
         Factor factors[MAX_FORMULA_CROSSING * MAX_FORMULA_CROSSING];
-        const char *name = NULL;
+        const char *name = nullptr;
         size_t count = 0;
         for (size_t a = 0, rest = choice; a < crossing->count; rest /= parts[a++].count) {
             const Part *part = &parts[a].items[rest % parts[a].count];

@@ -3,15 +3,15 @@
 #include "diagnosis/relation.h"
 
 /* A term with this share of its size to itself is surely no combination. */
-#define SURE_SHARE 1e-4
+constexpr double SURE_SHARE = 1e-4;
 /* A row of the factor with a smaller square is only rounding, and not worth passing on. */
-#define NOISE_SQUARED 1e-28
+constexpr double NOISE_SQUARED = 1e-28;
 
 #define UNEXPLAINED "a combination of earlier columns"
 
 static void free_terms(const Ranking *ranking, size_t count) {
     for (size_t t = 0; t < count; t++) {
-        ranking->aliases[t] = NULL;
+        ranking->aliases[t] = nullptr;
         ranking->free[ranking->objective.design->terms[t].parameter] = 1;
     }
 }
@@ -44,7 +44,7 @@ static bool judge_suspects(Ranking *ranking, const Hessian *gram, bool *is_settl
 }
 
 static void drop_by_factor(const Ranking *ranking, const Hessian *gram) {
-    enum { MOST_EXPLAINED = 64 };
+    constexpr int MOST_EXPLAINED = 64;
     const Design *design = ranking->objective.design;
     const Matrix *factor = &gram->matrix;
     const Kernels *kernels = ranking->objective.executor->kernels;
@@ -98,7 +98,7 @@ static bool search(Ranking *ranking, size_t terms) {
         return false;
     if (is_settled)
         return true;
-    Hessian gram = {0};
+    Hessian gram = {};
     free_terms(ranking, terms);
     const bool done = search_in_order(ranking, &gram);
     lr_hessian_close(&gram);

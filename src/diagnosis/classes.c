@@ -6,8 +6,10 @@
 
 /* With so many classes, and no more parameters for each, a few fits of one class against the rest
  * cost less than one Hessian of them all. */
-enum { MANY_CLASSES = 16, MOST_LONE_PARAMETERS = 256 };
-enum { MOST_TRIES = 6, MOST_NAMED = 8 };
+constexpr int MANY_CLASSES = 16;
+constexpr int MOST_LONE_PARAMETERS = 256;
+constexpr int MOST_TRIES = 6;
+constexpr int MOST_NAMED = 8;
 
 /* Each class has the number of its group, which is that of one of its members. */
 typedef struct {
@@ -15,14 +17,14 @@ typedef struct {
 } Groups;
 
 static Groups each_alone(size_t classes) {
-    Groups groups = {0};
+    Groups groups = {};
     for (size_t k = 0; k < classes; k++)
         groups.of[k] = (uint16_t)k;
     return groups;
 }
 
 static void describe(const Response *response, const Groups *groups, size_t group, Phrase *cause) {
-    Phrase names = {0};
+    Phrase names = {};
     size_t count = 0;
     for (size_t k = 0; k < response->outputs; k++)
         if (groups->of[k] == group && count++ < MOST_NAMED)
@@ -45,7 +47,7 @@ static bool try_group(const Objective *objective, const Groups *groups, size_t g
     Design design = *objective->design;
     Objective binary = *objective;
     binary.rows.response = design.response = &against_rest;
-    binary.rows.class_weight = NULL;
+    binary.rows.class_weight = nullptr;
     binary.design = &design;
     binary.loss = lr_loss(LRTRAIN_LOGISTIC, LRTRAIN_CROSS_ENTROPY);
     binary.threshold = 0.5;
@@ -64,7 +66,7 @@ static bool try_group(const Objective *objective, const Groups *groups, size_t g
 static bool try_lightest(const Objective *objective, const Groups *groups, const double *totals,
                          Solver *solve, int64_t epochs, Phrase *cause) {
     const size_t classes = objective->design->response->outputs;
-    double weights[MAX_CLASSES] = {0};
+    double weights[MAX_CLASSES] = {};
     size_t count = 0;
     for (size_t k = 0; k < classes; k++) {
         count += totals[k] > 0 && weights[groups->of[k]] == 0;
@@ -96,9 +98,8 @@ bool lr_find_lone_class(const Objective *objective, Phrase *cause) {
 /* ---- Groups, from the classes that a θ mistakes for each other ---- */
 
 static void add_confusion(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
+                          double *) {
     const size_t classes = request->design->response->outputs;
-    (void)scratch;
     lr_block_score(block, request->vector);
     for (size_t i = 0; i < block->count; i++)
         reply->sums[(size_t)(int)block->y[i] * classes + predicted_class(block, i, classes, 0)] +=
@@ -130,7 +131,7 @@ bool lr_find_parted_classes(const Objective *objective, const double *theta, int
     if (!confusion)
         return false;
     Groups groups = each_alone(classes);
-    double totals[MAX_CLASSES] = {0};
+    double totals[MAX_CLASSES] = {};
     for (size_t own = 0; own < classes; own++) {
         for (size_t predicted = 0; predicted < classes; predicted++) {
             const double weight = confusion->sums[own * classes + predicted];

@@ -5,7 +5,7 @@
 #include "fit/solver.h"
 
 /* A score this large gives a probability that rounds to 0 or 1. */
-#define SURE_SCORE 50
+constexpr double SURE_SCORE = 50;
 
 /* aliases.c: for each term that is a combination of earlier ones, says of which. */
 bool lr_find_aliases(const Objective *objective, const char **aliases, Arena *arena);

@@ -1,9 +1,9 @@
 #include "diagnosis/diagnosis.h"
 
 /* A cost may end this many times higher than its start, or than that of θ = 0, by noise alone. */
-#define MOST_GROWTH 2
+constexpr double MOST_GROWTH = 2;
 /* The rounding of a score, as a share of the size of y, with room to spare. */
-#define ROUNDING 1e-12
+constexpr double ROUNDING = 1e-12;
 
 bool lr_has_diverged(const Problem *problem, const Solution *solution, bool *has_diverged) {
     const Objective *objective = &problem->objective;
@@ -19,7 +19,7 @@ bool lr_has_diverged(const Problem *problem, const Solution *solution, bool *has
                     cost > curve[epochs - 1].cost + rounding;
     if (!is_smooth(objective->loss) || !(cost > MOST_GROWTH * curve->cost + rounding))
         return true;
-    Arena arena = {0};
+    Arena arena = {};
     Point origin = new_point(objective, &arena);
     const bool done =
         arena_ok(&arena, error_of(objective)) && lr_evaluate(objective, &origin, WANT_COST);

@@ -1,7 +1,8 @@
 /* Names the columns that separate the classes, where one or a few are enough. */
 #include "diagnosis/separation.h"
 
-enum { MOST_COMBINED = 4, MOST_NAMED = 8 };
+constexpr int MOST_COMBINED = 4;
+constexpr int MOST_NAMED = 8;
 
 /* The feature, not yet chosen, that does most in the direction. */
 static size_t next_feature(const Design *design, const double *direction, const bool *is_chosen) {
@@ -35,7 +36,7 @@ static bool find_combination(const Problem *problem, const double *direction,
             return false;
     }
     for (size_t f = 0; suffice && f < design->schema->feature_count; f++)
-        separators->names[f] = is_chosen[f] ? design->schema->features[f].name : NULL;
+        separators->names[f] = is_chosen[f] ? design->schema->features[f].name : nullptr;
     return true;
 }
 
@@ -52,7 +53,7 @@ bool lr_explain_separation(const Problem *problem, Separators *separators, const
     if (!lr_find_separators(&problem->objective, separators) ||
         (!separators->count && !find_combination(problem, direction, separators)))
         return false;
-    Phrase names = {0};
+    Phrase names = {};
     for (size_t f = 0, named = 0; f < design->schema->feature_count; f++)
         if (separators->names[f] && named++ < MOST_NAMED)
             lr_phrase_list(&names, "%s", lr_excerpt(text_of(separators->names[f])).text);

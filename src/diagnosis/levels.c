@@ -4,9 +4,9 @@
 
 /* A term with less than this share of its squares left, once the levels and the earlier terms have
  * explained what they can, is theirs. */
-#define LEAST_SHARE_LEFT 1e-12
+constexpr double LEAST_SHARE_LEFT = 1e-12;
 /* Scores this large would leave the others too few digits. */
-#define GREATEST_SCORE 1e5
+constexpr double GREATEST_SCORE = 1e5;
 
 static bool is_too_little(double squares, const Term *term) {
     return squares < LEAST_SHARE_LEFT * typical_size(term) * typical_size(term);
@@ -51,8 +51,8 @@ bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, 
     const Design *design = objective->design;
     Objective squares = *objective;
     squares.loss = lr_loss(LRTRAIN_LINEAR, LRTRAIN_MSE);
-    Hessian absorbed = {0}, *hessian = &absorbed;
-    Phrase names = {0};
+    Hessian absorbed = {}, *hessian = &absorbed;
+    Phrase names = {};
     for (size_t c = 0; c < design->category_count; c++)
         if (is_large(design->categories[c]))
             lr_phrase_list(&names, "%s",
@@ -78,8 +78,7 @@ bool lr_find_absorbed_aliases(const Objective *objective, const char **aliases, 
 
 /* The rows of each class at each level, leaving out those that already have a sure score. */
 static void count_classes(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
-    (void)scratch;
+                          double *) {
     for (size_t i = 0; i < block->count; i++) {
         bool is_sure = false;
         for (const uint32_t *one = ones_of(block, i); one < ones_of(block, i + 1); one++)
@@ -90,8 +89,7 @@ static void count_classes(const Request *request, const Block *block, const Repl
     }
 }
 
-static Needs needs_of_sure_levels(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_sure_levels(const Request *request, const Rows *) {
     return (Needs){.reply.sums = 2 * request->design->parameters,
                    .vector = request->design->parameters};
 }

@@ -7,7 +7,7 @@
 #include "design/feeder.h"
 #include "diagnosis/separation.h"
 
-enum { BYTES_PER_LINK = 64 /* with room to spare */ };
+constexpr int BYTES_PER_LINK = 64;
 
 /* Indices count from 1, so that 0 is none. */
 typedef struct {
@@ -115,7 +115,7 @@ static bool search_pair(const Objective *objective, Graph graph, LevelRanks *ran
     const Design *design = objective->design;
     const Feature *first = design->categories[graph.first],
                   *second = design->categories[graph.second];
-    Arena arena = {0};
+    Arena arena = {};
     graph.nodes = NEW(&arena, Node, design->parameters);
     const bool done = arena_ok(&arena, error_of(objective)) &&
                       lr_feed_in_order(objective->executor->context, &objective->rows, design,

@@ -6,8 +6,8 @@
 
 /* A value below this share of its column's largest keeps few digits once the column is centred. The
  * column is a suspect if it has over this many such values for each other one, zeros aside. */
-#define DWARFED_SHARE 1e-10
-#define DWARFED_ODDS 4
+constexpr double DWARFED_SHARE = 1e-10;
+constexpr double DWARFED_ODDS = 4;
 
 static double largest_of(const Feature *feature) {
     const Spread spread = feature->spread;
@@ -16,10 +16,9 @@ static double largest_of(const Feature *feature) {
 
 /* A suspect's sum is positive. */
 static void count_dwarfed(const Request *request, const Block *as_read, const Reply *reply,
-                          double *scratch) {
+                          double *) {
     const Design *design = request->design;
     const Block expanded = lr_expand(as_read, design->expansion), *block = &expanded;
-    (void)scratch;
     for (size_t f = 0; f < design->schema->feature_count; f++) {
         const Feature *feature = &design->features[f];
         const double bound = request->threshold * fabs(largest_of(feature));
@@ -31,8 +30,7 @@ static void count_dwarfed(const Request *request, const Block *as_read, const Re
     }
 }
 
-static Needs needs_of_magnitudes(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_magnitudes(const Request *request, const Rows *) {
     return (Needs){.reply.sums = request->design->schema->feature_count};
 }
 
@@ -49,19 +47,19 @@ bool lr_has_dwarfed_column(const Objective *objective, double share, bool *has_o
     *has_one = false;
     for (size_t f = 0; reply && f < objective->design->schema->feature_count; f++)
         *has_one |= reply->sums[f] > 0;
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 static bool check_columns(const Problem *problem, bool *is_sound) {
     const Objective *objective = &problem->objective;
     const Design *design = objective->design;
     const Reply *reply = find_suspects(objective, DWARFED_SHARE);
-    const Feature *suspect = NULL;
+    const Feature *suspect = nullptr;
     for (size_t f = design->schema->feature_count; reply && f-- > 0;)
         if (!(is_sound[f] = reply->sums[f] <= 0))
             suspect = &design->features[f];
     if (!suspect)
-        return reply != NULL;
+        return reply != nullptr;
     /* It is a bystander if the others separate the classes without it. */
     bool is_bystander = false;
     if (may_be_separated(objective) && hessian_fits(design) &&
@@ -77,7 +75,7 @@ static bool check_columns(const Problem *problem, bool *is_sound) {
 }
 
 bool lr_check_magnitudes(const Problem *problem) {
-    Arena arena = {0};
+    Arena arena = {};
     bool *is_sound = NEW(&arena, bool, problem->objective.design->schema->feature_count);
     const bool passes =
         arena_ok(&arena, error_of(&problem->objective)) && check_columns(problem, is_sound);

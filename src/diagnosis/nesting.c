@@ -94,7 +94,7 @@ bool lr_find_nested_levels(const Ranking *ranking) {
     const size_t count = design->category_count;
     if (count < 2 || design->is_remote)
         return true;
-    Arena arena = {0};
+    Arena arena = {};
     Pairings all = {NEW(&arena, Pairing, count * (count - design->small_categories)), 0};
     for (size_t large = design->small_categories; all.pairings && large < count; large++)
         for (size_t other = 0; other < large; other++)

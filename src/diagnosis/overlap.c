@@ -9,7 +9,7 @@
 
 /* A margin is the difference of two such products, which add up to 0 over the classes. So none is
  * greater than the widest margin, and this leaves room for rounding. */
-#define WIDEST_MARGIN 0.25
+constexpr double WIDEST_MARGIN = 0.25;
 
 static void add_least_gram(const Request *request, const Block *block, const Reply *reply,
                            double *scratch) {
@@ -23,8 +23,7 @@ static void add_least_gram(const Request *request, const Block *block, const Rep
     lr_block_add_gram(block, block->curvature, 1, gram, scratch);
 }
 
-static Needs needs_of_overlap(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_overlap(const Request *request, const Rows *) {
     return lr_gram_needs(request->design, 1);
 }
 
@@ -52,11 +51,11 @@ bool lr_prove_overlap(const Objective *objective, const double *theta, bool *ove
     const Design *design = objective->design;
     const size_t size = design->parameters;
     const double *free = objective->free + size;
-    Arena arena = {0};
+    Arena arena = {};
     Point at = new_point(objective, &arena);
     const Matrix factor = lr_new_square(size, &arena);
     double *scratch = NEW(&arena, double, cholesky_scratch_size(size)), change = INFINITY;
-    const double *gram = NULL;
+    const double *gram = nullptr;
     if (arena_ok(&arena, error_of(objective))) {
         copy_vector(objective, at.theta, theta);
         gram = lr_evaluate_more(objective, &at, (Request){.question = &lr_overlap_question});

@@ -5,11 +5,11 @@
 
 /* A combination is exact if it holds to this share of its term's size, and to the rounding of the
  * terms in it. One row may be off by several times what their root mean square is. */
-#define EXACT_SHARE 1e-12
-#define TERM_ROUNDING 4e-15
-#define WORST_ROW 10
+constexpr double EXACT_SHARE = 1e-12;
+constexpr double TERM_ROUNDING = 4e-15;
+constexpr double WORST_ROW = 10;
 /* α must be right to nearly its last digit, or its error would pass for a term's own part. */
-#define EXACT_ALPHA_SHARE 1e-28
+constexpr double EXACT_ALPHA_SHARE = 1e-28;
 
 /* Before it was centred, which is what its rounding goes by. */
 static double full_size(const Term *term) {
@@ -19,7 +19,7 @@ static double full_size(const Term *term) {
 const double *lr_suspect_relation(const Ranking *ranking, const Hessian *hessian, size_t j,
                                   double *relation) {
     const Kernels *kernels = ranking->objective.executor->kernels;
-    const Matrix *alpha = hessian->absorption ? &hessian->absorption->alpha : NULL;
+    const Matrix *alpha = hessian->absorption ? &hessian->absorption->alpha : nullptr;
     lr_cancel_column(&hessian->matrix, j, hessian->work, kernels);
     hessian->work[j] = 1;
     memset(relation, 0, ranking->objective.design->parameters * sizeof *relation);
@@ -50,13 +50,13 @@ bool lr_confirm_relation(const Ranking *ranking, const double *relation, const T
 
 /* "months = 6 + 12*age" if the terms are few, else the names of their columns. */
 static Phrase describe(const Ranking *ranking, const double *relation, const Term *own) {
-    enum { MOST_SPELLED = 4 };
+    constexpr int MOST_SPELLED = 4;
     const Design *design = ranking->objective.design;
     double *raw = ranking->raw;
     lr_theta_to_file_units(design, relation, raw);
     const double unit = raw[own->parameter], least = VISIBLE_SHARE * typical_size(own);
-    Phrase sum = {0}, columns = {0};
-    const Feature *listed = NULL;
+    Phrase sum = {}, columns = {};
+    const Feature *listed = nullptr;
     size_t count = 0;
     for (const Term *term = design->terms; term < own; term++) {
         if (raw[term->parameter] == 0 ||
@@ -75,7 +75,7 @@ static Phrase describe(const Ranking *ranking, const double *relation, const Ter
             lr_phrase_list(&columns, "%s",
                            lr_excerpt(text_of((listed = term->feature)->column->name)).text);
     }
-    Phrase reason = {0};
+    Phrase reason = {};
     lr_phrase_add(&reason, "%s ", count > MOST_SPELLED ? "a combination of" : "equal to");
     lr_phrase_add(&reason, "%.400s",
                   count > MOST_SPELLED ? columns.text
@@ -121,7 +121,7 @@ static bool has_clear_pivots(const Hessian *hessian, const Kernels *kernels) {
 
 bool lr_clear_free_terms(Ranking *ranking, bool *is_clear) {
     const Objective *objective = &ranking->objective;
-    Hessian hessian = {0};
+    Hessian hessian = {};
     const bool done =
         lr_absorb_exactly(ranking, &hessian, is_clear) &&
         (!*is_clear || lr_hessian_factor_rows(&hessian, objective, ranking->origin.theta));

@@ -6,14 +6,14 @@
 #include "fit/hessian.h"
 
 /* A part of a relation below this share of its term's size is taken for rounding. */
-#define VISIBLE_SHARE 1e-7
+constexpr double VISIBLE_SHARE = 1e-7;
 
 /* Least squares on a fit's design, with one output, whose Hessian is XᵀX / m. */
 typedef struct {
     Objective objective;
     double *free; /* the objective's */
     Point origin;
-    const char **aliases; /* for each term, what it is a combination of; or NULL */
+    const char **aliases; /* for each term, what it is a combination of; or nullptr */
     double *direction, *raw;
     Arena *arena;
 } Ranking;

@@ -4,33 +4,33 @@
 #include "fit/margins.h"
 
 /* A fit that takes longer is watched for partial separation. */
-enum { USUAL_EPOCHS = 7 };
+constexpr int USUAL_EPOCHS = 7;
 /* L-BFGS is watched for parted classes at this epoch, and each time it doubles. */
-enum { FIRST_WATCH = 8 };
+constexpr int FIRST_WATCH = 8;
 
 /* A Newton step that changes no margin by more than this proves overlap, with room for rounding. */
-#define OVERLAP_CHANGE 0.25
+constexpr double OVERLAP_CHANGE = 0.25;
 /* The same proof with a sample's Hessian, which holds up to this change. A bound on the step below
  * the second is surely enough, and saves a pass. */
-#define SAMPLED_OVERLAP_CHANGE 0.5
-#define NEGLIGIBLE_CHANGE 1e-5
+constexpr double SAMPLED_OVERLAP_CHANGE = 0.5;
+constexpr double NEGLIGIBLE_CHANGE = 1e-5;
 /* After so many epochs the steps may be mostly rounding, and one may pass for a proof by luck. */
-enum { MANY_EPOCHS = 16 };
-#define LATE_OVERLAP_CHANGE 1e-4
+constexpr int MANY_EPOCHS = 16;
+constexpr double LATE_OVERLAP_CHANGE = 1e-4;
 /* A Hessian whose margins have drifted by more than this is worth taking again. */
-#define MOST_DRIFT 1
+constexpr double MOST_DRIFT = 1;
 /* Overlap within this share of the largest margin is the rounding of the data. */
-#define DIRECTION_ROUNDING 1e-13
+constexpr double DIRECTION_ROUNDING = 1e-13;
 /* Likewise, of a rough step. Any step among absorbed levels may be held to it, as x that are all 0
  * or 1 leave no overlap so slight. */
-#define ROUGH_ROUNDING 1e-8
+constexpr double ROUGH_ROUNDING = 1e-8;
 /* And of the way that θ has come, which holds the last of its settling too. */
-#define DRIFT_ROUNDING 1e-6
+constexpr double DRIFT_ROUNDING = 1e-6;
 /* Values this far below their column's largest can move so little, once columns like it have
  * cancelled most of them. */
-#define DWARFED_BY_DRIFT (100 * DRIFT_ROUNDING)
+constexpr double DWARFED_BY_DRIFT = 100 * DRIFT_ROUNDING;
 /* A step that promises less than this share of the cost changes no row that is in any doubt. */
-#define SURE_FALL 1e-20
+constexpr double SURE_FALL = 1e-20;
 
 bool lr_separates_wholly(const Objective *objective, const Point *at, bool *is_separated) {
     Margins margins;
@@ -195,17 +195,17 @@ bool lr_moves_only_levels(const Design *design, const double *direction) {
 
 bool lr_try_to_separate(const Objective *objective, Solver *solve, int64_t epochs,
                         Separation *found) {
-    Arena arena = {0};
+    Arena arena = {};
     Problem part = {*objective, lrtrain_default_settings(), .has_full_rank = true};
     part.settings.epochs = epochs;
-    const SeparationMonitor monitor = lr_separation_monitor(&part, NULL, &arena);
+    const SeparationMonitor monitor = lr_separation_monitor(&part, nullptr, &arena);
     part.monitor = &monitor.monitor;
-    Solution solution = {0};
+    Solution solution = {};
     const Ending ending =
         arena_ok(&arena, error_of(objective)) && lr_solution_open(&solution, &part)
             ? solve(&part, &solution)
             : ENDED_IN_ERROR;
-    Margins margins = {0};
+    Margins margins = {};
     const bool done = ending == ENDED_SEPARATED ? lr_margins(objective, monitor.direction, &margins)
                                                 : ending != ENDED_IN_ERROR;
     *found = ending != ENDED_SEPARATED ? NOT_SEPARATED
@@ -219,7 +219,7 @@ bool lr_try_to_separate(const Objective *objective, Solver *solve, int64_t epoch
 bool lr_features_separate(const Problem *problem, const bool *is_chosen, bool *is_separated) {
     Objective part = problem->objective;
     const Design *design = part.design;
-    Arena arena = {0};
+    Arena arena = {};
     double *free = new_vector(&part, &arena);
     for (const Term *term = design->terms; free && term < design->terms + design->term_count;
          term++)

@@ -14,7 +14,7 @@ static inline bool may_be_separated(const Objective *objective) {
 }
 
 /* In cycles: a Hessian any dearer makes Newton's method too slow a way to diagnose. */
-#define AFFORDABLE_REFIT 2e8
+constexpr double AFFORDABLE_REFIT = 2e8;
 
 static inline bool is_cheap_to_refit(const Design *design) {
     return hessian_fits(design) &&
@@ -27,7 +27,7 @@ static inline bool is_cheap_to_refit(const Design *design) {
 typedef struct {
     Arena *arena;
     const char *
-        *names; /* for each feature that does, its name or its level's; NULL until looked for */
+        *names; /* for each feature that does, its name or its level's; nullptr until looked for */
     size_t count;
 } Separators;
 
@@ -38,7 +38,7 @@ bool lr_find_separators(const Objective *objective, Separators *separators);
 
 /* Start with zeros. */
 typedef struct {
-    const Feature *first, *second; /* that do; or NULL */
+    const Feature *first, *second; /* that do; or nullptr */
     double *direction;             /* which raises each margin by a whole number */
     bool *is_decided;              /* for each parameter: a level all of whose margins rise */
     bool is_thorough;              /* so that the large categories can separate in no other way */
@@ -52,9 +52,9 @@ bool lr_rank_levels(const Objective *objective, LevelRanks *ranks, Arena *arena)
 typedef struct {
     Monitor monitor;
     const Problem *problem;
-    Separators *separators; /* or NULL to do without them */
+    Separators *separators; /* or nullptr to do without them */
     double *direction;      /* the one that separates, after that verdict */
-    Phrase *parted; /* which classes are, if that is the verdict's ground; or NULL not to look */
+    Phrase *parted; /* which classes are, if that is the verdict's ground; or nullptr not to look */
     bool levels_overlap; /* as the large categories alone are known not to separate */
 } SeparationMonitor;
 

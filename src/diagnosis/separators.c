@@ -3,7 +3,9 @@
 
 /* A sample of about this many cells, and no fewer rows, is tried first if it is a small enough
  * part. */
-enum { SAMPLE_CELLS = 1 << 18, FEWEST_SAMPLE_ROWS = 256, LEAST_STRIDE = 8 };
+constexpr int SAMPLE_CELLS = 1 << 18;
+constexpr int FEWEST_SAMPLE_ROWS = 256;
+constexpr int LEAST_STRIDE = 8;
 
 /* Whether some classes lie wholly at or below a cut, and the others at or above it. Without a bias
  * the cut can only be at 0. In a sample, whatever the other rows could make so counts too. */
@@ -30,15 +32,15 @@ static bool number_separates(const Profile *profile, const Feature *feature, boo
 static const char *name_separator(const Profile *profile, const Feature *feature, bool is_sample,
                                   Arena *arena) {
     if (feature->is_constant)
-        return NULL;
+        return nullptr;
     if (!feature->column->is_category)
-        return number_separates(profile, feature, is_sample) ? feature->column->name : NULL;
+        return number_separates(profile, feature, is_sample) ? feature->column->name : nullptr;
     for (size_t level = 0; level < feature->level_count; level++)
         for (size_t c = 0; c < profile->design->response->class_count; c++)
             if (lr_profile_has_class(profile, c) &&
                 !lr_profile_has_level(profile, c, feature, level))
                 return lr_level_term_name(feature, level, arena);
-    return NULL;
+    return nullptr;
 }
 
 static bool search(const Objective *objective, size_t stride, Separators *separators) {
@@ -52,7 +54,7 @@ static bool search(const Objective *objective, size_t stride, Separators *separa
     for (size_t f = 0; f < design->schema->feature_count; f++) {
         separators->names[f] =
             name_separator(&profile, &design->features[f], stride > 1, separators->arena);
-        separators->count += separators->names[f] != NULL;
+        separators->count += separators->names[f] != nullptr;
     }
     for (size_t c = 0; stride > 1 && c < design->response->class_count; c++)
         separators->count += !lr_profile_has_class(&profile, c);

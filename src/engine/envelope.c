@@ -17,7 +17,8 @@ static uint64_t word_at(const char *data) {
 
 /* Several lanes, so that one word need not wait for the last. */
 uint64_t lr_checksum(uint64_t earlier, Text piece) {
-    enum { LANES = 4, STRIDE = 8 * LANES };
+    constexpr int LANES = 4;
+    constexpr int STRIDE = 8 * LANES;
     uint64_t lanes[LANES] = {1, 2, 3, 4}, sum = scramble(earlier + piece.size);
     size_t at = 0;
     for (; at + STRIDE <= piece.size; at += STRIDE) {
@@ -49,7 +50,7 @@ static void put_base64(Buffer *out, Text bytes) {
 }
 
 static void take_base64(Buffer *out, Text text) {
-    unsigned char values[256] = {0};
+    unsigned char values[256] = {};
     for (unsigned char i = 0; i < 64; i++)
         values[(unsigned char)digits[i]] = i;
     char *to = lr_buffer_room(out, text.size);

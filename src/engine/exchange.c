@@ -31,7 +31,7 @@ typedef struct {
 } Exchange;
 
 Wire lr_start_request(const Engine *engine, Buffer *body) {
-    struct timespec now = {0};
+    struct timespec now = {};
     timespec_get(&now, TIME_UTC);
     Wire wire = {.out = body};
     lr_wire_bits(&wire,
@@ -40,7 +40,7 @@ Wire lr_start_request(const Engine *engine, Buffer *body) {
 }
 
 static bool fault_of(const Exchange *self, const char *file, const char *what) {
-    Phrase status = {0};
+    Phrase status = {};
     if (self->status)
         lr_phrase_add(&status, ", which ended with status %d", self->status);
     return BAD_DATA(self->error, "%s: in pass %u of the engine%s, %s", file, self->pass,
@@ -116,7 +116,7 @@ static bool note_arrival(Exchange *self, uint64_t offset) {
                         file, envelope->version.text, LRTRAIN_VERSION);
     uint64_t request;
     lrtrain_fault fault;
-    Wire wire = read_head(self, NULL, &request, &fault);
+    Wire wire = read_head(self, nullptr, &request, &fault);
     const Arrival arrival = {offset, fault ? 0 : lr_wire_bits(&wire, 0), self->line.size,
                              fault != LRTRAIN_OK};
     if (!is_sound(&wire))
@@ -157,7 +157,7 @@ static bool note_arrivals(Exchange *self) {
 }
 
 static bool has_all(const Exchange *self, size_t first, size_t end) {
-    const char *lacking = NULL;
+    const char *lacking = nullptr;
     size_t count = 0;
     for (size_t i = end; i-- > first;) {
         const Arrival *arrival =
@@ -167,7 +167,7 @@ static bool has_all(const Exchange *self, size_t first, size_t end) {
         if (!arrival->size)
             lacking = self->engine->files.items[i], count++;
     }
-    Phrase what = {0};
+    Phrase what = {};
     lr_phrase_add(&what, "no reply came for this file");
     if (count > 1)
         lr_phrase_add(&what, ", nor for %zu more", count - 1);
@@ -180,7 +180,7 @@ static bool has_all(const Exchange *self, size_t first, size_t end) {
 /* Most messages name their file already. */
 static void pass_on_fault(const Exchange *self, const char *file, lrtrain_fault fault,
                           const char *message) {
-    const bool is_named = strstr(message, key_of(text_of(file)).data) != NULL;
+    const bool is_named = strstr(message, key_of(text_of(file)).data) != nullptr;
     lr_set_error(self->error, fault, "%s%s%s", is_named ? "" : file, is_named ? "" : ": ", message);
 }
 
@@ -196,7 +196,7 @@ static bool hand_over(Exchange *self, size_t index, const Errand *errand) {
         return unusable(self);
     if (!line || !lr_open_envelope(&self->envelope, REPLY_WORD, (Text){line, arrival->size}))
         return out_of_memory(self->error);
-    Arena arena = {0};
+    Arena arena = {};
     uint64_t request;
     lrtrain_fault fault;
     Wire wire = read_head(self, &arena, &request, &fault);
@@ -222,7 +222,7 @@ bool lr_exchange(Engine *engine, lrtrain_context *context, Buffer *body, const E
     Exchange self = {engine, &context->error, .pass = ++engine->passes};
     const size_t first = errand->only == ALL_FILES ? 0 : errand->only,
                  end = errand->only == ALL_FILES ? engine->files.count : first + 1;
-    Phrase stage = {0};
+    Phrase stage = {};
     lr_phrase_add(&stage, "pass %u: %s", self.pass, errand->topic);
     lr_progress(context, stage.text, NAN);
     bool ok = buffer_ok(body, self.error) && send_request(&self, text_in(body), first, end) &&

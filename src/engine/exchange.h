@@ -23,7 +23,7 @@ typedef struct {
 /* False after setting an error. A wire that it leaves unsound is a damaged reply. */
 typedef bool ReplyTaker(void *state, size_t file, Wire *reply);
 
-#define ALL_FILES SIZE_MAX
+constexpr size_t ALL_FILES = SIZE_MAX;
 
 typedef struct {
     const char *topic; /* for progress */

@@ -45,7 +45,7 @@ typedef struct {
 void lr_read_report(Wire *wire, Reading *file, Summary *summary);
 /* The target's distinct values, if they may be classes; or else that there are too many. */
 void lr_write_labels(Wire *wire, const lrtrain_table *table, bool wants_classes);
-/* `codes` maps so many of a text target's codes, or is NULL for numbers. */
+/* `codes` maps so many of a text target's codes, or is nullptr for numbers. */
 void lr_read_labels(Wire *wire, Labels *labels, const uint32_t *codes, size_t count);
 /* The mean of a slot's first values, or NaN. */
 double lr_typical_value(const lrtrain_table *table, size_t slot);

@@ -40,7 +40,7 @@ static bool write_checksum(Part *part) {
 }
 
 static bool locate(Part *part, const lrtrain_read_options *options) {
-    const Sighting sighting = lr_wire_sighting(&part->request, (Sighting){0});
+    const Sighting sighting = lr_wire_sighting(&part->request, (Sighting){});
     if (!is_usable(part) ||
         !lr_source_open(&part->reading.source, part->path, options->encoding,
                         &part->context.error) ||
@@ -59,7 +59,7 @@ static bool read_file(Part *part, const lrtrain_read_options *options, Task task
     reading->has_plan = reading->has_levels || wire_flag(&part->request, false);
     if (reading->has_plan)
         lr_wire_heading(&part->request, &reading->dialect);
-    reading->syntax = options->formula ? &part->syntax : NULL;
+    reading->syntax = options->formula ? &part->syntax : nullptr;
     if (!is_usable(part) ||
         (options->formula && !(lr_parse_formula(&part->syntax, options->formula,
                                                 &part->table->arena, &part->context.error) &&
@@ -87,7 +87,7 @@ static bool take_stage(Part *part, Task task, bool *restates) {
     for (size_t f = 0; is_sound(request) && f <= kept; f++) {
         const Text name = f < kept ? lr_wire_text(request, text_of("")) : text_of("");
         while (f < schema->feature_count && !text_equals(name, text_of(schema->features[f].name)) &&
-               wire_require(request, part->reading.syntax != NULL))
+               wire_require(request, part->reading.syntax != nullptr))
             lr_leave_out_of_formula(part->table, part->reading.syntax, f);
     }
     schema->has_proportions = wire_flag(request, false);
@@ -95,7 +95,7 @@ static bool take_stage(Part *part, Task task, bool *restates) {
     if (!wire_flag(request, false))
         return is_usable(part);
     Design inputs = {.schema = schema, .response = &lr_any_number};
-    if (wire_require(request, part->reading.syntax != NULL))
+    if (wire_require(request, part->reading.syntax != nullptr))
         lr_wire_design(request, &inputs);
     return is_usable(part) && lr_give_formula_to_part(&part->reading, part->table, &inputs);
 }
@@ -125,17 +125,17 @@ static bool do_pass(Part *part) {
         lr_executor_open(&executor, &part->context, part->table,
                          design ? design->response->outputs : 1)
             ? lr_shared_pass(&executor, &inquiry.rows, inquiry.requests, inquiry.count)
-            : NULL;
+            : nullptr;
     if (reply)
         lr_write_numbers(&part->reply, reply->sums, reply_size(reply->shape));
     lr_executor_close(&executor);
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 static bool do_task(Part *part) {
     lr_wire_bits(&part->request, 0);
     const Task task = wire_choice(&part->request, 0, TASK_PASS);
-    const lrtrain_read_options options = lr_wire_options(&part->request, (lrtrain_read_options){0});
+    const lrtrain_read_options options = lr_wire_options(&part->request, (lrtrain_read_options){});
     bool restates;
     if (task == TASK_LOCATE)
         return locate(part, &options);
@@ -158,12 +158,12 @@ static bool write_body(lrtrain_context *context, const Envelope *request, const 
                        Buffer *body) {
     Part part = {*context, path, .reply.out = body, .table = lr_table_new(&context->error)};
     part.context.note = keep_note;
-    part.context.progress = NULL;
+    part.context.progress = nullptr;
     part.context.user = &part;
     part.context.error = context->error;
     part.reading = (Reading){&part.context, .purpose = FOR_TRAINING, .is_part = true};
     part.request =
-        (Wire){.in = text_in(&request->body), .arena = part.table ? &part.table->arena : NULL};
+        (Wire){.in = text_in(&request->body), .arena = part.table ? &part.table->arena : nullptr};
     lr_wire_bits(&part.reply, request->checksum);
     const size_t head = body->size;
     wire_choice(&part.reply, LRTRAIN_OK, LRTRAIN_NO_FIT);
@@ -183,8 +183,8 @@ static bool write_body(lrtrain_context *context, const Envelope *request, const 
 bool lr_answer(lrtrain_context *context, Text request, const char *path, Buffer *out,
                bool *is_answer) {
     lrtrain_error *error = &context->error;
-    Envelope envelope = {0};
-    Buffer body = {0};
+    Envelope envelope = {};
+    Buffer body = {};
     bool replies = lr_open_envelope(&envelope, REQUEST_WORD, request) || out_of_memory(error);
     *is_answer = false;
     if (replies && envelope.condition == ENVELOPE_SOUND)

@@ -22,7 +22,7 @@ static void write_stage(Wire *wire, const lrtrain_table *table, bool checks_doma
         lr_wire_string(wire, schema->features[f].name);
     wire_flag(wire, schema->has_proportions);
     wire_flag(wire, table->is_restated);
-    wire_flag(wire, schema->formula != NULL);
+    wire_flag(wire, schema->formula != nullptr);
     if (schema->formula) {
         Design inputs = schema->formula->first_inputs;
         lr_wire_design(wire, &inputs);
@@ -35,10 +35,9 @@ typedef struct {
     Buffer room;
 } Merger;
 
-static bool merge_reply(void *state, size_t file, Wire *wire) {
+static bool merge_reply(void *state, size_t, Wire *wire) {
     Merger *merger = state;
     Reply part;
-    (void)file;
     if (!lr_reply_start(&part, merger->total->shape, &merger->room))
         return out_of_memory(&merger->context->error);
     lr_read_numbers(wire, part.sums, reply_size(part.shape));
@@ -50,7 +49,7 @@ static bool do_pass(Remote *remote, lrtrain_context *context, const Rows *rows,
                     const Request *requests, size_t count, const Reply *total) {
     RemoteTable *self = (RemoteTable *)remote;
     Inquiry inquiry = {*rows, .count = count};
-    Buffer body = {0};
+    Buffer body = {};
     Wire wire = lr_start_task(self, TASK_PASS, &body);
     memcpy(inquiry.requests, requests, count * sizeof *requests);
     /* The survey of a formula's terms is the first to work them out. */
@@ -78,15 +77,14 @@ typedef struct {
     lrtrain_weighting weighting;
 } Restated;
 
-static bool add_restated(void *state, size_t file, Wire *wire) {
+static bool add_restated(void *state, size_t, Wire *wire) {
     Restated *sum = state;
     lrtrain_table *table = sum->table;
     const Column *target = &table->schema->target;
     const bool has_codes = target->is_category && !table->schema->has_proportions;
-    uint32_t *codes = has_codes ? NEW(wire->arena, uint32_t, code_count(&target->levels)) : NULL;
+    uint32_t *codes = has_codes ? NEW(wire->arena, uint32_t, code_count(&target->levels)) : nullptr;
     for (uint32_t code = 0; codes && code < code_count(&target->levels); code++)
         codes[code] = code;
-    (void)file;
     table->rows += wire_count(wire, 0);
     sum->kept += wire_count(wire, 0);
     table->has_fractions |= wire_flag(wire, false);
@@ -102,7 +100,7 @@ static bool add_restated(void *state, size_t file, Wire *wire) {
 static bool restate(Remote *remote, lrtrain_context *context, lrtrain_table *table) {
     RemoteTable *self = (RemoteTable *)remote;
     Restated sum = {self, table, 0, LRTRAIN_UNWEIGHTED};
-    Buffer body = {0};
+    Buffer body = {};
     Wire wire = lr_start_task(self, TASK_RESTATE, &body);
     write_stage(&wire, table, true);
     table->rows = 0;
@@ -122,5 +120,5 @@ static bool restate(Remote *remote, lrtrain_context *context, lrtrain_table *tab
 }
 
 Remote lr_remote_passes(void) {
-    return (Remote){do_pass, restate, NULL};
+    return (Remote){do_pass, restate, nullptr};
 }

@@ -11,7 +11,7 @@ static const Node *find_spline(const Node *node) {
         if ((found = find_spline(node->right)))
             return found;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool lr_check_engine_formula(const Syntax *syntax, lrtrain_error *error) {
@@ -70,7 +70,7 @@ Plan lr_wire_plan(Wire *wire, Plan plan) {
 }
 
 void lr_wire_plans(Wire *wire, Reading *reading, bool has_levels) {
-    size_t roles[ROLE_WEIGHTS + 1] = {0}, count;
+    size_t roles[ROLE_WEIGHTS + 1] = {}, count;
     for (Field *field = reading->fields; field < reading->fields + reading->dialect.width;
          field++) {
         field->type = wire_choice(wire, field->type, TYPE_TEXT);
@@ -132,7 +132,7 @@ const uint32_t *lr_read_levels(Wire *wire, Levels *levels, size_t *count) {
 Sighting lr_wire_sighting(Wire *wire, Sighting sighting) {
     sighting.count = wire_count(wire, sighting.count);
     if (!sighting.count)
-        return (Sighting){0};
+        return (Sighting){};
     sighting.offset = lr_wire_whole(wire, sighting.offset, INT64_MAX);
     sighting.size = wire_choice(wire, sighting.size, UINT_MAX);
     return sighting;

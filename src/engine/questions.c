@@ -51,7 +51,7 @@ static const Question *wire_question(Wire *wire, const Question *question) {
 }
 
 static const Response *wire_response(Wire *wire, const Response *sent) {
-    Response response = sent ? *sent : (Response){0};
+    Response response = sent ? *sent : (Response){};
     response.kind = wire_choice(wire, response.kind, RESPONSE_CLASSES);
     const size_t count = response.class_count =
         (size_t)lr_wire_whole(wire, response.class_count, MAX_CLASSES);
@@ -61,9 +61,9 @@ static const Response *wire_response(Wire *wire, const Response *sent) {
                            ? count > 2 && (response.outputs == count || response.outputs == 1)
                            : response.outputs == 1 &&
                                  count == (response.kind == RESPONSE_BINARY ? 2 : 0));
-    ClassValue *classes = is_reading(wire) ? NEW(wire->arena, ClassValue, count) : NULL;
+    ClassValue *classes = is_reading(wire) ? NEW(wire->arena, ClassValue, count) : nullptr;
     for (size_t i = 0; is_sound(wire) && response.kind == RESPONSE_CLASSES && i < count; i++) {
-        ClassValue entry = sent ? sent->by_value[i] : (ClassValue){0};
+        ClassValue entry = sent ? sent->by_value[i] : (ClassValue){};
         entry.value = lr_wire_number(wire, entry.value);
         entry.index = (size_t)lr_wire_whole(wire, entry.index, count - 1);
         if (classes)
@@ -122,11 +122,12 @@ void lr_wire_design(Wire *wire, Design *design) {
 
 /* A table with a formula has one for each design, and for the survey that makes it. */
 static const Expansion *wire_expansion(Wire *wire, const Expansion *sent, const Schema *schema) {
-    if (!wire_flag(wire, sent != NULL) || !wire_require(wire, schema->formula != NULL))
-        return NULL;
+    if (!wire_flag(wire, sent != nullptr) || !wire_require(wire, schema->formula != nullptr))
+        return nullptr;
     Expansion expansion =
-        sent ? *sent
-             : (Expansion){schema->formula, {.schema = schema, .response = &lr_any_number}, NULL};
+        sent
+            ? *sent
+            : (Expansion){schema->formula, {.schema = schema, .response = &lr_any_number}, nullptr};
     lr_wire_design(wire, &expansion.inputs);
     return sent ? sent : lr_arena_copy(wire->arena, &expansion, sizeof expansion);
 }
@@ -141,7 +142,7 @@ static const Design *wire_design_of(Wire *wire, const Design *sent, const Schema
 }
 
 static const size_t *wire_indices(Wire *wire, const size_t *sent, size_t count) {
-    size_t *indices = is_reading(wire) ? NEW(wire->arena, size_t, count) : NULL;
+    size_t *indices = is_reading(wire) ? NEW(wire->arena, size_t, count) : nullptr;
     for (size_t i = 0; is_sound(wire) && i < count; i++) {
         const size_t index = (size_t)lr_wire_whole(wire, indices ? 0 : sent[i], MAX_COEFFICIENTS);
         if (indices)
@@ -158,7 +159,7 @@ static void wire_arguments(Wire *wire, Request *request, const Needs *needs) {
     request->origin = lr_wire_number(wire, request->origin);
     request->vector = lr_wire_numbers(wire, request->vector, needs->vector);
     request->matrix = lr_wire_numbers(wire, request->matrix, needs->matrix);
-    wire_require(wire, request->loss != NULL);
+    wire_require(wire, request->loss != nullptr);
 }
 
 static bool is_within_limits(const Inquiry *inquiry) {
@@ -182,7 +183,7 @@ void lr_wire_inquiry(Wire *wire, Inquiry *inquiry) {
     first->question = wire_question(wire, first->question);
     if (!is_sound(wire))
         return;
-    if (wire_flag(wire, rows->class_weight != NULL) &&
+    if (wire_flag(wire, rows->class_weight != nullptr) &&
         wire_require(wire, rows->response->class_count > 0))
         rows->class_weight = lr_wire_numbers(wire, rows->class_weight, rows->response->class_count);
     if (first->question->view == NEEDS_NO_DESIGN)

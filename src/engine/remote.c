@@ -4,7 +4,7 @@
 
 #include "engine/envelope.h"
 
-enum { MOST_ROUNDS = 8 };
+constexpr int MOST_ROUNDS = 8;
 
 typedef struct {
     Locator locator;
@@ -15,9 +15,8 @@ typedef struct {
     Buffer notes; /* of the last round */
 } Describer;
 
-static bool take_place(void *state, size_t file, Wire *wire) {
+static bool take_place(void *state, size_t, Wire *wire) {
     Place *place = state;
-    (void)file;
     place->line = wire_count(wire, 0);
     snprintf(place->text.text, sizeof place->text.text, "%s", lr_wire_string(wire, ""));
     return true;
@@ -28,7 +27,7 @@ static Place locate(Locator *locator, lrtrain_context *context, Sighting sightin
     RemoteTable *remote = ((Describer *)locator)->remote;
     Place place = {remote->engine.files.items[sighting.file], 0, {""}};
     lrtrain_context own = *context;
-    Buffer body = {0};
+    Buffer body = {};
     Wire wire = lr_start_task(remote, TASK_LOCATE, &body);
     lr_wire_sighting(&wire, sighting);
     lr_exchange(&remote->engine, &own, &body,
@@ -50,7 +49,7 @@ static bool open_whole(Describer *self, const Dialect *first) {
     for (size_t i = 0; self->summary.typical && i < first->width; i++)
         self->summary.typical[i] = NAN;
     lrtrain_context *context = whole->context, quiet = *context;
-    quiet.note = NULL; /* the file's own notes tell of its names */
+    quiet.note = nullptr; /* the file's own notes tell of its names */
     whole->context = &quiet;
     const bool is_named = arena_ok(&whole->arena, &quiet.error) && lr_name_fields(whole);
     whole->context = context;
@@ -60,7 +59,7 @@ static bool open_whole(Describer *self, const Dialect *first) {
 static bool take_report(void *state, size_t index, Wire *wire) {
     Describer *self = state;
     lrtrain_context quiet = *self->whole.context;
-    quiet.note = NULL;
+    quiet.note = nullptr;
     Reading file = {&quiet, .file = (uint32_t)index,
                     .source.name = self->remote->engine.files.items[index]};
     lr_wire_heading(wire, &file.dialect);
@@ -86,9 +85,9 @@ static void write_plan(Wire *wire, Reading *whole, bool has_levels) {
 
 static bool describe_once(Describer *self) {
     Reading *whole = &self->whole;
-    Buffer body = {0};
+    Buffer body = {};
     Wire wire = lr_start_task(self->remote, TASK_DESCRIBE, &body);
-    if (wire_flag(&wire, whole->fields != NULL)) {
+    if (wire_flag(&wire, whole->fields != nullptr)) {
         write_plan(&wire, whole, false);
         lr_forget_last_pass(whole);
     }
@@ -130,7 +129,7 @@ static bool make_table(Describer *self) {
     Reading *whole = &self->whole;
     RemoteTable *remote = self->remote;
     lrtrain_table *table = self->table;
-    Buffer plan = {0};
+    Buffer plan = {};
     lr_lay_out_records(whole);
     write_plan(&(Wire){.out = &plan}, whole, true);
     remote->plan = keep(&plan, &table->arena);
@@ -186,8 +185,8 @@ static bool read_table(Describer *self, const char *path, Syntax *syntax) {
         !(lr_parse_formula(syntax, options->formula, &self->table->arena, error) &&
           lr_check_engine_formula(syntax, error)))
         return false;
-    whole->syntax = options->formula ? syntax : NULL;
-    Buffer sent = {0};
+    whole->syntax = options->formula ? syntax : nullptr;
+    Buffer sent = {};
     lr_wire_options(&(Wire){.out = &sent}, *options);
     self->remote->options = keep(&sent, &self->table->arena);
     return lr_check_read_options(options, error) && list_files(self, path) && describe(self) &&
@@ -199,12 +198,12 @@ lrtrain_table *lr_read_remotely(lrtrain_context *context, const char *path,
                                 Runner *run) {
     lrtrain_table *table = lr_table_new(&context->error);
     if (!table)
-        return NULL;
-    Describer self = {{locate},
-                      NEW(&table->arena, RemoteTable, 1),
-                      table,
-                      .whole = {context, options ? *options : (lrtrain_read_options){0},
-                                .purpose = FOR_TRAINING}};
+        return nullptr;
+    Describer self = {
+        {locate},
+        NEW(&table->arena, RemoteTable, 1),
+        table,
+        .whole = {context, options ? *options : (lrtrain_read_options){}, .purpose = FOR_TRAINING}};
     Syntax syntax;
     self.whole.locator = &self.locator;
     if (self.remote) {
@@ -219,7 +218,7 @@ lrtrain_table *lr_read_remotely(lrtrain_context *context, const char *path,
     lr_buffer_free(&self.notes);
     if (!is_ready)
         lrtrain_table_free(table);
-    return is_ready ? table : NULL;
+    return is_ready ? table : nullptr;
 }
 
 lrtrain_table *lrtrain_read_by_engine(lrtrain_context *context, const char *path,

@@ -3,10 +3,9 @@
 
 #include <limits.h>
 
-enum {
-    MOST_HASHES = 1 << 14, /* for a column, which counts its distinct values to about 1% */
-    TYPICAL_ROWS = 256
-};
+/* For a column, which counts its distinct values to about 1%. */
+constexpr int MOST_HASHES = 1 << 14;
+constexpr int TYPICAL_ROWS = 256;
 
 static Styles wire_styles(Wire *wire, Styles styles) {
     styles.kinds = wire_choice(wire, styles.kinds, UINT_MAX);
@@ -129,7 +128,7 @@ void lr_write_report(Wire *wire, Reading *reading, const lrtrain_table *table) {
         const bool has_levels =
             plan->storage == STORE_CODE ||
             (plan->role == ROLE_TARGET && (wants_classes || table->labels.count <= 2));
-        lr_write_levels(wire, has_levels ? &field->levels : &(Levels){0});
+        lr_write_levels(wire, has_levels ? &field->levels : &(Levels){});
         lr_wire_number(wire, plan->storage == STORE_NUMBER ? lr_typical_value(table, plan->slot)
                                                            : (double)NAN);
         if (plan->role == ROLE_TARGET && reading->rows)
@@ -154,8 +153,8 @@ void lr_read_report(Wire *wire, Reading *file, Summary *summary) {
         const uint32_t *codes = lr_read_levels(wire, &field->whole->levels, &count);
         const double typical = lr_wire_number(wire, 0);
         if (field->plan.role == ROLE_TARGET && file->rows)
-            lr_read_labels(wire, summary->labels, field->plan.storage == STORE_CODE ? codes : NULL,
-                           count);
+            lr_read_labels(wire, summary->labels,
+                           field->plan.storage == STORE_CODE ? codes : nullptr, count);
         if (!file->rows)
             continue;
         field->whole->has_many_numbers |= field->has_many_numbers;

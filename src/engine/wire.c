@@ -66,7 +66,8 @@ const char *lr_wire_string(Wire *wire, const char *string) {
 }
 
 const char *lr_wire_optional_string(Wire *wire, const char *string) {
-    return wire_flag(wire, string != NULL) ? lr_wire_string(wire, string ? string : "") : NULL;
+    return wire_flag(wire, string != nullptr) ? lr_wire_string(wire, string ? string : "")
+                                              : nullptr;
 }
 
 lrtrain_list lr_wire_list(Wire *wire, lrtrain_list list) {

@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 typedef struct {
-    Buffer *out; /* or NULL to read */
+    Buffer *out; /* or nullptr to read */
     Text in;
     Arena *arena; /* for what is read */
     bool failed;

@@ -2,21 +2,23 @@
 
 #include "base/random.h"
 
-enum { MOST_KEPT_TERMS = 1000, USUAL_STEPS = 30, CYCLES_PER_PAIR = 400 };
+constexpr int MOST_KEPT_TERMS = 1000;
+constexpr int USUAL_STEPS = 30;
+constexpr int CYCLES_PER_PAIR = 400;
 /* A solve is done when a step promises this share of its term's squares, or of its first promise.
  */
-#define SETTLED_SHARE 1e-18
-#define AGREEING_SHARE 1e-24
+constexpr double SETTLED_SHARE = 1e-18;
+constexpr double AGREEING_SHARE = 1e-24;
 /* A promise below this share of the mean of y² is the gradient's rounding. Where L is singular,
  * conjugate gradients would chase that without end. */
-#define ROUNDING_SHARE 3e-29
+constexpr double ROUNDING_SHARE = 3e-29;
 /* A baseline's gradient is found as a difference. With less than this share of the curvature, as
  * when its rows are all surely of one class, that is only rounding, and so it is held. */
-#define SURE_BASELINE_SHARE 1e-10
+constexpr double SURE_BASELINE_SHARE = 1e-10;
 /* Where L is regular, solving it brings a vector of entries up to 1 back this closely. */
-#define PROBE_ERROR 1e-5
+constexpr double PROBE_ERROR = 1e-5;
 /* L becomes singular later only as classes separate, which takes many steps. */
-enum { TIMES_PER_PROBE = 8 };
+constexpr int TIMES_PER_PROBE = 8;
 
 static size_t level_count(const Design *design) {
     return design->parameters - design->small_parameters;
@@ -96,8 +98,7 @@ static void add_blocks(const Request *request, const Block *block, const Reply *
                          gram + design->parameters * design->small_parameters);
 }
 
-static Needs needs_of_absorbed_hessian(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_absorbed_hessian(const Request *request, const Rows *) {
     const Design *design = request->design;
     const Pairs *pairs = request->other;
     Needs needs = lr_gradient_needs(design);
@@ -119,7 +120,7 @@ bool lr_sum_blocks(BlockSums *sums, const Objective *objective, Point *point, co
     sums->columns =
         lr_evaluate_more(objective, point,
                          (Request){&lr_absorbed_hessian_question, .indices = &(size_t){weights},
-                                   .index_count = 1, .other = pairs->count ? pairs : NULL});
+                                   .index_count = 1, .other = pairs->count ? pairs : nullptr});
     if (!sums->columns)
         return false;
     sums->levels = sums->columns + design->parameters * design->small_parameters;
@@ -183,7 +184,7 @@ bool lr_absorb(Absorption *absorption, const Objective *objective, Point *point)
     hold_sure_baselines(absorption, design);
 
     /* With r = B - Lα, S = A - αᵀ(B + r) is off by only the square of the error in α. */
-    Arena arena = {0};
+    Arena arena = {};
     Matrix sum = absorption->residual;
     sum.x = lr_arena_copy(&arena, sum.x, sum.count * kept * sizeof(double));
     if (!arena_ok(&arena, error_of(objective)))
@@ -234,7 +235,7 @@ static void add_absorbed_rows(const Request *request, const Block *block, const 
                               double *scratch) {
     const size_t kept = request->design->small_parameters;
     const Matrix rows = {scratch, block->count, kept, kept};
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
+    lr_block_apply(block, request->vector, request->loss, request->threshold, nullptr);
     weigh_rows(request, block);
     for (size_t i = 0; i < block->count; i++)
         lr_absorbed_row(block, i, request->vector + request->design->parameters, row_of(&rows, i));
@@ -242,8 +243,7 @@ static void add_absorbed_rows(const Request *request, const Block *block, const 
                              row_of(&rows, GRAM_MAX_ROWS));
 }
 
-static Needs needs_of_absorbed_rows(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_absorbed_rows(const Request *request, const Rows *) {
     const Design *design = request->design;
     const size_t kept = design->small_parameters;
     return (Needs){{.sums = kept * kept},
@@ -270,7 +270,7 @@ bool lr_gram_of_absorbed_rows(const Absorption *absorption, const Objective *obj
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     for (size_t at = 0; reply && at < kept * kept; at++)
         absorption->schur.x[at] = reply->sums[at] / objective->design->weight;
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 /* g - αᵀ g's levels */

@@ -12,17 +12,17 @@
 #include "fit/exact.h"
 #include "fit/margins.h"
 
-enum { MOST_EPOCHS = 300 };
+constexpr int MOST_EPOCHS = 300;
 /* The last epoch promises a fall below this share of the cost. One that is not convex has no known
  * minimum to confirm it, so it must be flatter, and change no margin by more than the third. */
-#define SETTLED_FALL 1e-7
-#define SETTLED_NONCONVEX_FALL 1e-12
-#define SETTLED_CHANGE 0.25
+constexpr double SETTLED_FALL = 1e-7;
+constexpr double SETTLED_NONCONVEX_FALL = 1e-12;
+constexpr double SETTLED_CHANGE = 0.25;
 /* An epoch that gains less than this share of its promise was too long. */
-#define POOR_SHARE 0.25
+constexpr double POOR_SHARE = 0.25;
 /* Rows that are surely classed change next to nothing, and a solve is dear. So changes wait, and
  * add up, until they are this share of a usual step's. */
-#define LEAST_SHARE_SOLVED 0.5
+constexpr double LEAST_SHARE_SOLVED = 0.5;
 
 typedef struct {
     const Problem *problem;
@@ -111,7 +111,7 @@ static void take_step(Accelerator *self) {
     for (size_t j = 0, size = theta_size(design); j < size; j++)
         self->trial.theta[j] = first[j] + along * self->step[j] + self->correction[j];
     self->in_batch = 0;
-    lr_trace_step(self->problem, self->solution, self->trial.theta, NULL);
+    lr_trace_step(self->problem, self->solution, self->trial.theta, nullptr);
 }
 
 static void take_rows(void *state, const Block *block) {
@@ -119,12 +119,12 @@ static void take_rows(void *state, const Block *block) {
     const Objective *objective = self->objective;
     const size_t outputs = objective->design->response->outputs,
                  batch_size = (size_t)self->problem->settings.batch_size;
-    lr_block_apply(block, self->solution->at.theta, objective->loss, objective->threshold, NULL);
+    lr_block_apply(block, self->solution->at.theta, objective->loss, objective->threshold, nullptr);
     memcpy(self->first_slopes, block->slope, outputs * block->stride * sizeof(double));
     for (size_t first = 0; first < block->count;) {
         const Block rows = lr_block_slice(
             block, first, smaller(block->count - first, batch_size - self->in_batch));
-        lr_block_apply(&rows, self->trial.theta, objective->loss, objective->threshold, NULL);
+        lr_block_apply(&rows, self->trial.theta, objective->loss, objective->threshold, nullptr);
         double size = 0;
         for (size_t k = 0; k < outputs; k++)
             for (size_t i = k * rows.stride; i < k * rows.stride + rows.count; i++)

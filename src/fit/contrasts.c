@@ -4,7 +4,7 @@
 #include "linalg/eigen.h"
 
 /* Of the bands, about so many are in use. */
-enum { USUAL_BANDS = 3 };
+constexpr int USUAL_BANDS = 3;
 
 double lr_cost_of_contrasts(const Design *design) {
     const size_t classes = design->response->outputs, size = design->parameters;
@@ -37,10 +37,9 @@ static void add_products(const Request *request, const Block *block, const Reply
     lr_block_add_gram(block, traces, 1, gram, scratch);
 }
 
-static Needs needs_of_contrasts(const Request *request, const Rows *rows) {
+static Needs needs_of_contrasts(const Request *request, const Rows *) {
     const size_t classes = request->design->response->outputs;
     Needs needs = lr_gram_needs(request->design, 1);
-    (void)rows;
     needs.reply.sums += classes * classes;
     return needs;
 }
@@ -81,7 +80,7 @@ static size_t band_of(const Objective *objective, double curvature) {
 
 static bool factor_bands(Contrasts *contrasts, const Objective *objective, const double *gram,
                          double weight, Arena *arena) {
-    bool is_factored[CONTRAST_BANDS] = {0};
+    bool is_factored[CONTRAST_BANDS] = {};
     for (size_t c = 0; c < contrasts->mean.count; c++) {
         const size_t band = band_of(objective, curvature_along(contrasts, c));
         Matrix *factor = &contrasts->factors[band];
@@ -108,7 +107,7 @@ bool lr_find_contrasts(Contrasts *contrasts, const Objective *objective, Point *
     const double *gram =
         arena_ok(arena, error_of(objective))
             ? lr_evaluate_more(objective, point, (Request){.question = &lr_contrasts_question})
-            : NULL;
+            : nullptr;
     if (!gram)
         return false;
     const double trace = fill_mean(&contrasts->mean, gram + size * size, point->sums.weight);

@@ -10,7 +10,7 @@
 #include "fit/objective.h"
 
 /* Contrasts whose c is within a factor of two of the same power of four share a factor. */
-enum { CONTRAST_BANDS = 14 };
+constexpr int CONTRAST_BANDS = 14;
 
 /* Start with zeros. */
 typedef struct {

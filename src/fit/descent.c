@@ -29,11 +29,12 @@ static void trace_rows(void *state, const Block *block) {
     const Objective *objective = updater->objective;
     for (size_t first = 0; first < block->count;) {
         const Block rows = lr_rows_for_step(updater, block, first);
-        lr_block_apply(&rows, updater->descent.theta, objective->loss, objective->threshold, NULL);
+        lr_block_apply(&rows, updater->descent.theta, objective->loss, objective->threshold,
+                       nullptr);
         lr_update_by_rows(updater, &rows);
         if (!updater->in_batch)
             lr_trace_step(descender->problem, descender->solution, updater->descent.theta,
-                          updater->batch_size == 1 ? &rows : NULL);
+                          updater->batch_size == 1 ? &rows : nullptr);
         first += rows.count;
     }
 }
@@ -61,7 +62,7 @@ static bool run_epoch(Descender *descender, size_t epoch, size_t epochs) {
                        settings->trace == LRTRAIN_TRACE_STEPS ? trace_rows : take_rows, descender))
         return false;
     if (lr_updater_flush(updater))
-        lr_trace_step(descender->problem, descender->solution, updater->descent.theta, NULL);
+        lr_trace_step(descender->problem, descender->solution, updater->descent.theta, nullptr);
     return true;
 }
 

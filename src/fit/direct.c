@@ -5,23 +5,23 @@
 #include "fit/exact.h"
 #include "fit/row_space.h"
 
-enum { MOST_ROUNDS = 12 };
+constexpr int MOST_ROUNDS = 12;
 /* Refinement is free for a table of fewer cells than this. A larger one has it where more than
  * three digits may have been lost: to a small pivot, or to a fit that leaves little of the first
  * cost. */
-#define FEW_CELLS 1e6
-#define SMALL_PIVOT 1e-3
-#define SMALL_COST_SHARE 1e-6
+constexpr double FEW_CELLS = 1e6;
+constexpr double SMALL_PIVOT = 1e-3;
+constexpr double SMALL_COST_SHARE = 1e-6;
 /* A correction below this share of its coefficient is the last. */
-#define SETTLED_SHARE 1e-14
+constexpr double SETTLED_SHARE = 1e-14;
 /* A coefficient below this share of ‖θ‖ is the rounding of twofold sums, and should be 0. */
-#define TWOFOLD_NOISE 1e-29
+constexpr double TWOFOLD_NOISE = 1e-29;
 
 /* Below so many cycles, the way makes no difference. */
-#define TRIFLING_HESSIAN 2e5
+constexpr double TRIFLING_HESSIAN = 2e5;
 /* Solves in the space of the rows lose digits as λ₂ falls below this share of H's trace, until
  * refinement can no longer win them back. */
-#define LEAST_RIDGE_SHARE 1e-9
+constexpr double LEAST_RIDGE_SHARE = 1e-9;
 
 typedef struct {
     const Objective *objective;
@@ -33,9 +33,8 @@ typedef struct {
 
 /* Σ weight × (θᵀx - y) x */
 static void add_residuals(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
+                          double *) {
     const double *high = request->vector, *low = high + request->design->parameters;
-    (void)scratch;
     for (size_t i = 0; i < block->count; i++) {
         Twofold error =
             twofold_normal(twofold_add(lr_row_exact_dot(block, i, high, low), -block->y[i]));
@@ -46,8 +45,7 @@ static void add_residuals(const Request *request, const Block *block, const Repl
     }
 }
 
-static Needs needs_of_residuals(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_residuals(const Request *request, const Rows *) {
     const Design *design = request->design;
     return (Needs){.reply.exact_sums = design->parameters,
                    .row_cost = 4 * design->width,
@@ -74,7 +72,7 @@ static bool exact_gradient(const Refinement *refinement, double *gradient) {
             (sum.high + sum.low) / term->scale / design->weight +
             ridge_of(objective, j) * (refinement->high[j] + refinement->low[j]) * term->scale;
     }
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 /* Returns whether any coefficient has yet to settle. */
@@ -144,7 +142,7 @@ static bool suits_row_space(const Objective *objective) {
 
 static bool solve_in_row_space(const Problem *problem, Solution *solution, Arena *arena) {
     const Objective *objective = &problem->objective;
-    RowSpace space = {0};
+    RowSpace space = {};
     const bool done =
         lr_evaluate(objective, &solution->at, WANT_COST) && lr_record_epoch(problem, solution, 1) &&
         lr_row_space_open(&space, objective) && lr_row_space_solve(&space, solution->at.theta) &&
@@ -171,12 +169,12 @@ static Ending solve(const Problem *problem, Solution *solution, Arena *arena) {
         (!objective->design->is_remote &&
          (double)objective->design->rows * (double)objective->design->width < FEW_CELLS) ||
         hessian->least_pivot < SMALL_PIVOT || cost_left < SMALL_COST_SHARE * at->cost;
-    return ended_if((!refines || refine(objective, solution, NULL, arena)) &&
+    return ended_if((!refines || refine(objective, solution, nullptr, arena)) &&
                     conclude(problem, solution));
 }
 
 Ending lr_solve_directly(const Problem *problem, Solution *solution) {
-    Arena arena = {0};
+    Arena arena = {};
     const Ending ending = suits_row_space(&problem->objective)
                               ? ended_if(solve_in_row_space(problem, solution, &arena))
                               : solve(problem, solution, &arena);

@@ -9,7 +9,7 @@ typedef struct {
     const Objective *objective;
     Point trial;
     Point previous;   /* where the last search set out from */
-    Hessian *hessian; /* to be found at the new point, or NULL */
+    Hessian *hessian; /* to be found at the new point, or nullptr */
     bool keeps_signs; /* a penalised parameter stops at 0 */
 } LineSearch;
 

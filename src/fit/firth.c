@@ -7,11 +7,12 @@
  * step is Newton's on those rows. */
 #include "fit/exact.h"
 
-enum { MOST_EPOCHS = 500, MOST_HALVINGS = 40 };
+constexpr int MOST_EPOCHS = 500;
+constexpr int MOST_HALVINGS = 40;
 /* The last step is below the root of this, in standard errors. */
-#define SETTLED_SQUARED_ERRORS 1e-18
+constexpr double SETTLED_SQUARED_ERRORS = 1e-18;
 /* Of a determinant's logarithm, with room to spare. */
-#define COST_ROUNDING 1e-9
+constexpr double COST_ROUNDING = 1e-9;
 
 typedef struct {
     const Problem *problem;
@@ -51,8 +52,7 @@ static void add_by_root(const Request *request, const Block *block, const Reply 
     add_leverage(request, block, reply, scratch, ROOT_OF_INVERSE);
 }
 
-static Needs needs_of_leverage(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_leverage(const Request *request, const Rows *) {
     const Design *design = request->design;
     Needs needs = lr_gram_needs(design, 1);
     needs.matrix = design->parameters * design->parameters;

@@ -7,7 +7,7 @@
 typedef struct {
     Problem problem; /* its settings hold what was chosen */
     Solution solution;
-    const char **aliases; /* for each term, why it was left out, or NULL */
+    const char **aliases; /* for each term, why it was left out, or nullptr */
     bool is_optimal;      /* whatever its status says of the problem that was asked */
 } Fit;
 

@@ -76,8 +76,7 @@ static void add_scatter(const Request *request, const Block *block, const Reply 
     }
 }
 
-static Needs needs_of_grams(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_grams(const Request *request, const Rows *) {
     return lr_gram_needs(request->design, gram_count(request->design));
 }
 

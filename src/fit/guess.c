@@ -3,12 +3,13 @@
 #include "fit/hessian.h"
 
 /* With fewer classes the whole Hessian is cheap. With more parameters, the blocks are not. */
-enum { FEWEST_CLASSES = 16, MOST_PARAMETERS = 256 };
+constexpr int FEWEST_CLASSES = 16;
+constexpr int MOST_PARAMETERS = 256;
 /* The curvature changes fastest at first, so a guess may be renewed at this epoch and each time it
  * doubles. */
-enum { FIRST_RENEWAL = 4 };
+constexpr int FIRST_RENEWAL = 4;
 /* Contrasts pay only in a fit that has longer to go than they would take. */
-enum { EPOCHS_BY_CONTRASTS = 16 };
+constexpr int EPOCHS_BY_CONTRASTS = 16;
 
 Guess lr_first_guess(const Objective *objective, Arena *arena) {
     const Design *design = objective->design;
@@ -53,8 +54,7 @@ static void add_blocks(const Request *request, const Block *block, const Reply *
     }
 }
 
-static Needs needs_of_class_blocks(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_class_blocks(const Request *request, const Rows *) {
     return lr_gram_needs(request->design, request->design->response->outputs);
 }
 
@@ -95,7 +95,7 @@ bool lr_renew_guess(Guess *guess, Point *point) {
     for (size_t k = 0; gram && k < outputs; k++)
         lr_factor_gram(objective, gram + k * size * size, point->sums.weight, 1, &guess->factors[k],
                        guess->scratch);
-    return gram != NULL;
+    return gram != nullptr;
 }
 
 static void solve_blocks(const Guess *guess, double *x) {

@@ -1,12 +1,12 @@
 #include "fit/hessian.h"
 
 /* A penalised fit has no standard errors, and its steps correct a factor that is this rough. */
-#define WEAK_PENALISED_PIVOT (100 * NOISE_PIVOT)
+constexpr double WEAK_PENALISED_PIVOT = 100 * NOISE_PIVOT;
 
 /* A dense Hessian is kept while factoring it takes less than a pass, or than so many cycles. */
-#define CHEAP_FACTORING 1e6
+constexpr double CHEAP_FACTORING = 1e6;
 /* Clearing, merging and copying a cell of a Gram matrix. */
-#define CYCLES_PER_CELL 10
+constexpr double CYCLES_PER_CELL = 10;
 
 /* The order of a sparse Hessian's rows. Any other's are all in the last tier. */
 typedef enum { LARGEST_CATEGORY, OTHER_LARGE_CATEGORIES, OTHER_TERMS, TIERS } Tier;
@@ -42,7 +42,7 @@ static bool open_in_tiers(Hessian *hessian, const Objective *objective, const Fe
         count += objective->free[j] != 0;
     hessian->index = NEW(arena, size_t, count);
     hessian->terms = NEW(arena, const Term *, count);
-    hessian->subset = (Subset){NEW(arena, size_t, count), 0, NULL};
+    hessian->subset = (Subset){NEW(arena, size_t, count), 0, nullptr};
     for (size_t first = 0; !arena->failed && first < theta_size(design);
          first += design->parameters)
         list_rows(hessian, objective, first, largest);
@@ -55,7 +55,7 @@ static bool open_in_tiers(Hessian *hessian, const Objective *objective, const Fe
 }
 
 bool lr_hessian_open(Hessian *hessian, const Objective *objective) {
-    return open_in_tiers(hessian, objective, NULL);
+    return open_in_tiers(hessian, objective, nullptr);
 }
 
 /* No row has two levels of one category, so they leave zeros in R until another term mixes them. */
@@ -65,7 +65,7 @@ bool lr_hessian_open_sparse(Hessian *hessian, const Objective *objective) {
 
 Phrase lr_describe_hessian_limit(const Design *design) {
     const size_t most = (size_t)sqrt((double)design->matrix_room);
-    Phrase limit = {0};
+    Phrase limit = {};
     lr_phrase_add(&limit, "%zu coefficients%s", smaller(most, MAX_DENSE_COEFFICIENTS),
                   most < MAX_DENSE_COEFFICIENTS ? " in this memory" : "");
     return limit;
@@ -97,7 +97,7 @@ bool lr_hessian_open_lean(Hessian *hessian, const Objective *objective) {
 
 void lr_hessian_close(Hessian *hessian) {
     lr_arena_free(&hessian->arena);
-    *hessian = (Hessian){0};
+    *hessian = (Hessian){};
 }
 
 static double cost_of_subset(const Design *design, size_t count) {
@@ -129,7 +129,7 @@ static bool find_from_subset(Hessian *hessian, Objective objective, Point *point
             row[j] = share * gram[i * width + j];
         row[i] += ridge_of(&objective, hessian->index[i]);
     }
-    return gram != NULL;
+    return gram != nullptr;
 }
 
 void lr_hessian_from_absorption(Hessian *hessian) {
@@ -186,7 +186,7 @@ void lr_hessian_factor(Hessian *hessian, const Objective *objective, PivotRule r
 }
 
 static bool give_up_absorbing(Hessian *hessian, const Objective *objective, const double *theta) {
-    Arena arena = {0};
+    Arena arena = {};
     Point at = new_point(objective, &arena);
     lr_hessian_close(hessian);
     if (!arena.failed)

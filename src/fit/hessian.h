@@ -11,7 +11,7 @@ typedef struct {
     size_t *index;          /* of each row of the matrix, in θ */
     const Term **terms;     /* likewise */
     Subset subset;          /* likewise, for one output */
-    Absorption *absorption; /* or NULL; if there is one, the matrix is its S */
+    Absorption *absorption; /* or nullptr; if there is one, the matrix is its S */
     Matrix matrix;          /* H's upper triangle, and then R */
     bool is_mirrored;       /* into the lower triangle, for a lasso */
     double *squares;        /* H's diagonal, when it was factored */

@@ -29,7 +29,7 @@ static void invert_panel(const void *state, const Panel *panel) {
 bool lr_hessian_invert(const Hessian *hessian, const Objective *objective, const size_t *places,
                        Inverse kind, const Matrix *inverse) {
     const size_t size = hessian->matrix.count;
-    Arena arena = {0};
+    Arena arena = {};
     const Inversion inversion = {
         lr_pattern_of(&hessian->matrix, objective->executor->kernels, &arena), places, kind,
         inverse};

@@ -5,13 +5,15 @@
 
 /* The model is solved once a sweep lowers it by less than this share of the cost, or than the
  * second share of a tolerance that was given and the third of the fall so far. */
-#define SOLVED_FALL 1e-22
-#define TOLERANCE_SHARE 1e-2
-#define ROUGH_SHARE 1e-5
+constexpr double SOLVED_FALL = 1e-22;
+constexpr double TOLERANCE_SHARE = 1e-2;
+constexpr double ROUGH_SHARE = 1e-5;
 /* Sweeps need no help while half of those between two solves cut the fall to this share. */
-#define BRISK_SHARE 0.1
+constexpr double BRISK_SHARE = 0.1;
 /* An exact solve costs about one sweep for this many terms, and is worth no fewer than so many. */
-enum { MOST_SWEEPS = 5000, TERMS_PER_SWEEP = 16, FEWEST_SWEEPS_PER_SOLVE = 10 };
+constexpr int MOST_SWEEPS = 5000;
+constexpr int TERMS_PER_SWEEP = 16;
+constexpr int FEWEST_SWEEPS_PER_SOLVE = 10;
 
 typedef struct {
     const Kernels *kernels;
@@ -86,7 +88,7 @@ bool lr_lasso_step(const Problem *problem, Hessian *hessian, const Point *at, do
     const double solved = fmax(SOLVED_FALL, TOLERANCE_SHARE * problem->settings.tol) * at->cost;
     const double rough_share = problem->settings.tol > 0 ? ROUGH_SHARE : 0;
     const size_t size = hessian->matrix.count;
-    Arena arena = {0};
+    Arena arena = {};
     Lasso lasso = {objective->executor->kernels,
                    &hessian->matrix,
                    NEW(&arena, double, size),

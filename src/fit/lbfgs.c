@@ -7,50 +7,48 @@
 #include "fit/row_space.h"
 #include "fit/sampling.h"
 
-enum {
-    MEMORY = 16,
-    MOST_EPOCHS = 5000,
-    /* A Hessian is renewed after this many epochs and this many times its own cost. */
-    RENEWAL_EPOCHS = 6,
-    RENEWAL_COSTS = 3,
-    /* Likewise, from the first Hessian until the fit is left to Newton's method. */
-    PATIENCE_EPOCHS = 60,
-    PATIENCE_COSTS = 4,
-    /* An unpenalised fit needs a Hessian anyway, to vouch for the columns and the optimum. */
-    LATEST_FIRST_HESSIAN = 2,
-    DEAR_HESSIAN = 50, /* in passes */
-    /* With fewer rows than this for each term, classes are usually separated (Cover), and so many
-     * epochs show that with no Hessian. */
-    SEPARABLE_ROWS = 2,
-    SEPARATING_EPOCHS = 200,
-    /* What even an easy problem takes from θ = 0; a quadratic one takes half. */
-    USUAL_EPOCHS = 50,
-    TELLING_EPOCHS = 8 /* show how fast this one goes */
-};
+constexpr int MEMORY = 16;
+constexpr int MOST_EPOCHS = 5000;
+/* A Hessian is renewed after this many epochs and this many times its own cost. */
+constexpr int RENEWAL_EPOCHS = 6;
+constexpr int RENEWAL_COSTS = 3;
+/* Likewise, from the first Hessian until the fit is left to Newton's method. */
+constexpr int PATIENCE_EPOCHS = 60;
+constexpr int PATIENCE_COSTS = 4;
+/* An unpenalised fit needs a Hessian anyway, to vouch for the columns and the optimum. */
+constexpr int LATEST_FIRST_HESSIAN = 2;
+constexpr int DEAR_HESSIAN = 50; /* in passes */
+/* With fewer rows than this for each term, classes are usually separated (Cover), and so many
+ * epochs show that with no Hessian. */
+constexpr int SEPARABLE_ROWS = 2;
+constexpr int SEPARATING_EPOCHS = 200;
+/* What even an easy problem takes from θ = 0; a quadratic one takes half. */
+constexpr int USUAL_EPOCHS = 50;
+constexpr int TELLING_EPOCHS = 8; /* show how fast this one goes */
 
 /* Without a Hessian, the fall that a step promises may be this many times too low. */
-#define UNDERESTIMATE 100
+constexpr double UNDERESTIMATE = 100;
 /* Such a fit is nearly done once that has only this much further to shrink. It goes on by as much
  * again for each closer look that its monitor asks for. */
-#define CLOSER 1e4
-enum { MOST_CLOSER_LOOKS = 3 };
+constexpr double CLOSER = 1e4;
+constexpr int MOST_CLOSER_LOOKS = 3;
 /* Columns that agree to a share δ promise only δ² of their fall. So where no Gram matrix can show
  * them, a fit takes this many closer looks unasked. */
-enum { BLIND_LOOKS = 2 };
+constexpr int BLIND_LOOKS = 2;
 /* Each term's rounding adds to a score's variance, by this share of ‖θ‖². A step that promises no
  * more than that variance only follows the rounding. */
-#define NOISE_PER_TERM 1e-34
+constexpr double NOISE_PER_TERM = 1e-34;
 
 /* Near a perfect fit that promise is noise. But no cost is below 0, so one that is this share of
  * the variance of y is at least that near the minimum. */
-#define PERFECT_SHARE 1e-20
+constexpr double PERFECT_SHARE = 1e-20;
 
 /* Passes over wide rows wait on memory, and so take this many times their arithmetic. */
-#define WIDE_PASS_DELAY 2
+constexpr double WIDE_PASS_DELAY = 2;
 
 /* A step whose sᵀy is below this share of the cost sees a quadratic, for up to so many lengths. */
-#define QUADRATIC_SHARE 1e-7
-#define LONGEST_SLIDE 20
+constexpr double QUADRATIC_SHARE = 1e-7;
+constexpr double LONGEST_SLIDE = 20;
 
 typedef struct {
     double *s, *y;
@@ -84,7 +82,7 @@ typedef struct {
 } Lbfgs;
 
 static bool has_hessian(const Lbfgs *lbfgs) {
-    return lbfgs->hessian.index != NULL;
+    return lbfgs->hessian.index != nullptr;
 }
 
 static bool can_use_hessian(const Objective *objective) {
@@ -323,8 +321,10 @@ static Ending ask_monitor(Lbfgs *lbfgs, bool *is_last) {
         precondition(lbfgs, iterate.at->gradient, lbfgs->work);
         iterate.newton_step = lbfgs->work;
     }
-    const Verdict verdict = lr_judge(lbfgs->problem, &iterate);
-    switch (verdict == VERDICT_DONE && ends_blindly(lbfgs) ? VERDICT_LOOK_CLOSER : verdict) {
+    Verdict verdict = lr_judge(lbfgs->problem, &iterate);
+    if (verdict == VERDICT_DONE && ends_blindly(lbfgs))
+        verdict = VERDICT_LOOK_CLOSER;
+    switch (verdict) {
     case VERDICT_ERROR:
         return ENDED_IN_ERROR;
     case VERDICT_SEPARATED:

@@ -1,8 +1,8 @@
 #include "fit/levels.h"
 
-enum { MOST_STEPS = 5000 };
+constexpr int MOST_STEPS = 5000;
 /* A firm that nobody leaves has only rounding on T's diagonal, which must not be magnified. */
-#define LEAST_SHARE_LEFT 0.03
+constexpr double LEAST_SHARE_LEFT = 0.03;
 
 bool lr_level_block_open(LevelBlock *levels, const Objective *objective, size_t width,
                          Arena *arena) {
@@ -57,13 +57,12 @@ INLINE void add_times(double *restrict sum, double factor, const double *restric
 
 /* What lies off the diagonal of L, times the direction. */
 static void add_crossings(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
+                          double *) {
     const Design *design = request->design;
     const size_t first = design->small_parameters, count = block->x.sparse_count,
                  width = *request->indices;
     const double *direction = request->vector + design->parameters;
-    (void)scratch;
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
+    lr_block_apply(block, request->vector, request->loss, request->threshold, nullptr);
     for (size_t i = 0; i < block->count; i++) {
         const uint32_t *ones = ones_of(block, i);
         for (size_t a = design->small_categories; a < count; a++)
@@ -74,8 +73,7 @@ static void add_crossings(const Request *request, const Block *block, const Repl
     }
 }
 
-static Needs needs_of_crossings(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_crossings(const Request *request, const Rows *) {
     const Design *design = request->design;
     const size_t width = request->index_count ? *request->indices : 0,
                  cells = (design->parameters - design->small_parameters) * width;
@@ -151,7 +149,7 @@ static bool sweep_rows(const LevelBlock *levels, const Objective *objective, con
     reply = lr_pass(objective->executor, &objective->rows, &request);
     if (reply)
         add_times(levels->product + rest, 1 / design->weight, reply->sums + rest, size - rest);
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 static bool sweep(const LevelBlock *levels, const Objective *objective, const double *b, double *x,
@@ -224,7 +222,7 @@ bool lr_solve_levels(const LevelBlock *levels, const Objective *objective, doubl
     memset(levels->promises, 0, width * sizeof(double));
     int steps = 0;
     for (; steps < MOST_STEPS && !turn(levels, direction, b, width, tolerances); steps++) {
-        if (!sweep(levels, objective, NULL, direction, width))
+        if (!sweep(levels, objective, nullptr, direction, width))
             return false;
         advance(levels, direction, x, b, width);
     }

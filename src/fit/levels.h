@@ -24,7 +24,7 @@ bool lr_level_block_open(LevelBlock *levels, const Objective *objective, size_t 
                          Arena *arena);
 
 /* A pass finds L by adding each block's curvature to a sum for each level and each pair, and then
- * reading them. `pairs` may be NULL. */
+ * reading them. `pairs` may be nullptr. */
 void lr_add_level_weights(const Block *block, const Pairs *pairs, double *sums);
 void lr_read_level_weights(const LevelBlock *levels, const Objective *objective, const Point *at,
                            const double *sums);

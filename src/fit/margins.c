@@ -1,9 +1,8 @@
 #include "fit/margins.h"
 
 static void measure_margins(const Request *request, const Block *block, const Reply *reply,
-                            double *scratch) {
+                            double *) {
     const size_t outputs = request->design->response->outputs;
-    (void)scratch;
     lr_block_score(block, request->vector);
     for (size_t i = 0; i < block->count; i++) {
         const size_t own = outputs > 1 ? (size_t)block->y[i] : outputs;
@@ -33,7 +32,7 @@ bool lr_margins(const Objective *objective, const double *direction, Margins *ma
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
     if (reply)
         *margins = (Margins){*reply->least, *reply->greatest};
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 /* No less than the size of any margin, from the columns' ranges alone. */

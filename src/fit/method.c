@@ -2,17 +2,18 @@
 
 /* In cycles. Below the first, Newton's method is done before L-BFGS has gained on it. An L1 penalty
  * slows L-BFGS far more, so it is left to Newton's method up to the second, or that many terms. */
-#define CHEAP_HESSIAN 2e6
-#define AFFORDABLE_HESSIAN 2e8
+constexpr double CHEAP_HESSIAN = 2e6;
+constexpr double AFFORDABLE_HESSIAN = 2e8;
 /* Below this many passes, a Hessian of only some terms saves less than its further steps cost. */
-#define CHEAP_HESSIAN_PASSES 4
+constexpr double CHEAP_HESSIAN_PASSES = 4;
 /* L-BFGS seldom takes more passes than this. */
-#define DEAR_HESSIAN_PASSES 200
-enum { FEW_LASSO_TERMS = 256, FEW_REMOTE_TERMS = 2048 };
+constexpr double DEAR_HESSIAN_PASSES = 200;
+constexpr int FEW_LASSO_TERMS = 256;
+constexpr int FEW_REMOTE_TERMS = 2048;
 
 /* An accelerated epoch may take about a second, in cycles, or as long as this many passes. */
-#define CHEAP_EPOCH 4e9
-#define CHEAP_EPOCH_PASSES 200
+constexpr double CHEAP_EPOCH = 4e9;
+constexpr double CHEAP_EPOCH_PASSES = 200;
 
 #define PENALTIES .takes_l2 = true, .takes_l1 = true
 #define DESCENT lr_descend, lr_descent_rate, .descends = true, .iterates = true, PENALTIES
@@ -40,7 +41,7 @@ static const Method on_working_set = {"Newton's method", lr_newton_on_working_se
 /* clang-format on */
 
 const Method *lr_method(lrtrain_mode mode) {
-    return (size_t)mode < COUNT_OF(methods) ? &methods[mode] : NULL;
+    return (size_t)mode < COUNT_OF(methods) ? &methods[mode] : nullptr;
 }
 
 const Method *lr_method_of(const lrtrain_settings *settings) {

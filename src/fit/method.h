@@ -8,7 +8,7 @@
 typedef struct {
     const char *title;
     Solver *solve;
-    /* A rate that suits the problem; NULL if the method has none. */
+    /* A rate that suits the problem; nullptr if the method has none. */
     bool (*choose_rate)(const Problem *problem, double *rate);
     int64_t batch_size; /* rows in a step unless it is told, or 0 for all */
     bool takes_batch_size;

@@ -1,7 +1,7 @@
 /* Newton's method: θ ← θ - H⁻¹ ∇J, with a line search. */
 #include "fit/exact.h"
 
-enum { MOST_EPOCHS = 200 };
+constexpr int MOST_EPOCHS = 200;
 
 typedef struct {
     const Problem *problem;

@@ -1,21 +1,18 @@
 #include "fit/quadratic.h"
 
-static void add_cost(const Request *request, const Block *block, const Reply *reply,
-                     double *scratch) {
-    (void)scratch;
+static void add_cost(const Request *request, const Block *block, const Reply *reply, double *) {
     lr_block_apply(block, request->vector, request->loss, request->threshold,
                    (LossSums *)reply->sums);
 }
 
 double *lr_add_gradient(const Request *request, const Block *block, const Reply *reply) {
-    add_cost(request, block, reply, NULL);
+    add_cost(request, block, reply, nullptr);
     lr_block_add_gradient(block, reply->sums + SUMS_SIZE);
     return reply->sums + SUMS_SIZE + theta_size(request->design);
 }
 
 static void add_cost_and_gradient(const Request *request, const Block *block, const Reply *reply,
-                                  double *scratch) {
-    (void)scratch;
+                                  double *) {
     lr_add_gradient(request, block, reply);
 }
 
@@ -24,7 +21,8 @@ Needs lr_gradient_needs(const Design *design) {
 }
 
 Needs lr_gram_needs(const Design *design, size_t count) {
-    enum { NARROW_ROW = 32 }; /* wider ones are worth tall blocks, which are gone over many times */
+    /* Wider rows are worth tall blocks, which are gone over many times. */
+    constexpr int NARROW_ROW = 32;
     Needs needs = lr_gradient_needs(design);
     needs.reply.sums += count * design->parameters * design->parameters;
     needs.scratch = gram_scratch_size(design);
@@ -33,15 +31,13 @@ Needs lr_gram_needs(const Design *design, size_t count) {
     return needs;
 }
 
-static Needs needs_of_cost(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_cost(const Request *request, const Rows *) {
     return (Needs){.reply.sums = SUMS_SIZE, .vector = theta_size(request->design)};
 }
 
 const Question lr_cost_question = {"the cost", add_cost, needs_of_cost, SEES_PRODUCTS};
 
-static Needs needs_of_gradient(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_gradient(const Request *request, const Rows *) {
     return lr_gradient_needs(request->design);
 }
 
@@ -88,7 +84,7 @@ static const double *evaluate(const Objective *objective, Point *point, size_t g
                               Request request) {
     request = request_at(objective, point, request);
     const Reply *reply = lr_pass(objective->executor, &objective->rows, &request);
-    return reply ? read_point(objective, point, gradient_size, reply->sums) : NULL;
+    return reply ? read_point(objective, point, gradient_size, reply->sums) : nullptr;
 }
 
 const double *lr_evaluate_cost(const Objective *objective, Point *point, Request more) {
@@ -103,29 +99,30 @@ bool lr_evaluate(const Objective *objective, Point *point, Want want) {
     const double *sums =
         objective->quadratic
             ? lr_quadratic_sums(objective->quadratic, objective->executor->kernels, point->theta)
-            : NULL;
+            : nullptr;
     if (sums)
         return read_point(objective, point,
-                          want == WANT_GRADIENT ? theta_size(objective->design) : 0, sums) != NULL;
+                          want == WANT_GRADIENT ? theta_size(objective->design) : 0,
+                          sums) != nullptr;
     if (objective->subset)
         return lr_evaluate_subset(objective, point, want);
     return (want == WANT_GRADIENT
                 ? lr_evaluate_more(objective, point, (Request){.question = &lr_gradient_question})
                 : lr_evaluate_cost(objective, point, (Request){.question = &lr_cost_question})) !=
-           NULL;
+           nullptr;
 }
 
 bool lr_evaluate_together(const Objective *const *objectives, Point *const *points, size_t count) {
     const Objective *first = *objectives;
     const size_t size = theta_size(first->design);
-    Request requests[MOST_TOGETHER] = {0};
+    Request requests[MOST_TOGETHER] = {};
     for (size_t i = 0; i < count; i++)
         requests[i] =
             request_at(objectives[i], points[i], (Request){.question = &lr_gradient_question});
     const Reply *reply = lr_shared_pass(first->executor, &first->rows, requests, count);
     for (size_t i = 0; reply && i < count; i++)
         read_point(objectives[i], points[i], size, reply->sums + i * (SUMS_SIZE + size));
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 void lr_reprice(const Objective *objective, Point *point, double old_l2) {

@@ -25,12 +25,12 @@ typedef struct {
     const Loss *loss;
     double threshold;
     double l2, l1;
-    /* One for each of θ's parameters, or NULL where there is only measuring to do. */
+    /* One for each of θ's parameters, or nullptr where there is only measuring to do. */
     const double *penalised; /* the penalties apply to θ times this */
     const double *free;      /* 1 where θ may move, else 0 */
-    const Subset *subset;    /* or NULL. θ is 0 outside it, so the scores need only its columns. */
-    bool is_confined;        /* to the subset, so that the rest of the gradient is not found */
-    const struct Quadratic *quadratic; /* of these rows, to save passes; or NULL */
+    const Subset *subset; /* or nullptr. θ is 0 outside it, so the scores need only its columns. */
+    bool is_confined;     /* to the subset, so that the rest of the gradient is not found */
+    const struct Quadratic *quadratic; /* of these rows, to save passes; or nullptr */
     struct KeptPairs *pairs;           /* of levels in these rows, likewise */
 } Objective;
 
@@ -49,18 +49,18 @@ bool lr_evaluate(const Objective *objective, Point *point, Want want);
 /* With their gradients, in one pass. The objectives differ only in their losses and penalties. */
 bool lr_evaluate_together(const Objective *const *objectives, Point *const *points, size_t count);
 /* subset.c: with a subset. The second also returns Σ (d² loss / dz²) x xᵀ of its terms, in rows
- * padded to whole vectors; or NULL. */
+ * padded to whole vectors; or nullptr. */
 bool lr_evaluate_subset(const Objective *objective, Point *point, Want want);
 const double *lr_evaluate_subset_gram(const Objective *objective, Point *point);
 /* Brings a point up to date with penalties that have changed since, from this λ₂. */
 void lr_reprice(const Objective *objective, Point *point, double old_l2);
 
 /* A reply's sums are the LossSums, padded to a whole vector, and then the gradient. */
-enum { SUMS_SIZE = VECTOR_WIDTH };
-_Static_assert(sizeof(LossSums) <= SUMS_SIZE * sizeof(double), "the sums fit");
+constexpr int SUMS_SIZE = VECTOR_WIDTH;
+static_assert(sizeof(LossSums) <= SUMS_SIZE * sizeof(double), "the sums fit");
 
 /* For a pass that finds more than the gradient. Its visit calls lr_add_gradient, and puts its own
- * sums where that returns. lr_evaluate_more returns their totals, or NULL. */
+ * sums where that returns. lr_evaluate_more returns their totals, or nullptr. */
 double *lr_add_gradient(const Request *request, const Block *block, const Reply *reply);
 /* With no more sums, and with so many Gram matrices. */
 Needs lr_gradient_needs(const Design *design);
@@ -160,7 +160,7 @@ static inline double mean_steepness(const Point *point) {
 }
 
 /* Below this steepness, the gradient has vanished only because every h is 0 or 1. */
-#define PLATEAU_STEEPNESS 1e-9
+constexpr double PLATEAU_STEEPNESS = 1e-9;
 
 static inline bool is_on_plateau(const Objective *objective, const Point *point) {
     return !objective->loss->is_convex && mean_steepness(point) < PLATEAU_STEEPNESS;

@@ -3,13 +3,11 @@
 #include "design/feeder.h"
 #include "table/dictionary.h"
 
-enum {
-    /* A list of the first length is always allowed. One past the second is no quicker than a pass.
-     */
-    FEW_PAIRS = 1 << 16,
-    MOST_PAIRS = 1 << 22,
-    BYTES_PER_PAIR = 256 /* with its weight in each reply, and room to spare */
-};
+/* A list of the first length is always allowed. One past the second is no quicker than a pass.
+ */
+constexpr int FEW_PAIRS = 1 << 16;
+constexpr int MOST_PAIRS = 1 << 22;
+constexpr int BYTES_PER_PAIR = 256; /* with its weight in each reply, and room to spare */
 
 typedef struct {
     Dictionary seen;
@@ -45,7 +43,7 @@ static void sort_by_half(const Pairs *pairs, size_t levels, const uint64_t *from
 }
 
 static void put_in_order(Pairs *pairs, size_t levels, const Dictionary *seen, Arena *arena) {
-    Arena scratch = {0};
+    Arena scratch = {};
     uint64_t *keys = NEW(&scratch, uint64_t, seen->count),
              *spare = NEW(&scratch, uint64_t, seen->count);
     arena->failed |= scratch.failed;
@@ -71,7 +69,7 @@ static bool list_pairs(Pairs *pairs, const Objective *objective, Arena *arena) {
         .has_all = !crosses || !design->is_remote};
     const bool done = !crosses || design->is_remote ||
                       lr_feed_in_order(context, &objective->rows, design, collect, &collector);
-    *pairs = (Pairs){0};
+    *pairs = (Pairs){};
     if (done && collector.has_all)
         put_in_order(pairs, design->parameters - design->small_parameters, &collector.seen, arena);
     lr_dictionary_free(&collector.seen);

@@ -7,7 +7,7 @@
 
 typedef struct {
     size_t count;
-    uint32_t *starts;   /* of each level's partners; NULL if the pairs are not listed */
+    uint32_t *starts;   /* of each level's partners; nullptr if the pairs are not listed */
     uint32_t *partners; /* which come after it, in rising order */
 } Pairs;
 

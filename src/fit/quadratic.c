@@ -3,9 +3,10 @@
 #include "fit/hessian.h"
 
 /* G may cost so many passes, and X should be so many times its size. */
-enum { MOST_PASSES = 64, LEAST_SIZE_RATIO = 4 };
+constexpr int MOST_PASSES = 64;
+constexpr int LEAST_SIZE_RATIO = 4;
 /* A sum below this share of its parts has fewer than ten digits left. */
-#define LEAST_SHARE 1e-6
+constexpr double LEAST_SHARE = 1e-6;
 
 bool lr_suits_quadratic(const Objective *objective, size_t copies) {
     const Design *design = objective->design;
@@ -20,7 +21,7 @@ bool lr_quadratic_open(Quadratic *self, const Objective *objective, const double
     const Design *design = objective->design;
     const size_t size = design->parameters;
     Arena *arena = &self->arena;
-    *self = (Quadratic){0};
+    *self = (Quadratic){};
     self->anchor = lr_arena_copy(arena, anchor, size * sizeof *anchor);
     self->gram = (Matrix){NEW(arena, double, size *size), size, size, size};
     self->change = NEW(arena, double, size);
@@ -29,7 +30,7 @@ bool lr_quadratic_open(Quadratic *self, const Objective *objective, const double
                              .vector = anchor};
     const Reply *reply = arena_ok(arena, error_of(objective))
                              ? lr_pass(objective->executor, &objective->rows, &request)
-                             : NULL;
+                             : nullptr;
     if (!reply)
         return false;
     const double *gram = reply->sums + SUMS_SIZE + size;
@@ -42,7 +43,7 @@ bool lr_quadratic_open(Quadratic *self, const Objective *objective, const double
 
 void lr_quadratic_close(Quadratic *self) {
     lr_arena_free(&self->arena);
-    *self = (Quadratic){0};
+    *self = (Quadratic){};
 }
 
 const double *lr_quadratic_sums(const Quadratic *self, const Kernels *kernels,
@@ -62,5 +63,5 @@ const double *lr_quadratic_sums(const Quadratic *self, const Kernels *kernels,
                                                      kernels->dot(gradient, d, size) / 2};
     kernels->add_scaled(gradient, 1, slope, size);
     memcpy(self->sums, &sums, sizeof sums);
-    return sums.loss >= LEAST_SHARE * parts ? self->sums : NULL;
+    return sums.loss >= LEAST_SHARE * parts ? self->sums : nullptr;
 }

@@ -22,7 +22,7 @@ bool lr_quadratic_open(Quadratic *self, const Objective *objective, const double
 void lr_quadratic_close(Quadratic *self);
 
 /* What a pass for the gradient would reply, though only the weight and the loss are filled in among
- * the LossSums. NULL where the series would cancel too many digits. */
+ * the LossSums. nullptr where the series would cancel too many digits. */
 const double *lr_quadratic_sums(const Quadratic *self, const Kernels *kernels, const double *theta);
 
 #endif

@@ -8,29 +8,28 @@
 /* An eigenvalue of twice the estimate, which is what would make descent diverge, has overtaken it
  * within the fewest steps of the power method. After those, it stops once it grows by less than
  * this. */
-enum { FEWEST_STEPS = 8, MOST_STEPS = 30 };
-#define SETTLED_GROWTH 1.003
+constexpr int FEWEST_STEPS = 8;
+constexpr int MOST_STEPS = 30;
+constexpr double SETTLED_GROWTH = 1.003;
 /* A bounded gradient need be stable only on a usual row: one of this many times the mean ‖x‖². */
-#define USUAL_NORM 4
+constexpr double USUAL_NORM = 4;
 /* An epoch of more steps than this arrives anyway, and smaller ones leave less noise. */
-#define ENOUGH_STEPS 250
+constexpr double ENOUGH_STEPS = 250;
 
 /* Adam moves each parameter by about α a step. In an epoch it may go this share of the way that
  * a standardised θ has to, which is the size of y; over many steps, by their square root. */
-#define ADAM_SHARE 0.1
+constexpr double ADAM_SHARE = 0.1;
 
 /* XᵀX times the vector. */
 static void multiply_block(const Request *request, const Block *block, const Reply *reply,
-                           double *scratch) {
-    (void)scratch;
+                           double *) {
     lr_block_multiply(block, request->vector, block->z);
     for (size_t i = 0; i < block->count; i++)
         block->z[i] *= block->weight[i];
     lr_block_add_rows(block, block->z, reply->sums);
 }
 
-static Needs needs_of_product(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_product(const Request *request, const Rows *) {
     return (Needs){.reply.sums = request->design->parameters,
                    .vector = request->design->parameters};
 }
@@ -62,9 +61,7 @@ static bool largest_eigenvalue(const Objective *objective, double *vector, doubl
     return true;
 }
 
-static void measure_norms(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
-    (void)request, (void)scratch;
+static void measure_norms(const Request *, const Block *block, const Reply *reply, double *) {
     for (size_t i = 0; i < block->count; i++) {
         const double norm = block->weight[i] * lr_row_squared_norm(block, i);
         *reply->sums += norm;
@@ -72,9 +69,7 @@ static void measure_norms(const Request *request, const Block *block, const Repl
     }
 }
 
-static Needs needs_of_norms(const Request *request, const Rows *rows) {
-    (void)rows;
-    (void)request;
+static Needs needs_of_norms(const Request *, const Rows *) {
     return (Needs){.reply = {.sums = 1, .ranges = 1}};
 }
 
@@ -119,7 +114,7 @@ bool lr_descent_rate(const Problem *problem, double *rate) {
     *rate = optimizer == LRTRAIN_ADAM ? to_two_digits(adam_rate(problem)) : 1;
     if (!is_smooth(objective->loss) || optimizer == LRTRAIN_ADAM)
         return true;
-    Arena arena = {0};
+    Arena arena = {};
     double *vector = new_vector(objective, &arena), bound = 0;
     /* For single rows, their norms already bound the eigenvalue. */
     const bool done = arena_ok(&arena, error_of(objective)) &&

@@ -1,17 +1,17 @@
 /* A Hessian's factor R as that of the QR factors of the rows √(curvature / m) x. */
 #include "fit/hessian.h"
 
-enum { COLUMN_ROOM = GRAM_MAX_ROWS + VECTOR_WIDTH };
+constexpr int COLUMN_ROOM = GRAM_MAX_ROWS + VECTOR_WIDTH;
 /* With no smaller pivot, Cholesky's factor of the levels has about eleven digits. */
-#define SOUND_PIVOT 1e-5
+constexpr double SOUND_PIVOT = 1e-5;
 
-/* `alpha` is NULL, unless the rows are to be x̃. */
+/* `alpha` is nullptr, unless the rows are to be x̃. */
 static void reflect_block(const Request *request, const Block *block, const Reply *reply,
                           double *scratch, const double *alpha) {
     const size_t size = reply->shape.factor;
     const Matrix columns = {scratch + request->design->parameters, size, block->count, COLUMN_ROOM};
     double *x = scratch;
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
+    lr_block_apply(block, request->vector, request->loss, request->threshold, nullptr);
     for (size_t i = 0; i < block->count; i++) {
         const double root = sqrt(block->curvature[i] / request->design->weight);
         if (alpha)
@@ -26,7 +26,7 @@ static void reflect_block(const Request *request, const Block *block, const Repl
 
 static void reflect_rows(const Request *request, const Block *block, const Reply *reply,
                          double *scratch) {
-    reflect_block(request, block, reply, scratch, NULL);
+    reflect_block(request, block, reply, scratch, nullptr);
 }
 
 static void reflect_absorbed_rows(const Request *request, const Block *block, const Reply *reply,
@@ -34,8 +34,7 @@ static void reflect_absorbed_rows(const Request *request, const Block *block, co
     reflect_block(request, block, reply, scratch, request->vector + request->design->parameters);
 }
 
-static Needs needs_of_factor(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_factor(const Request *request, const Rows *) {
     const Design *design = request->design;
     const size_t size = request->index_count;
     return (Needs){{.factor = size},
@@ -80,7 +79,7 @@ bool lr_hessian_factor_rows(Hessian *hessian, const Objective *objective, const 
     }
     if (reply && objective->l2 > 0)
         lr_reflect_rows(&hessian->matrix, &reply->factor, objective->executor->kernels);
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 /* ---- Where the levels come first, only the corner after them needs the rows:
@@ -148,7 +147,7 @@ bool lr_hessian_factor_rest(Hessian *hessian, const Objective *objective, const 
     for (size_t i = 0; reply && i < rest; i++)
         memcpy(row_of(&hessian->matrix, levels + i) + levels, row_of(&reply->factor, i),
                rest * sizeof(double));
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 void lr_hessian_whiten(const Hessian *hessian, const Objective *objective, double *x) {

@@ -4,7 +4,7 @@
 #include "linalg/triangle.h"
 
 /* Enough that clearing and merging a task's own K is a trifle. */
-enum { TERMS_PER_TASK = 8 * GRAM_MAX_ROWS };
+constexpr int TERMS_PER_TASK = 8 * GRAM_MAX_ROWS;
 
 Block lr_whole_block(const Objective *objective, Arena *arena) {
     const lrtrain_table *table = objective->rows.table;
@@ -44,14 +44,13 @@ typedef struct {
     Part *parts;
 } Multiplier;
 
-static bool add_terms(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool add_terms(void *state, unsigned workspace, size_t task, lrtrain_error *) {
     const Multiplier *self = state;
     const Design *design = self->objective->design;
     const Part *part = &self->parts[workspace];
     const size_t width = round_up(self->k->count, VECTOR_WIDTH),
                  share = divide_up(design->term_count, self->tasks),
                  end = smaller((task + 1) * share, design->term_count);
-    (void)error;
     const Matrix *k = task ? &part->k : self->k;
     memset(k->x, 0, width * k->stride * sizeof(double));
     for (size_t first = task * share; first < end; first += GRAM_MAX_ROWS) {
@@ -68,9 +67,8 @@ static bool add_terms(void *state, unsigned workspace, size_t task, lrtrain_erro
     return true;
 }
 
-static bool merge_terms(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool merge_terms(void *state, unsigned workspace, size_t task, lrtrain_error *) {
     const Multiplier *self = state;
-    (void)error;
     if (task)
         self->whole->kernels->add_scaled(self->k->x, 1, self->parts[workspace].k.x,
                                          self->k->count * self->k->stride);
@@ -82,7 +80,7 @@ bool lr_multiply_rows(const Objective *objective, const Block *whole, const Matr
     const size_t tasks = round_up(divide_up(objective->design->term_count, TERMS_PER_TASK), 2);
     const unsigned workspaces =
         workspaces_for(smaller(lr_affordable_threads(executor, k->stride * k->stride), tasks));
-    Arena arena = {0};
+    Arena arena = {};
     Multiplier self = {objective, whole, k, tasks, NEW(&arena, Part, workspaces)};
     for (unsigned i = 0; self.parts && i < workspaces; i++)
         self.parts[i] =
@@ -91,7 +89,7 @@ bool lr_multiply_rows(const Objective *objective, const Block *whole, const Matr
     const bool done =
         arena_ok(&arena, error_of(objective)) &&
         lr_run_job_with(executor->crew,
-                        &(Job){&self, tasks, workspaces, add_terms, merge_terms, NULL},
+                        &(Job){&self, tasks, workspaces, add_terms, merge_terms, nullptr},
                         error_of(objective));
     lr_arena_free(&arena);
     lr_mirror(k);
@@ -110,21 +108,17 @@ static size_t place_of(const Block *block, const Block *whole) {
 }
 
 static void add_multiples(const Request *request, const Block *block, const Reply *reply,
-                          double *scratch) {
-    (void)scratch;
+                          double *) {
     lr_block_add_rows(block, request->vector + place_of(block, request->other), reply->sums);
 }
 
-static void keep_scores(const Request *request, const Block *block, const Reply *reply,
-                        double *scratch) {
+static void keep_scores(const Request *request, const Block *block, const Reply *, double *) {
     const Block *whole = request->other;
-    (void)reply, (void)scratch;
     lr_block_score(block, request->vector);
     memcpy(whole->z + place_of(block, whole), block->z, block->count * sizeof *block->z);
 }
 
-static Needs needs_of_product(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_product(const Request *request, const Rows *) {
     return (Needs){.reply.sums = request->design->parameters};
 }
 
@@ -141,11 +135,11 @@ bool lr_combine_rows(const Objective *objective, const Block *whole, const doubl
     for (size_t j = 0; reply && j < objective->design->parameters; j++)
         if (objective->penalised[j] > 0)
             theta[j] += reply->sums[j] / (objective->penalised[j] * objective->penalised[j]);
-    return reply != NULL;
+    return reply != nullptr;
 }
 
 bool lr_score_rows(const Objective *objective, const Block *whole, const double *theta) {
     const Request request = {&row_scores_question, objective->design, .vector = theta,
                              .other = whole};
-    return lr_pass(objective->executor, &objective->rows, &request) != NULL;
+    return lr_pass(objective->executor, &objective->rows, &request) != nullptr;
 }

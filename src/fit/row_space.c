@@ -9,14 +9,15 @@
  *   (K + μ / c) Δα + Δθ₀ = -(s + μα) / c,   with Σ Δα = 0 if there is a θ₀. */
 #include "fit/row_space.h"
 
-enum { MOST_STEPS = 50, MOST_HALVINGS = 30 };
+constexpr int MOST_STEPS = 50;
+constexpr int MOST_HALVINGS = 30;
 /* Newton's method doubles the digits, so after a step that promises this share, none are left. */
-#define LAST_FALL 1e-12
+constexpr double LAST_FALL = 1e-12;
 /* Keeps μ / c finite for a row that is predicted with certainty. */
-#define LEAST_CURVATURE 1e-100
+constexpr double LEAST_CURVATURE = 1e-100;
 /* K has the square of X's condition. Below this pivot, a step from X itself wins back the digits.
  */
-#define SMALL_ROW_PIVOT 1e-2
+constexpr double SMALL_ROW_PIVOT = 1e-2;
 
 double lr_row_space_cost(const Objective *objective) {
     const Design *design = objective->design;
@@ -47,7 +48,7 @@ static double sum_of(const RowSpace *self, const double *x) {
 /* m J(α), from the scores. Also finds s and c. */
 static double measure(RowSpace *self) {
     const Scores scores = scores_of(&self->whole, self->objective->threshold);
-    self->sums = (LossSums){0};
+    self->sums = (LossSums){};
     self->whole.kernels->apply_loss(self->objective->loss, &scores, &self->sums);
     double squares = 0;
     for (size_t i = 0; i < self->whole.count; i++) {
@@ -173,5 +174,5 @@ bool lr_row_space_divide(RowSpace *self, const double *gradient, double *step) {
 
 void lr_row_space_close(RowSpace *self) {
     lr_arena_free(&self->arena);
-    self->objective = NULL;
+    self->objective = nullptr;
 }

@@ -30,7 +30,7 @@ static inline double row_space_step_cost(const Design *design) {
 
 /* Those of opening it and solving once. */
 static inline double row_space_solving_cost(const Objective *objective) {
-    enum { USUAL_STEPS = 10 };
+    constexpr int USUAL_STEPS = 10;
     return lr_row_space_cost(objective) + (objective->loss->is_quadratic ? 1 : USUAL_STEPS) *
                                               row_space_step_cost(objective->design);
 }

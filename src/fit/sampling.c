@@ -3,11 +3,12 @@
 #include "fit/hessian.h"
 
 /* A sample has rows for half the cost of a pass, but no fewer than these. */
-enum { FEWEST_ROWS = 4096, DOUBTFUL_ROWS_PER_COEFFICIENT = 4 };
+constexpr int FEWEST_ROWS = 4096;
+constexpr int DOUBTFUL_ROWS_PER_COEFFICIENT = 4;
 
 /* Rows that are sure have no curvature c to give. So rows are worth (Σc)² / Σc² equal ones, which
  * is 18/π² times their total cross-entropy if their scores are evenly spread. */
-#define ROWS_PER_CROSS_ENTROPY 1.82
+constexpr double ROWS_PER_CROSS_ENTROPY = 1.82;
 
 static double doubtful_share(const Objective *objective, const Point *at) {
     return objective->loss->link == LINK_LOGISTIC

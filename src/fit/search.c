@@ -3,23 +3,23 @@
 #include "fit/exact.h"
 #include "fit/margins.h"
 
-enum { MOST_TRIES = 40 };
-#define ARMIJO_SHARE 1e-4
+constexpr int MOST_TRIES = 40;
+constexpr double ARMIJO_SHARE = 1e-4;
 /* Each try is between these shares of the last. */
-#define LEAST_SHARE 0.1
-#define GREATEST_SHARE 0.5
+constexpr double LEAST_SHARE = 0.1;
+constexpr double GREATEST_SHARE = 0.5;
 /* The rounding of the cost's own sum; and that of the scores, in proportion to θ, times the slope.
  */
-#define SUM_ROUNDING 1e-14
-#define SCORE_ROUNDING 1e-15
+constexpr double SUM_ROUNDING = 1e-14;
+constexpr double SCORE_ROUNDING = 1e-15;
 /* Where the cost is not convex, a long step can land on a plateau that leads nowhere. So a margin
  * may change by this much, and by this share of ‖θ‖. */
-#define TRUSTED_CHANGE 4
-#define TRUSTED_SHARE 0.25
+constexpr double TRUSTED_CHANGE = 4;
+constexpr double TRUSTED_SHARE = 0.25;
 
 LineSearch lr_new_line_search(const Objective *objective, Arena *arena) {
-    return (LineSearch){objective, new_point(objective, arena), new_point(objective, arena), NULL,
-                        false};
+    return (LineSearch){objective, new_point(objective, arena), new_point(objective, arena),
+                        nullptr, false};
 }
 
 bool lr_limit_length(const Objective *objective, const Point *at, const double *step,

@@ -20,8 +20,8 @@ typedef struct {
     const Point *at;
     size_t epochs;
     bool seems_done; /* the step promises next to nothing */
-    /* H⁻¹ ∇J or minus that; or NULL. Unless `sample` is NULL, H is of those rows, at `anchor`.
-     * Where there can be no H, the anchor is where the fit was nearly done. */
+    /* H⁻¹ ∇J or minus that; or nullptr. Unless `sample` is nullptr, H is of those rows, at
+     * `anchor`. Where there can be no H, the anchor is where the fit was nearly done. */
     const double *newton_step;
     const Objective *sample;
     const Point *anchor;
@@ -46,10 +46,10 @@ typedef struct Monitor {
 typedef struct {
     Objective objective;
     lrtrain_settings settings;
-    const double *start; /* or NULL for 0 */
+    const double *start; /* or nullptr for 0 */
     bool has_full_rank;  /* by a penalty or a check, so that a weak pivot is no reason to stop */
-    const Objective *holdout; /* or NULL */
-    const Monitor *monitor;   /* or NULL */
+    const Objective *holdout; /* or nullptr */
+    const Monitor *monitor;   /* or nullptr */
 } Problem;
 
 typedef struct {
@@ -86,12 +86,12 @@ void lr_solution_close(Solution *solution);
 bool lr_record_epoch(const Problem *problem, Solution *solution, size_t most_epochs);
 
 /* trace.c: each keeps what the settings ask for. `row` is the step's one row, with its z and h, or
- * NULL. A failure shows at the end of the epoch. */
+ * nullptr. A failure shows at the end of the epoch. */
 void lr_trace_step(const Problem *problem, Solution *solution, const double *theta,
                    const Block *row);
 bool lr_trace_epoch(const Problem *problem, Solution *solution, bool is_last);
 
-enum { MOST_TRACE_MIB = 128 };
+constexpr int MOST_TRACE_MIB = 128;
 
 static inline bool trace_is_full(const Solution *solution) {
     return solution->steps.size + solution->thetas.size > MOST_TRACE_MIB * MIB;

@@ -3,16 +3,14 @@
 
 /* A sample must pin its coefficients down, be a small part of the rows, and cost under two passes.
  */
-enum {
-    ROWS_PER_COEFFICIENT = 64,
-    FEWEST_ROWS = 16384,
-    LEAST_STRIDE = 8,
-    USUAL_EPOCHS = 6,
-    MOST_EPOCHS = 12,
-    MOST_PASSES = 2
-};
+constexpr int ROWS_PER_COEFFICIENT = 64;
+constexpr int FEWEST_ROWS = 16384;
+constexpr int LEAST_STRIDE = 8;
+constexpr int USUAL_EPOCHS = 6;
+constexpr int MOST_EPOCHS = 12;
+constexpr int MOST_PASSES = 2;
 /* Its fit need be no closer than its own noise. */
-#define SAMPLE_TOLERANCE 1e-3
+constexpr double SAMPLE_TOLERANCE = 1e-3;
 
 static size_t sample_rows(const Design *design) {
     return larger(ROWS_PER_COEFFICIENT * theta_size(design), FEWEST_ROWS);
@@ -44,7 +42,7 @@ static bool may_jump(const Problem *problem) {
            !problem->settings.patience;
 }
 
-/* As an epoch, if the cost is lower at what `find` gives; or at 0, if that is NULL. */
+/* As an epoch, if the cost is lower at what `find` gives; or at 0, if that is nullptr. */
 static bool jump(const Problem *problem, Solution *solution,
                  bool (*find)(const Problem *, double *theta)) {
     const Objective *objective = &problem->objective;
@@ -62,7 +60,8 @@ bool lr_leave_start(const Problem *problem, Solution *solution, bool may_sample)
     const bool samples = may_sample && is_worth_sampling(problem->objective.design);
     return lr_record_epoch(problem, solution, 1) &&
            (!may_jump(problem) || problem->objective.loss->is_quadratic ||
-            !(samples || problem->start) || jump(problem, solution, samples ? fit_sample : NULL));
+            !(samples || problem->start) ||
+            jump(problem, solution, samples ? fit_sample : nullptr));
 }
 
 static bool fit_in_row_space(const Problem *problem, double *theta) {

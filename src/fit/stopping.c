@@ -2,28 +2,26 @@
 
 /* Without --epochs, descent gets about a second's work, in cycles, within bounds that suit each
  * mode. */
-#define DESCENT_BUDGET 4e9
-enum {
-    FEWEST_BATCH_EPOCHS = 1000,
-    MOST_BATCH_EPOCHS = 100000,
-    FEWEST_EPOCHS = 100,
-    MOST_EPOCHS = 1000
-};
+constexpr double DESCENT_BUDGET = 4e9;
+constexpr int FEWEST_BATCH_EPOCHS = 1000;
+constexpr int MOST_BATCH_EPOCHS = 100'000;
+constexpr int FEWEST_EPOCHS = 100;
+constexpr int MOST_EPOCHS = 1000;
 
 /* Changes in the cost, as shares of it, that count as none. The noise of single rows needs more
  * room. */
-#define BATCH_TOLERANCE 1e-10
-#define NOISY_TOLERANCE 1e-5
+constexpr double BATCH_TOLERANCE = 1e-10;
+constexpr double NOISY_TOLERANCE = 1e-5;
 /* As DESCENT_FLOOR, for an exact solver. */
-#define EXACT_FLOOR 1e-28
+constexpr double EXACT_FLOOR = 1e-28;
 /* The share of the cost that a step along any one standardised feature may still be able to gain.
  */
-#define MOST_LEFT 1e-4
+constexpr double MOST_LEFT = 1e-4;
 /* An exact step's fall is a sum over coefficients. This much for each holds it to about seven
  * digits. */
-#define FALL_PER_COEFFICIENT 2.5e-15
+constexpr double FALL_PER_COEFFICIENT = 2.5e-15;
 /* The square of eleven digits. */
-#define AGREEING_FALL 1e-22
+constexpr double AGREEING_FALL = 1e-22;
 
 static bool is_noisy(const Problem *problem) {
     return problem->settings.batch_size > 0;

@@ -16,7 +16,7 @@ static inline bool runs_every_epoch(const Problem *problem) {
 
 /* A perfect fit has no cost to be relative to. This share of the mean of y² is the square of a
  * descent's rounding. */
-#define DESCENT_FLOOR 1e-24
+constexpr double DESCENT_FLOOR = 1e-24;
 
 static inline double descent_floor(const Objective *objective) {
     return DESCENT_FLOOR * target_mean_square(objective->design);

@@ -55,12 +55,11 @@ static void add_with_rest(const Request *request, const Block *block, const Repl
     lr_block_add_rows(&whole, block->slope, reply->sums + SUMS_SIZE + x.width);
 }
 
-static Needs needs_of_subset(const Request *request, const Rows *rows) {
+static Needs needs_of_subset(const Request *request, const Rows *) {
     const Design *design = request->design;
     const size_t width = width_of(request),
                  cells = request->question->visit == add_with_gram ? width * width : 0,
                  rest = request->question->visit == add_with_rest ? design->parameters : 0;
-    (void)rows;
     return (Needs){{.sums = SUMS_SIZE + width + cells + rest},
                    (1 + 2 * (size_t)GRAM_MAX_ROWS) * width,
                    cells / 16,
@@ -100,7 +99,7 @@ static const double *evaluate(const Objective *objective, Point *point, Want wan
 bool lr_evaluate_subset(const Objective *objective, Point *point, Want want) {
     const bool wants_rest = want == WANT_GRADIENT && !objective->is_confined;
     return evaluate(objective, point, want,
-                    wants_rest ? &lr_subset_rest_question : &lr_subset_question) != NULL;
+                    wants_rest ? &lr_subset_rest_question : &lr_subset_question) != nullptr;
 }
 
 const double *lr_evaluate_subset_gram(const Objective *objective, Point *point) {

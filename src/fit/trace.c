@@ -2,7 +2,7 @@
 #include "fit/solver.h"
 
 /* A path has every one of its first so many epochs, and then as many each time that they double. */
-enum { PATH_DETAIL = 128 };
+constexpr int PATH_DETAIL = 128;
 
 static void add_entry(const Problem *problem, Solution *solution, const double *theta,
                       lrtrain_step step) {
@@ -22,11 +22,11 @@ void lr_trace_step(const Problem *problem, Solution *solution, const double *the
                    const Block *row) {
     if (problem->settings.trace != LRTRAIN_TRACE_STEPS)
         return;
-    lrtrain_step step = {epochs_done(solution) + 1, 0, NAN, NAN, NAN, NULL};
+    lrtrain_step step = {epochs_done(solution) + 1, 0, NAN, NAN, NAN, nullptr};
     if (row)
         step.row = 1 + row_index(problem->objective.rows.table, *row->records);
     if (row && row->design->response->outputs == 1)
-        step = (lrtrain_step){step.epoch, step.row, *row->z, *row->h, *row->y - *row->h, NULL};
+        step = (lrtrain_step){step.epoch, step.row, *row->z, *row->h, *row->y - *row->h, nullptr};
     add_entry(problem, solution, theta, step);
 }
 
@@ -39,7 +39,7 @@ bool lr_trace_epoch(const Problem *problem, Solution *solution, bool is_last) {
             : settings->trace && (is_last || epoch % (1 + epoch / PATH_DETAIL) == 0);
     if (is_wanted)
         add_entry(problem, solution, solution->at.theta,
-                  (lrtrain_step){epoch, 0, NAN, NAN, NAN, NULL});
+                  (lrtrain_step){epoch, 0, NAN, NAN, NAN, nullptr});
     if (trace_is_full(solution))
         return BAD_USAGE(error_of(&problem->objective),
                          "the trace of theta passes its limit of %d MiB in epoch %zu; use fewer "

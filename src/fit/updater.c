@@ -3,14 +3,14 @@
 #include <float.h>
 
 /* Kingma and Ba's β₂ and ε. */
-#define SQUARES_BETA 0.999
-#define EPSILON 1e-8
+constexpr double SQUARES_BETA = 0.999;
+constexpr double EPSILON = 1e-8;
 
 void lr_updater_open(Updater *updater, const Objective *objective, const lrtrain_settings *settings,
                      double *theta, Arena *arena) {
     const size_t size = theta_size(objective->design);
     *updater = (Updater){objective,
-                         {theta, size, 0, objective->free, NULL},
+                         {theta, size, 0, objective->free, nullptr},
                          settings->batch_size > 0 ? (size_t)settings->batch_size : 0,
                          .sum = new_vector(objective, arena),
                          .is_traced = settings->trace == LRTRAIN_TRACE_STEPS,
@@ -194,7 +194,8 @@ void lr_update_by_rows(Updater *updater, const Block *block) {
     }
     for (size_t first = 0; first < block->count;) {
         const Block rows = lr_rows_for_step(updater, block, first);
-        lr_block_apply(&rows, updater->descent.theta, objective->loss, objective->threshold, NULL);
+        lr_block_apply(&rows, updater->descent.theta, objective->loss, objective->threshold,
+                       nullptr);
         lr_block_add_gradient(&rows, updater->sum);
         first += rows.count;
         updater->in_batch += rows.count;

@@ -1,21 +1,24 @@
 #include "fit/working_set.h"
 
-enum { MOST_EPOCHS = 500, FEWEST_NEWCOMERS = 32, MOST_MEMBERS = 2000, MOST_KEPT_CELLS = 1 << 20 };
+constexpr int MOST_EPOCHS = 500;
+constexpr int FEWEST_NEWCOMERS = 32;
+constexpr int MOST_MEMBERS = 2000;
+constexpr int MOST_KEPT_CELLS = 1 << 20;
 /* A term is taken in early if its gradient is this share of its penalty. With more rows than
  * terms a Hessian lasts, and the set is doubled so that it is seldom outgrown. Once one in so many
  * terms is in use, it takes them all. */
-#define NEARLY 0.85
-enum { WHOLE_SET = 8 };
+constexpr double NEARLY = 0.85;
+constexpr int WHOLE_SET = 8;
 /* A Hessian is renewed when a step promises more than this share of the one before. */
-#define SLOW_SHARE 0.05
+constexpr double SLOW_SHARE = 0.05;
 /* The other terms are looked at again once a step promises less than this share of the cost. */
-#define SETTLED_SHARE 1e-6
+constexpr double SETTLED_SHARE = 1e-6;
 /* Where factoring is dear, a factor serves least squares until λ₂ falls to this share of its own.
  */
-#define STALE_RIDGE_SHARE 0.5
+constexpr double STALE_RIDGE_SHARE = 0.5;
 /* A Hessian that costs more passes than this, and more cycles, is left to L-BFGS. */
-#define MOST_PASSES 100
-#define CHEAP_HESSIAN 1e9
+constexpr double MOST_PASSES = 100;
+constexpr double CHEAP_HESSIAN = 1e9;
 
 bool lr_working_set_open(WorkingSet *self, const Problem *problem, const double *theta) {
     const Objective *objective = &problem->objective;
@@ -37,7 +40,7 @@ void lr_working_set_close(WorkingSet *self) {
     lr_buffer_free(&self->columns);
     lr_buffer_free(&self->unfactored);
     lr_arena_free(&self->arena);
-    self->problem = NULL;
+    self->problem = nullptr;
 }
 
 const Subset *lr_working_subset(const WorkingSet *self) {
@@ -46,7 +49,7 @@ const Subset *lr_working_subset(const WorkingSet *self) {
                    2 * gathering_cost(self->hessian.subset.count) <
                        (double)plain_row_cost(design->schema, 1)
                ? &self->hessian.subset
-               : NULL;
+               : nullptr;
 }
 
 /* Above 1, a parameter at 0 should leave it. Infinite for one that is in use. */

@@ -28,9 +28,9 @@ typedef struct {
 /* Evaluates θ, to start from. Close it even after a failure. */
 bool lr_working_set_open(WorkingSet *self, const Problem *problem, const double *theta);
 void lr_working_set_close(WorkingSet *self);
-/* Leaves the last step untaken. Records the others in the solution, unless that is NULL. */
+/* Leaves the last step untaken. Records the others in the solution, unless that is nullptr. */
 Ending lr_working_set_solve(WorkingSet *self, Solution *solution);
-/* The members, if reading only them is quicker than reading whole rows; else NULL. */
+/* The members, if reading only them is quicker than reading whole rows; else nullptr. */
 const Subset *lr_working_subset(const WorkingSet *self);
 
 #endif

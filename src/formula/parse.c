@@ -7,14 +7,15 @@
 
 const Operator lr_operators[] = {{"<=", 1}, {">=", 1}, {"==", 1}, {"!=", 1}, {"<", 1}, {">", 1},
                                  {"+", 2},  {"-", 2},  {"*", 3},  {"/", 3},  {":", 4}, {"^", 6}};
-enum { LOWEST_PRECEDENCE = 1, SIGN_PRECEDENCE = 5 };
+constexpr int LOWEST_PRECEDENCE = 1;
+constexpr int SIGN_PRECEDENCE = 5;
 
 const char *const lr_function_names[] = {"log", "log2", "log10", "log1p",  "exp", "sqrt",  "abs",
-                                         "I",   "poly", "ns",    "factor", "C",   "cbind", NULL};
+                                         "I",   "poly", "ns",    "factor", "C",   "cbind", nullptr};
 
 bool lr_formula_fault(const Syntax *syntax, size_t at, lrtrain_error *error, const char *format,
                       ...) {
-    enum { CONTEXT = 30 };
+    constexpr int CONTEXT = 30;
     char cause[512];
     va_list arguments;
     va_start(arguments, format);
@@ -38,7 +39,7 @@ typedef struct {
 
 static Node *fault(const FormulaParser *parser, size_t at, const char *cause) {
     lr_formula_fault(parser->syntax, at, parser->error, "%s", cause);
-    return NULL;
+    return nullptr;
 }
 
 static const char *rest_of(FormulaParser *parser) {
@@ -62,7 +63,7 @@ static size_t word_size(const char *text) {
 static Node *new_node(const FormulaParser *parser, Node content) {
     Node *node = NEW(parser->arena, Node, 1);
     if (!arena_ok(parser->arena, parser->error))
-        return NULL;
+        return nullptr;
     *node = content;
     for (const Node *child = node->left; child;
          child = child == node->left && node->right ? node->right : child->next)
@@ -116,7 +117,7 @@ static const char *parse_keyword(FormulaParser *parser) {
     const char *text = rest_of(parser), *after = text + word_size(text);
     after += strspn(after, " ");
     if (!word_size(text) || *after != '=' || after[1] == '=')
-        return NULL;
+        return nullptr;
     parser->at += (size_t)(after + 1 - text);
     return lr_arena_text(parser->arena, text, word_size(text));
 }
@@ -128,13 +129,13 @@ static Node *parse_call(FormulaParser *parser, size_t at, const char *name) {
          call.function++)
         lr_suggest(&suggestion, lr_function_names[call.function]);
     if (!lr_function_names[call.function]) {
-        Phrase all = {0};
+        Phrase all = {};
         for (const char *const *function = lr_function_names; *function; function++)
             lr_phrase_list(&all, "%s", *function);
         lr_formula_fault(parser->syntax, at, parser->error,
                          "there is no function \"%s\"; the nearest is %s, of %s",
                          lr_excerpt(suggestion.typed).text, suggestion.best, all.text);
-        return NULL;
+        return nullptr;
     }
     do {
         const char *keyword = parse_keyword(parser);
@@ -146,7 +147,7 @@ static Node *parse_call(FormulaParser *parser, size_t at, const char *name) {
                 parser, at,
                 "the only named arguments are df, for ns, and degree and raw = TRUE, for poly");
         if (!(*last = parse_above(parser, LOWEST_PRECEDENCE)))
-            return NULL;
+            return nullptr;
         (*last)->keyword = keyword;
         last = &(*last)->next;
     } while (take(parser, ","));
@@ -165,7 +166,7 @@ static Node *parse_operand(FormulaParser *parser) {
             return fault(parser, parser->at, "a closing bracket is needed");
         return inner ? new_node(parser, (Node){*text == '-' ? NODE_NEGATE : NODE_BRACKETS, at,
                                                .left = inner})
-                     : NULL;
+                     : nullptr;
     }
     if (*text == '`')
         return parse_quoted_name(parser);
@@ -191,7 +192,7 @@ static Node *parse_above(FormulaParser *parser, int precedence) {
     if (++parser->depth > MAX_FORMULA_DEPTH) {
         lr_formula_fault(parser->syntax, parser->at, parser->error,
                          "the nesting passes the limit of %d", MAX_FORMULA_DEPTH);
-        return NULL;
+        return nullptr;
     }
     Node *left = parse_operand(parser);
     for (NodeKind kind = NODE_AT_MOST; left && kind <= NODE_POWER;) {
@@ -202,7 +203,7 @@ static Node *parse_above(FormulaParser *parser, int precedence) {
         }
         const size_t at = parser->at - strlen(next->sign);
         Node *right = parse_above(parser, next->precedence + (kind != NODE_POWER));
-        left = right ? new_node(parser, (Node){kind, at, .left = left, .right = right}) : NULL;
+        left = right ? new_node(parser, (Node){kind, at, .left = left, .right = right}) : nullptr;
         kind = NODE_AT_MOST;
     }
     parser->depth--;

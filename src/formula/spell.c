@@ -45,10 +45,10 @@ static void put_node(Buffer *out, const Node *node) {
 }
 
 const char *lr_spell(const Node *node, Arena *arena) {
-    Buffer text = {0};
+    Buffer text = {};
     put_node(&text, node);
     arena->failed |= text.failed;
-    const char *spelling = arena->failed ? NULL : lr_arena_text(arena, text.data, text.size);
+    const char *spelling = arena->failed ? nullptr : lr_arena_text(arena, text.data, text.size);
     lr_buffer_free(&text);
     return spelling ? spelling : "";
 }

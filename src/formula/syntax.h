@@ -93,17 +93,17 @@ static inline bool is_factor_call(const Node *node) {
     return is_call_of(node, CALL_FACTOR) || is_call_of(node, CALL_C);
 }
 
-/* The column that the left side simply is, or NULL if that must be worked out. */
+/* The column that the left side simply is, or nullptr if that must be worked out. */
 static inline const Node *plain_target(const Syntax *syntax) {
     const Node *node = is_factor_call(syntax->left) ? syntax->left->left : syntax->left;
-    return node->kind == NODE_NAME ? node : NULL;
+    return node->kind == NODE_NAME ? node : nullptr;
 }
 
 /* parse.c. The second takes one side alone, as `right`. */
 bool lr_parse_formula(Syntax *syntax, const char *text, Arena *arena, lrtrain_error *error);
 bool lr_parse_expression(Syntax *syntax, const char *text, Arena *arena, lrtrain_error *error);
 /* Sets a usage error that points at a place in the text, and returns false. */
-PRINTF_LIKE(4)
+[[gnu::format(printf, 4, 5)]]
 bool lr_formula_fault(const Syntax *syntax, size_t at, lrtrain_error *error, const char *format,
                       ...);
 

@@ -4,8 +4,8 @@
 
 #include "kernel/vector.h"
 
-#define LN2_HIGH 0x1.62e42fee00000p-1 /* so short that a whole multiple is exact */
-#define LN2_LOW 0x1.a39ef35793c76p-33
+constexpr double LN2_HIGH = 0x1.62e42fee00000p-1; /* so short that a whole multiple is exact */
+constexpr double LN2_LOW = 0x1.a39ef35793c76p-33;
 
 /* Σ cₖ xᵏ for twelve terms, as a tree (Estrin) so that the steps do not wait for each other. */
 INLINE Vec polynomial(Vec x, const double c[12]) {

@@ -13,13 +13,13 @@
 #define INLINE static inline
 #endif
 
-enum {
-    VECTOR_WIDTH = 8,    /* widths are multiples of this, and arrays of rows are padded to one */
-    TEXT_SLACK = 64,     /* text kernels may read this far before and after their text */
-    GRAM_MAX_ROWS = 128, /* in one call */
-    BAND_ROWS = 4,       /* of factors, which share each load of what they multiply */
-    WIDE_ROW = 512 /* from this width, a product has the same bits from records as from rows */
-};
+/* Widths are multiples of this, and arrays of rows are padded to one. */
+constexpr int VECTOR_WIDTH = 8;
+constexpr int TEXT_SLACK = 64;     /* text kernels may read this far before and after their text */
+constexpr int GRAM_MAX_ROWS = 128; /* in one call */
+constexpr int BAND_ROWS = 4;       /* of factors, which share each load of what they multiply */
+/* From this width, a product has the same bits from records as from rows. */
+constexpr int WIDE_ROW = 512;
 
 typedef struct {
     uint32_t start, end;
@@ -54,8 +54,8 @@ typedef struct {
 typedef struct {
     const void *const *rows;
     size_t count;
-    const Packing *packing; /* or NULL for doubles */
-    const char *upcoming;   /* as many records again, which will soon be wanted; or NULL */
+    const Packing *packing; /* or nullptr for doubles */
+    const char *upcoming;   /* as many records again, which will soon be wanted; or nullptr */
 } Records;
 
 /* A number x becomes (x - center) × factor or, if x or the center is NaN, `blank`. That one rule
@@ -99,7 +99,7 @@ typedef struct {
     size_t size;
     double rate;
     const double *free;  /* 1 where θ may move, else 0 */
-    const double *ridge; /* the L2 penalty's second derivative, or NULL to leave that out */
+    const double *ridge; /* the L2 penalty's second derivative, or nullptr to leave that out */
 } Descent;
 
 /* The L1 penalty that each parameter has been due so far, and what shrinking has moved it by. */
@@ -156,7 +156,7 @@ typedef struct {
     void (*exact_add_scaled)(double *high, double *low, Twofold factor, const double *x,
                              size_t width);
 
-    /* `sums` may be NULL. */
+    /* `sums` may be nullptr. */
     void (*apply_loss)(const Loss *loss, const Scores *scores, LossSums *sums);
     /* A step on the gradient share × sum. Clears the sum. */
     void (*take_step)(const Descent *descent, double share, double *sum);

@@ -20,7 +20,7 @@ const Loss *lr_loss(lrtrain_model_kind model, lrtrain_loss name) {
     for (const Loss *loss = losses; loss < losses + COUNT_OF(losses); loss++)
         if (loss->model == model && (!name || loss->name == name))
             return loss;
-    return NULL;
+    return nullptr;
 }
 
 bool lr_has_choice_of_loss(lrtrain_model_kind model) {

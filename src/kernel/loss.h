@@ -34,7 +34,7 @@ typedef struct Loss {
     bool is_likelihood; /* minus its logarithm, which standard errors rest on */
 } Loss;
 
-/* NULL if the model has no such loss. */
+/* nullptr if the model has no such loss. */
 const Loss *lr_loss(lrtrain_model_kind model, lrtrain_loss name);
 bool lr_has_choice_of_loss(lrtrain_model_kind model);
 

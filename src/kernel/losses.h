@@ -43,7 +43,7 @@ INLINE Outcome cross_entropy(Vec z, Vec y, Sigmoid parts) {
 
 /* Far on the wrong side a row has slope but next to no curvature. Where a level has only such rows,
  * Newton's step would be too long for any line search to bring back. */
-#define LEAST_CURVATURE_SHARE 1e-10
+constexpr double LEAST_CURVATURE_SHARE = 1e-10;
 
 INLINE Outcome with_least_curvature(Outcome outcome) {
     outcome.curvature =
@@ -207,7 +207,8 @@ INLINE void apply_to_classes(ClassFormula formula, Scores scores, LossSums *sums
 }
 
 static void apply_loss(const Loss *loss, const Scores *scores, LossSums *sums) {
-    switch (scores->outputs > 1 ? loss->class_formula : NO_CLASS_FORMULA) {
+    const ClassFormula class_formula = scores->outputs > 1 ? loss->class_formula : NO_CLASS_FORMULA;
+    switch (class_formula) {
     case NO_CLASS_FORMULA:
         if (loss->link == LINK_LOGISTIC)
             find_sigmoids(*scores);

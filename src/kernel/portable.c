@@ -72,14 +72,13 @@ INLINE bool read_digits(const char *text, size_t size, char mark, Digits *out) {
            significant + decimals <= 19;
 }
 
-INLINE unsigned read_four(const NumberColumn *column, size_t first) {
-    (void)column, (void)first;
+INLINE unsigned read_four(const NumberColumn *, size_t) {
     return 0xf;
 }
 
 static const Kernels portable_kernels = TABLE_OF_KERNELS("portable");
 
-const Kernels *lr_kernels(const lrtrain_context *context) {
+const Kernels *lr_kernels([[maybe_unused]] const lrtrain_context *context) {
 #ifdef HAVE_X86_KERNELS
     if (context->kernels != LRTRAIN_KERNELS_PORTABLE && __builtin_cpu_supports("avx2") &&
         __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
@@ -92,6 +91,5 @@ const Kernels *lr_kernels(const lrtrain_context *context) {
                                                                       : &lr_avx2_kernels;
     }
 #endif
-    (void)context;
     return &portable_kernels;
 }

@@ -69,10 +69,10 @@ static void add_rows_by_band(const Matrix *rows, const double *factors, size_t s
 
 /* The Gram matrix is made in tiles that stay in registers: eight vectors for each panel of columns.
  */
-#define PANEL ((size_t)VECTOR_WIDTH)
-#define PANEL_VECTORS (PANEL / LANES)
-#define TILE_ROWS LANES
-#define TILE_PANELS (REGISTERS / 8 - 1)
+constexpr size_t PANEL = VECTOR_WIDTH;
+constexpr size_t PANEL_VECTORS = PANEL / LANES;
+constexpr size_t TILE_ROWS = LANES;
+constexpr size_t TILE_PANELS = REGISTERS / 8 - 1;
 
 /* Copies √weight × X into panels of columns, each of which the products then read as one run. */
 static void prepare_gram(const Matrix *rows, const double *weight, double *panels) {

@@ -5,7 +5,7 @@
 #include "base/bounds.h"
 #include "kernel/vector.h"
 
-#define STRIP_VECTORS ((size_t)4)
+constexpr size_t STRIP_VECTORS = 4;
 
 typedef struct {
     Vec multiplier, inverse, inverse_low;
@@ -101,13 +101,13 @@ INLINE void standardise_or_add(const Records *records, const Scaling *scaling,
         IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, &packing, *scaling,
                   factors, *out);
     } else {
-        IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, NULL, *scaling, factors,
-                  *out);
+        IN_STRIPS(out->width, STRIP_VECTORS, standardise_strip, *records, nullptr, *scaling,
+                  factors, *out);
     }
 }
 
 static void standardise(const Records *records, const Scaling *scaling, const Matrix *out) {
-    standardise_or_add(records, scaling, NULL, out);
+    standardise_or_add(records, scaling, nullptr, out);
 }
 
 static void add_records(const Records *records, const Scaling *scaling, const double *factors,
@@ -148,7 +148,7 @@ static void multiply_records(const Records *records, const Scaling *scaling, siz
         const Packing packing = *records->packing;
         multiply_records_of(*records, &packing, *scaling, width, theta, z);
     } else {
-        multiply_records_of(*records, NULL, *scaling, width, theta, z);
+        multiply_records_of(*records, nullptr, *scaling, width, theta, z);
     }
 }
 
@@ -162,7 +162,7 @@ static void read_slot(const Records *records, size_t slot, double fill, double *
         return;
     const Unit unit = {splat(r.packing->multiplier[slot]), splat(r.packing->inverse[slot]),
                        splat(r.packing->inverse_low[slot])};
-    int32_t wholes[GRAM_MAX_ROWS] = {0};
+    int32_t wholes[GRAM_MAX_ROWS] = {};
     for (size_t first = 0; first < r.count; first += GRAM_MAX_ROWS) {
         const size_t count = smaller(r.count - first, GRAM_MAX_ROWS);
         for (size_t i = 0; i < count; i++)
@@ -214,7 +214,7 @@ static void add_moments(const Records *records, const double *weight, size_t wid
         const Packing packing = *records->packing;
         add_moments_of(*records, &packing, weight, width, *moments);
     } else {
-        add_moments_of(*records, NULL, weight, width, *moments);
+        add_moments_of(*records, nullptr, weight, width, *moments);
     }
 }
 

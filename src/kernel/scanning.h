@@ -5,7 +5,8 @@
 #include "base/decimal.h"
 #include "kernel/vector.h"
 
-enum { STRETCH = 64, LONGEST_DIGITS = 31 };
+constexpr int STRETCH = 64;
+constexpr int LONGEST_DIGITS = 31;
 
 /* A bit for each of STRETCH bytes. */
 typedef struct {

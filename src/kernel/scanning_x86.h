@@ -72,7 +72,7 @@ INLINE uint32_t *list_bits(uint32_t *places, uint64_t bits, uint32_t base) {
 
 #endif
 
-_Alignas(64) static const int64_t edge[8] = {0, 0, 0, 0, -1, -1, -1, -1};
+alignas(64) static const int64_t edge[8] = {0, 0, 0, 0, -1, -1, -1, -1};
 
 /* Ones in the last `count` bytes. */
 INLINE __m256i last_bytes(size_t count) {

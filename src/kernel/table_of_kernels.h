@@ -9,11 +9,28 @@
 #include "kernel/scanning.h"
 
 #define TABLE_OF_KERNELS(label)                                                                    \
-    {                                                                                              \
-        label, find_marks, parse_numbers, pack, standardise, multiply_records, add_records,        \
-            read_slot, add_moments, multiply, add_rows, add_rows_by_band, add_gram, prepare_gram,  \
-            add_gram_rows, dot, add_scaled, exact_dot, exact_add_scaled, apply_loss, take_step,    \
-            step_by_rows, shrink                                                                   \
-    }
+    {label,                                                                                        \
+     find_marks,                                                                                   \
+     parse_numbers,                                                                                \
+     pack,                                                                                         \
+     standardise,                                                                                  \
+     multiply_records,                                                                             \
+     add_records,                                                                                  \
+     read_slot,                                                                                    \
+     add_moments,                                                                                  \
+     multiply,                                                                                     \
+     add_rows,                                                                                     \
+     add_rows_by_band,                                                                             \
+     add_gram,                                                                                     \
+     prepare_gram,                                                                                 \
+     add_gram_rows,                                                                                \
+     dot,                                                                                          \
+     add_scaled,                                                                                   \
+     exact_dot,                                                                                    \
+     exact_add_scaled,                                                                             \
+     apply_loss,                                                                                   \
+     take_step,                                                                                    \
+     step_by_rows,                                                                                 \
+     shrink}
 
 #endif

@@ -84,7 +84,7 @@ INLINE void store_ints(int32_t *to, Vec v) {
 }
 
 INLINE Vec splat(double value) {
-    return value - (Vec){0};
+    return value - (Vec){};
 }
 
 INLINE Bits bits_of(Vec v) {
@@ -134,7 +134,7 @@ INLINE Vec only(Mask where, Vec v) {
 }
 
 INLINE Vec unless(Mask where, Vec v) {
-    return only((Mask)~where, v);
+    return only((Mask)~where, v); /* NOLINT(readability-redundant-casting): ~ widens a __mmask8 */
 }
 
 INLINE Vec magnitude(Vec v) {
@@ -163,9 +163,9 @@ INLINE Vec lesser_of(Vec a, Vec b) {
 }
 
 #if defined(USE_AVX512) || defined(USE_AVX2) || defined(USE_NEON)
-#define IS_FUSED true
+constexpr bool IS_FUSED = true;
 #else
-#define IS_FUSED false
+constexpr bool IS_FUSED = false;
 #endif
 
 /* a × b + c, with one rounding if IS_FUSED. */

@@ -1,7 +1,9 @@
 #include "linalg/triangle.h"
 
 /* Threads share the rows below a band a stripe at a time, if there are enough for each. */
-enum { BAND = 64, STRIPE = 32, STRIPES_PER_THREAD = 4 };
+constexpr int BAND = 64;
+constexpr int STRIPE = 32;
+constexpr int STRIPES_PER_THREAD = 4;
 
 typedef struct {
     const Kernels *kernels;
@@ -49,7 +51,7 @@ static void update_rest(const Matrix *a, size_t band, size_t next, double *scrat
                      {row_of(a, next) + next, size, size, a->stride},
                      scratch,
                      0};
-    workers.kernels->prepare_gram(&update.band, NULL, scratch);
+    workers.kernels->prepare_gram(&update.band, nullptr, scratch);
     if (threads > 1)
         lr_crew_run(workers.crew, (unsigned)threads, update_stripes, &update);
     else

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Once the cells are small, each sweep doubles their zeros, so about eight are enough. */
-enum { MOST_SWEEPS = 30 };
+constexpr int MOST_SWEEPS = 30;
 
 static void rotate(double *x, double *y, size_t count, size_t stride, double cosine, double sine) {
     for (size_t i = 0; i < count * stride; i += stride) {

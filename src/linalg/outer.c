@@ -1,7 +1,7 @@
 #include "linalg/outer.h"
 
 /* A vector is sparse if at most one entry in so many is not 0. */
-enum { SPARSE_SHARE = 8 };
+constexpr int SPARSE_SHARE = 8;
 
 OuterSum lr_outer_open(const Matrix *sum, double sign, const Kernels *kernels, Arena *arena) {
     const size_t width = round_up(sum->count, VECTOR_WIDTH), cells = GRAM_MAX_ROWS * width;
@@ -36,15 +36,16 @@ static bool add_if_sparse(const OuterSum *outer, const double *u) {
 }
 
 void lr_outer_add(OuterSum *outer) {
-    if (!add_if_sparse(outer, row_of(&outer->waiting, outer->waiting.count)) &&
-        ++outer->waiting.count == GRAM_MAX_ROWS)
+    if (add_if_sparse(outer, row_of(&outer->waiting, outer->waiting.count)))
+        return;
+    if (++outer->waiting.count == GRAM_MAX_ROWS)
         lr_outer_finish(outer);
 }
 
 void lr_outer_finish(OuterSum *outer) {
     const size_t width = outer->waiting.width;
     if (outer->waiting.count)
-        outer->kernels->add_gram(&outer->waiting, NULL, outer->sign,
+        outer->kernels->add_gram(&outer->waiting, nullptr, outer->sign,
                                  &(Matrix){outer->sum.x, width, width, outer->sum.stride},
                                  outer->scratch);
     outer->waiting.count = 0;

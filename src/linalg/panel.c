@@ -1,9 +1,10 @@
 #include "linalg/panel.h"
 
 /* So few zeros are quicker to multiply by than to pass over, if the run then has so many cells. */
-enum { LONGEST_GAP = 8, FEWEST_CELLS = 4 };
+constexpr int LONGEST_GAP = 8;
+constexpr int FEWEST_CELLS = 4;
 /* A band is quicker to multiply whole if at least one cell in so many is not 0. */
-enum { BLOCK_SHARE = 8 };
+constexpr int BLOCK_SHARE = 8;
 
 static void list_runs(const double *row, size_t first, size_t end, Buffer *runs) {
     for (size_t start = first; start < end; start++) {
@@ -58,7 +59,7 @@ Pattern lr_pattern_of(const Matrix *matrix, const Kernels *kernels, Arena *arena
     Pattern pattern = {*matrix, kernels,
                        NEW(arena, Span, SIDES * divide_up(matrix->count, BAND_ROWS)),
                        .starts = NEW(arena, size_t, SIDES * matrix->count + 1)};
-    Buffer runs = {0};
+    Buffer runs = {};
     lr_mirror(matrix);
     for (size_t i = 0; !arena->failed && i < matrix->count; i++) {
         for (Side side = BEFORE_DIAGONAL; side < SIDES; side++) {
@@ -72,7 +73,7 @@ Pattern lr_pattern_of(const Matrix *matrix, const Kernels *kernels, Arena *arena
         }
     }
     arena->failed |= runs.failed;
-    pattern.runs = runs.size ? lr_arena_copy(arena, runs.data, runs.size) : NULL;
+    pattern.runs = runs.size ? lr_arena_copy(arena, runs.data, runs.size) : nullptr;
     lr_buffer_free(&runs);
     return pattern;
 }
@@ -137,7 +138,7 @@ void lr_panel_solve_transposed(const Pattern *factor, double *panel) {
         zeros++;
     const size_t first = zeros / PANEL_WIDTH;
     for (size_t band = first - first % BAND_ROWS; band < count; band += BAND_ROWS) {
-        BandSums sums = {{0}};
+        BandSums sums = {{}};
         add_side(factor, band, BEFORE_DIAGONAL, first, panel, sums);
         for (size_t i = band; i < end_of_band(&factor->matrix, band); i++) {
             add_cells(factor, i, band, i, panel, sums[i - band]);
@@ -150,7 +151,7 @@ void lr_panel_solve_upper(const Pattern *factor, double *panel) {
     for (size_t band = round_up(factor->matrix.count, BAND_ROWS); band > 0;) {
         band -= BAND_ROWS;
         const size_t end = end_of_band(&factor->matrix, band);
-        BandSums sums = {{0}};
+        BandSums sums = {{}};
         add_side(factor, band, AFTER_DIAGONAL, 0, panel, sums);
         for (size_t i = end; i-- > band;) {
             add_cells(factor, i, i + 1, end, panel, sums[i - band]);
@@ -162,7 +163,7 @@ void lr_panel_solve_upper(const Pattern *factor, double *panel) {
 void lr_panel_multiply(const Pattern *symmetric, double *panel, double *product) {
     for (size_t band = 0; band < symmetric->matrix.count; band += BAND_ROWS) {
         const size_t end = end_of_band(&symmetric->matrix, band);
-        BandSums sums = {{0}};
+        BandSums sums = {{}};
         add_side(symmetric, band, BEFORE_DIAGONAL, 0, panel, sums);
         add_side(symmetric, band, AFTER_DIAGONAL, 0, panel, sums);
         for (size_t i = band; i < end; i++)
@@ -175,7 +176,7 @@ void lr_panel_forms(const Pattern *symmetric, double *panel, double forms[PANEL_
     memset(forms, 0, PANEL_WIDTH * sizeof *forms);
     for (size_t band = 0; band < symmetric->matrix.count; band += BAND_ROWS) {
         const size_t end = end_of_band(&symmetric->matrix, band);
-        BandSums sums = {{0}};
+        BandSums sums = {{}};
         add_side(symmetric, band, AFTER_DIAGONAL, 0, panel, sums);
         for (size_t i = band; i < end; i++) {
             const double *x = panel + i * PANEL_WIDTH, diagonal = row_of(&symmetric->matrix, i)[i];

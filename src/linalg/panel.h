@@ -5,7 +5,7 @@
 
 #include "linalg/triangle.h"
 
-enum { PANEL_WIDTH = 4 * VECTOR_WIDTH };
+constexpr int PANEL_WIDTH = 4 * VECTOR_WIDTH;
 
 typedef double BandSums[BAND_ROWS][PANEL_WIDTH];
 

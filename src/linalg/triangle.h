@@ -15,8 +15,8 @@ void lr_mirror(const Matrix *matrix);
 
 /* A pivot is the share of a diagonal cell that the earlier columns leave unexplained. Below
  * WEAK_PIVOT, a factor from Cholesky has lost over half its digits; below NOISE_PIVOT, all. */
-#define WEAK_PIVOT 1e-7
-#define NOISE_PIVOT 1e-13
+constexpr double WEAK_PIVOT = 1e-7;
+constexpr double NOISE_PIVOT = 1e-13;
 
 typedef enum { SKIP_WEAK_PIVOTS, RAISE_NOISE_PIVOTS } PivotRule;
 

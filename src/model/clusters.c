@@ -7,9 +7,10 @@
 #include "table/dictionary.h"
 
 /* About the most doubles that the sums take at a time. More clusters take more passes. */
-enum { MOST_SUMS = 1 << 23, DOUBLES_PER_LINK = 10 };
+constexpr int MOST_SUMS = 1 << 23;
+constexpr int DOUBLES_PER_LINK = 10;
 /* Looking up a link takes as long as clearing and reading so many cells of a dense sum. */
-enum { CELLS_PER_LOOKUP = 4 };
+constexpr int CELLS_PER_LOOKUP = 4;
 
 typedef struct {
     double sum;
@@ -68,7 +69,7 @@ static void add_row(Summer *self, const Block *block, size_t row, size_t cluster
 }
 
 static void find_slopes(const ClusterTask *task, const Block *block) {
-    lr_block_apply(block, task->theta, task->objective->loss, task->objective->threshold, NULL);
+    lr_block_apply(block, task->theta, task->objective->loss, task->objective->threshold, nullptr);
 }
 
 static void take_rows(void *state, const Block *block) {
@@ -148,7 +149,7 @@ bool lr_sum_clusters(const ClusterTask *task) {
     Summer self = plan_sums(task, groups);
     const size_t count = larger(divide_up(groups, self.passes), 1),
                  width = design->response->outputs * self.dense_parameters;
-    Arena arena = {0};
+    Arena arena = {};
     self.dense = (Matrix){NEW(&arena, double, count *width), count, width, width};
     self.heads = NEW(&arena, uint32_t, count);
     self.has_rows = NEW(&arena, bool, count);

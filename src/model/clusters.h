@@ -16,7 +16,7 @@ typedef void ClusterTaker(void *state, const ClusterSum *sum);
 typedef struct {
     const Objective *objective;
     const double *theta;
-    const double *alpha; /* an absorption's, for the sums of x̃, which has no levels; or NULL */
+    const double *alpha; /* an absorption's, for the sums of x̃, which has no levels; or nullptr */
     ClusterTaker *take;
     void *state;
 } ClusterTask;

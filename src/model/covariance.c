@@ -48,7 +48,7 @@ static void multiply_halves(const void *state, const Panel *panel) {
     if (variance->is_robust)
         lr_panel_multiply(&variance->meat, panel->x, right.x);
     for (size_t band = 0; band < panel->first + panel->count; band += BAND_ROWS) {
-        BandSums sums = {{0}};
+        BandSums sums = {{}};
         variance->objective.executor->kernels->add_rows_by_band(&right, row_of(&self->lefts, band),
                                                                 self->lefts.stride, *sums);
         for (size_t i = 0; i < BAND_ROWS; i++)
@@ -96,5 +96,5 @@ Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t cou
     if (variance->is_robust)
         for_each_term(&halves, finish_robust_lefts, arena);
     for_each_term(&halves, multiply_halves, arena);
-    return arena->failed ? (Matrix){0} : halves.covariance;
+    return arena->failed ? (Matrix){} : halves.covariance;
 }

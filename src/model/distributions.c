@@ -1,11 +1,10 @@
 #include "model/distributions.h"
 
 #include <math.h>
-#include <stdbool.h>
 
-#define PI 3.14159265358979323846
+constexpr double PI = 3.14159265358979323846;
 /* Past this many degrees of freedom, t is normal to a double. */
-#define MANY_DEGREES 1e10
+constexpr double MANY_DEGREES = 1e10;
 
 /* ln Γ(a + ½) - ln Γ(a), from its asymptotic series. lgamma would cancel, and it sets a global. */
 static double log_gamma_ratio(double a) {

@@ -3,7 +3,7 @@
 #include "linalg/outer.h"
 
 /* Of the whole Hessian's size, to find every error from it. */
-#define CYCLES_PER_CUBE (1.0 / 6)
+constexpr double CYCLES_PER_CUBE = 1.0 / 6;
 
 void lr_add_means(const Elimination *elimination, const LevelMeans *means, size_t level,
                   double factor, double *x) {
@@ -84,7 +84,7 @@ static LevelMeans read_means(const Elimination *self, const Hessian *hessian,
 /* T = F - Σ d α αᵀ, over the levels. */
 static void subtract_levels(const Elimination *self, const LevelMeans *means, const Matrix *f,
                             Arena *arena) {
-    Arena scratch = {0};
+    Arena scratch = {};
     OuterSum outer = lr_outer_open(f, -1, self->kernels, &scratch);
     arena->failed |= scratch.failed;
     for (size_t l = 0; !arena->failed && l < self->count; l++) {
@@ -177,5 +177,5 @@ bool lr_eliminate(Elimination *elimination, Hessian *hessian, const Objective *o
 bool lr_invert_for_levels(Elimination *elimination, Hessian *hessian, const Objective *objective) {
     elimination->inverse = lr_new_square(hessian->matrix.count, &hessian->arena);
     return arena_ok(&hessian->arena, error_of(objective)) &&
-           lr_hessian_invert(hessian, objective, NULL, WHOLE_INVERSE, &elimination->inverse);
+           lr_hessian_invert(hessian, objective, nullptr, WHOLE_INVERSE, &elimination->inverse);
 }

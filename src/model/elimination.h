@@ -27,7 +27,7 @@ typedef struct {
     Matrix inverse; /* T⁻¹, which only the levels' own errors need; or zero */
 } Elimination;
 
-#define NO_ROW SIZE_MAX
+constexpr size_t NO_ROW = SIZE_MAX;
 
 /* Of any level of a large category. */
 static inline bool is_eliminated(const Elimination *elimination, size_t level) {

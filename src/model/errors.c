@@ -102,7 +102,7 @@ static bool find_forms(const Finder *finder) {
 
 bool lr_find_standard_errors(const Variance *variance, lrtrain_term *terms, bool *has_zeros) {
     const Design *design = variance->objective.design;
-    Arena arena = {0};
+    Arena arena = {};
     const Finder finder = {variance, NEW(&arena, Forms, theta_size(design))};
     const bool done = arena_ok(&arena, error_of(&variance->objective)) && find_forms(&finder);
     *has_zeros = false;

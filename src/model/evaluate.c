@@ -52,16 +52,16 @@ lrtrain_evaluation *lrtrain_evaluate(lrtrain_context *context, const lrtrain_mod
                                      const char *path, const lrtrain_apply_options *options) {
     Evaluation *evaluation = NEW_OWNER(Evaluation, &context->error);
     if (!evaluation)
-        return NULL;
+        return nullptr;
     lrtrain_table *table =
-        lr_read_with_schema(context, path, options ? &options->read : NULL, &model->schema);
+        lr_read_with_schema(context, path, options ? &options->read : nullptr, &model->schema);
     const bool judged = table && judge(context, model, table,
-                                       options ? options : &(lrtrain_apply_options){0}, evaluation);
+                                       options ? options : &(lrtrain_apply_options){}, evaluation);
     lrtrain_table_free(table);
     if (judged)
         return &evaluation->shown;
     lrtrain_evaluation_free(&evaluation->shown);
-    return NULL;
+    return nullptr;
 }
 
 void lrtrain_evaluation_free(lrtrain_evaluation *evaluation) {

@@ -9,10 +9,10 @@
 /* Descent looks for neither collinear columns nor the very optimum. Its Hessian must have no
  * smaller pivot than this, and it must end within this square of a standard error from the optimum.
  */
-#define LEAST_PIVOT (100 * NOISE_PIVOT)
-#define MOST_SQUARED_ERRORS 0.01
-#define SIGNIFICANCE 0.05
-#define TWO_PI 6.283185307179586
+constexpr double LEAST_PIVOT = 100 * NOISE_PIVOT;
+constexpr double MOST_SQUARED_ERRORS = 0.01;
+constexpr double SIGNIFICANCE = 0.05;
+constexpr double TWO_PI = 6.283185307179586;
 
 static const char *find_objection(const Fit *fit) {
     const Objective *objective = &fit->problem.objective;
@@ -35,7 +35,7 @@ static const char *find_objection(const Fit *fit) {
     if (fit->problem.settings.balance)
         return "--balance changes the weight of evidence";
     return hessian_fits(objective->design) || (method->is_exact && must_absorb(objective->design))
-               ? NULL
+               ? nullptr
                : "there are too many coefficients to hold their covariance";
 }
 
@@ -55,7 +55,7 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
     if (variance->is_robust && objective->design->is_remote && hessian->least_pivot < LEAST_PIVOT)
         return "robust errors of nearly collinear columns need the rows in one place";
     if (!descends)
-        return NULL;
+        return nullptr;
     if (hessian->least_pivot < LEAST_PIVOT)
         return "some columns are collinear, which only an exact mode resolves";
     double *step = variance->at.theta; /* a copy, which is no longer needed */
@@ -64,7 +64,7 @@ static const char *find_doubt(const Fit *fit, const Variance *variance) {
                        variance->noise >
                    MOST_SQUARED_ERRORS
                ? "descent has stopped short of the optimum; an exact mode reaches it"
-               : NULL;
+               : nullptr;
 }
 
 static bool test_terms(const Variance *variance, lrtrain_term *terms) {
@@ -89,7 +89,7 @@ static bool test_terms(const Variance *variance, lrtrain_term *terms) {
     return true;
 }
 
-/* The rows of the Hessian in this group or, if it is NULL, in any but the bias's. */
+/* The rows of the Hessian in this group or, if it is nullptr, in any but the bias's. */
 static size_t list_rows(const Hessian *hessian, const char *group, size_t *rows) {
     size_t count = 0;
     for (size_t row = 0; row < hessian->matrix.count; row++)
@@ -103,7 +103,7 @@ static void test_groups(const Fit *fit, const Variance *variance, Statistics *st
     const Design *design = variance->objective.design;
     const bool is_linear = isfinite(variance->degrees);
     statistics->tests = NEW(arena, lrtrain_test, design->schema->feature_count);
-    const char *group = NULL;
+    const char *group = nullptr;
     for (size_t t = design->has_bias; !arena->failed && t < design->term_count; t++) {
         if (lr_term_group(&design->terms[t]) == group)
             continue;
@@ -141,7 +141,7 @@ static void sum_up_linear(const Fit *fit, const Variance *variance, const Statis
     else if (slopes > 0 && variance->rank == (double)variance->hessian->matrix.count)
         metrics->f_statistic =
             lr_wald_statistic(variance, fit->solution.at.theta, statistics->terms, rows,
-                              list_rows(variance->hessian, NULL, rows), arena) /
+                              list_rows(variance->hessian, nullptr, rows), arena) /
             slopes;
 }
 
@@ -159,7 +159,7 @@ static bool sum_up_logistic(const Fit *fit, const Variance *variance, lrtrain_me
             totals[c] > 0 ? 2 * totals[c] *
                                 log(design->has_bias ? design->weight / totals[c] : (double)classes)
                           : 0;
-    return totals != NULL;
+    return totals != nullptr;
 }
 
 static bool describe(const Fit *fit, const Variance *variance, Statistics *statistics,

@@ -10,7 +10,7 @@ typedef struct {
     lrtrain_test *tests;
     size_t test_count;
     Covariance covariance;
-    const char *objection; /* why the statistics would not be valid, or NULL */
+    const char *objection; /* why the statistics would not be valid, or nullptr */
 } Statistics;
 
 /* Start with `terms` and `metrics` set. */

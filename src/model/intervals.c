@@ -1,7 +1,7 @@
 #include "model/intervals.h"
 
 /* With a smaller pivot, xᵀVx is a small difference of large terms, and is found as ‖Wx‖². */
-#define SOUND_PIVOT 1e-4
+constexpr double SOUND_PIVOT = 1e-4;
 
 static size_t list_in_order_of_terms(const Variance *variance, size_t *rows) {
     const Hessian *hessian = variance->hessian;
@@ -21,7 +21,7 @@ static Matrix find_root(const Variance *variance, const size_t *rows, size_t cou
                  w = lr_new_square(count, arena);
     double *room = NEW(arena, double, cholesky_scratch_size(count));
     if (arena->failed)
-        return (Matrix){0};
+        return (Matrix){};
     lr_cholesky(&c, SKIP_WEAK_PIVOTS, room, workers); /* few clusters leave it singular */
     for (size_t i = 0; i < count; i++)
         for (size_t k = i; k < count; k++)
@@ -44,14 +44,15 @@ static double *by_parameter(const Variance *variance, const size_t *rows, Matrix
 Covariance lr_keep_covariance(const Variance *variance, Arena *arena) {
     const Design *design = variance->objective.design;
     if (design->term_count > MOST_SAVED_TERMS || design->response->outputs > 1 || variance->absorbs)
-        return (Covariance){0};
-    size_t rows[MOST_SAVED_TERMS] = {0};
+        return (Covariance){};
+    size_t rows[MOST_SAVED_TERMS] = {};
     const size_t count = list_in_order_of_terms(variance, rows);
     return (Covariance){
-        by_parameter(variance, rows, lr_covariance_of(variance, rows, count, NULL, arena), arena),
+        by_parameter(variance, rows, lr_covariance_of(variance, rows, count, nullptr, arena),
+                     arena),
         variance->hessian->least_pivot < SOUND_PIVOT
             ? by_parameter(variance, rows, find_root(variance, rows, count, arena), arena)
-            : NULL,
+            : nullptr,
         variance->degrees, sqrt(variance->noise)};
 }
 

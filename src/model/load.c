@@ -76,11 +76,11 @@ static bool read_target(const Loader *loader, const Json *root) {
         return damaged(loader, "classes");
     double values[MAX_CLASSES] = {NAN};
     const Json *list = lr_json_member(target, "values", JSON_ARRAY),
-               *value = list ? list->first : NULL;
+               *value = list ? list->first : nullptr;
     if (list && list->count != count)
         return damaged(loader, "values");
     column->levels.kind = list ? LEVELS_OF_NUMBERS : LEVELS_OF_TEXT;
-    for (size_t c = 0; c < count; c++, value = value ? value->next : NULL) {
+    for (size_t c = 0; c < count; c++, value = value ? value->next : nullptr) {
         uint32_t code = 0;
         if (c < response->is_one_vs_rest)
             continue;
@@ -135,7 +135,7 @@ static bool read_category(const Loader *loader, const Json *object, const Json *
                                                  : LEVELS_OF_NUMBERS;
     feature->fallback = (size_t)fallback;
     feature->has_baseline = flag_or(object, "baseline", true);
-    feature->is_indicator = lr_json_member(object, "scale", JSON_NUMBER) != NULL;
+    feature->is_indicator = lr_json_member(object, "scale", JSON_NUMBER) != nullptr;
     if (feature->is_indicator && (levels->count != 2 || !feature->has_baseline))
         return damaged(loader, "levels");
     feature->levels = NEW(&loader->model->arena, uint32_t, levels->count);
@@ -154,7 +154,7 @@ static bool read_feature(const Loader *loader, const Json *object, bool is_input
     Column *column = &schema->features[schema->feature_count++];
     const Json *levels = lr_json_member(object, "levels", JSON_ARRAY);
     feature->column = column;
-    column->is_category = levels != NULL;
+    column->is_category = levels != nullptr;
     column->slot = levels ? schema->codes++ : schema->numbers++;
     if (!get_name(loader, object, &column->name))
         return false;
@@ -330,20 +330,20 @@ static bool read_model(Loader *loader, Arena *scratch) {
 }
 
 lrtrain_model *lr_model_parse(Buffer *text, const char *name, lrtrain_error *error) {
-    lrtrain_model *model = buffer_ok(text, error) ? NEW_OWNER(lrtrain_model, error) : NULL;
+    lrtrain_model *model = buffer_ok(text, error) ? NEW_OWNER(lrtrain_model, error) : nullptr;
     if (!model) {
         lr_buffer_free(text);
-        return NULL;
+        return nullptr;
     }
-    Arena scratch = {0};
+    Arena scratch = {};
     model->text = *text;
-    *text = (Buffer){0};
+    *text = (Buffer){};
     const bool is_sound = read_model(&(Loader){model, name, error, 0}, &scratch);
     lr_arena_free(&scratch);
     if (is_sound)
         return model;
     lrtrain_model_free(model);
-    return NULL;
+    return nullptr;
 }
 
 /* Only the start is looked at first, so that a data file given by mistake is refused at once. */
@@ -370,11 +370,11 @@ static bool read_text(const Source *source, Buffer *text, lrtrain_error *error) 
 
 lrtrain_model *lrtrain_model_load(lrtrain_context *context, const char *path) {
     Source source;
-    Buffer text = {0};
+    Buffer text = {};
     lrtrain_error *error = &context->error;
     const bool has_text =
-        lr_source_open(&source, path, NULL, error) && read_text(&source, &text, error);
-    lrtrain_model *model = has_text ? lr_model_parse(&text, source.name, error) : NULL;
+        lr_source_open(&source, path, nullptr, error) && read_text(&source, &text, error);
+    lrtrain_model *model = has_text ? lr_model_parse(&text, source.name, error) : nullptr;
     lr_buffer_free(&text);
     lr_source_close(&source);
     return model;
@@ -388,7 +388,7 @@ void lrtrain_model_free(lrtrain_model *model) {
     if (!model)
         return;
     lr_schema_free(&model->schema);
-    model->formula.schema.target = (Column){0}; /* its levels were the same */
+    model->formula.schema.target = (Column){}; /* its levels were the same */
     lr_schema_free(&model->formula.schema);
     lr_buffer_free(&model->text);
     lr_arena_free(&model->arena);

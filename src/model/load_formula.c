@@ -3,7 +3,8 @@
 
 #include "csv/cell.h"
 
-enum { MOST_POWER = 1000, MOST_FACTORS = MAX_FORMULA_CROSSING * MAX_FORMULA_CROSSING };
+constexpr int MOST_POWER = 1000;
+constexpr int MOST_FACTORS = MAX_FORMULA_CROSSING * MAX_FORMULA_CROSSING;
 
 /* A whole number below `end`. */
 static bool get_index(const Loader *loader, const Json *object, const char *key, size_t end,

@@ -7,17 +7,17 @@
 #include "fit/fit.h"
 
 #define MODEL_FORMAT "lrtrain-model"
-enum { MODEL_VERSION = 2 };
+constexpr int MODEL_VERSION = 2;
 
 /* Of θ on the scale of training, for one output. A file holds that of so many terms at most.
  * Only a model's cells, and not a fit's, are in both triangles. */
 typedef struct {
-    double *cells;         /* a row for each parameter, or NULL */
-    double *root;          /* likewise W, with WᵀW = V, if the cells have lost digits; or NULL */
+    double *cells;         /* a row for each parameter, or nullptr */
+    double *root;          /* likewise W, with WᵀW = V, if the cells have lost digits; or nullptr */
     double degrees, sigma; /* of freedom, or infinity; and the noise of a linear model, or 0 */
 } Covariance;
 
-enum { MOST_SAVED_TERMS = 500 };
+constexpr int MOST_SAVED_TERMS = 500;
 
 struct lrtrain_model {
     Arena arena;

@@ -29,7 +29,7 @@ static void apply_model(const lrtrain_model *model, const char *records, size_t 
     for (size_t i = 0; i < block->count; i++)
         block->records[i] = record_at(records, i, block->layout);
     lr_block_encode(block, &model->design);
-    lr_block_apply(block, model->theta, model->loss, model->threshold, NULL);
+    lr_block_apply(block, model->theta, model->loss, model->threshold, nullptr);
 }
 
 /* The first of the block's rows from `*row` that is outside the formula's domain, if there is one.
@@ -38,7 +38,7 @@ static const Node *find_undefined(const lrtrain_model *model, const Block *block
     if (model->design.expansion)
         return lr_find_undefined(model->design.expansion, block, row);
     *row = block->count;
-    return NULL;
+    return nullptr;
 }
 
 typedef struct {
@@ -170,7 +170,7 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
                                    writer->block.curvature);
         size_t row = 0;
         const Node *undefined =
-            writer->flaw.size ? NULL : find_undefined(predictor->model, &writer->block, &row);
+            writer->flaw.size ? nullptr : find_undefined(predictor->model, &writer->block, &row);
         if (undefined) {
             writer->flaw =
                 lr_describe_undefined(undefined, writer->block.records[row], writer->block.layout);
@@ -182,9 +182,8 @@ static bool predict_batch(void *state, unsigned workspace, const Batch *batch,
     return buffer_ok(&writer->text, error);
 }
 
-static bool place_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
+static bool place_batch(void *state, unsigned workspace, const Batch *, lrtrain_error *error) {
     Predictor *predictor = state;
-    (void)batch;
     if (!predictor->flaw.size) {
         predictor->flaw = predictor->writers[workspace].flaw;
         predictor->flawed = predictor->writers[workspace].flawed;
@@ -193,10 +192,9 @@ static bool place_batch(void *state, unsigned workspace, const Batch *batch, lrt
     return lr_store_extend(predictor->text, predictor->writers[workspace].text.size, error);
 }
 
-static bool store_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
+static bool store_batch(void *state, unsigned workspace, const Batch *, lrtrain_error *error) {
     const Predictor *predictor = state;
     const Writer *writer = &predictor->writers[workspace];
-    (void)batch;
     return lr_store_write(predictor->text, writer->offset, writer->text.data, writer->text.size,
                           error);
 }
@@ -247,7 +245,7 @@ lrtrain_predictions *lrtrain_predict(lrtrain_context *context, const lrtrain_mod
                                      const char *path, const lrtrain_apply_options *options) {
     lrtrain_predictions *predictions = NEW_OWNER(lrtrain_predictions, &context->error);
     if (!predictions)
-        return NULL;
+        return nullptr;
     Predictor predictor = {
         .model = model,
         .reading = {.context = context, .purpose = FOR_PREDICTION, .known = &model->schema},
@@ -262,7 +260,7 @@ lrtrain_predictions *lrtrain_predict(lrtrain_context *context, const lrtrain_mod
     if (done)
         return predictions;
     lrtrain_predictions_free(predictions);
-    return NULL;
+    return nullptr;
 }
 
 bool lrtrain_predictions_write(lrtrain_context *context, const lrtrain_predictions *predictions,
@@ -314,7 +312,7 @@ bool lrtrain_predict_arrays(lrtrain_context *context, const lrtrain_model *model
     const Schema *schema = &model->schema;
     const Layout layout = layout_of(schema->numbers, 0, false);
     const size_t outputs = model->response.outputs;
-    Arena arena = {0};
+    Arena arena = {};
     Block block;
     allocate_block(&block, model, &layout, context, &arena);
     size_t *columns = NEW(&arena, size_t, schema->feature_count);

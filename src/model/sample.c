@@ -3,7 +3,7 @@
 #include "design/formula.h"
 #include "model/scorecard.h"
 
-enum { KEPT = COUNT_OF((lrtrain_row){0}.x) };
+constexpr int KEPT = COUNT_OF((lrtrain_row){}.x);
 
 static const Term *first_feature_term(const Design *design) {
     return design->terms + design->has_bias;
@@ -25,15 +25,13 @@ static size_t count_inputs(const Design *design, const Column *columns[KEPT]) {
     return count;
 }
 
-static void keep_rows(const Request *request, const Block *block, const Reply *reply,
-                      double *scratch) {
+static void keep_rows(const Request *request, const Block *block, const Reply *, double *scratch) {
     const Design *design = request->design;
     const size_t outputs = design->response->outputs, stride = *request->indices;
     lrtrain_row *rows = (lrtrain_row *)request->row_results + block->first_row / stride;
-    const Column *columns[KEPT] = {0};
+    const Column *columns[KEPT] = {};
     const size_t inputs = count_inputs(design, columns);
-    (void)reply;
-    lr_block_apply(block, request->vector, request->loss, request->threshold, NULL);
+    lr_block_apply(block, request->vector, request->loss, request->threshold, nullptr);
     for (size_t i = 0; i < block->count; i++) {
         const size_t predicted = predicted_class(block, i, outputs, request->threshold),
                      at = (outputs > 1 ? predicted : 0) * block->stride + i;
@@ -49,8 +47,7 @@ static void keep_rows(const Request *request, const Block *block, const Reply *r
     }
 }
 
-static Needs needs_of_sample(const Request *request, const Rows *rows) {
-    (void)rows;
+static Needs needs_of_sample(const Request *request, const Rows *) {
     return (Needs){.scratch = request->design->parameters};
 }
 
@@ -65,7 +62,7 @@ bool lr_sample_rows(const Objective *objective, const double *theta, size_t most
     chosen.stride = divide_up(score->rows, most);
     const size_t room = divide_up(chosen.table->rows, chosen.stride);
     lrtrain_row *rows = NEW(arena, lrtrain_row, room);
-    const Column *columns[KEPT] = {0};
+    const Column *columns[KEPT] = {};
     const size_t inputs = score->sample.inputs = count_inputs(design, columns);
     for (size_t t = 0; inputs <= KEPT && t < inputs; t++)
         score->sample.names[t] = lr_arena_string(

@@ -33,7 +33,7 @@ static void write_class_values(JsonWriter *json, const Design *design) {
         const ClassValue *found = response->by_value;
         while (found->index != c)
             found++;
-        lr_json_number(json, NULL,
+        lr_json_number(json, nullptr,
                        target->is_category && !isnan(found->value)
                            ? level_of(&target->levels, (uint32_t)found->value)->number
                            : found->value);
@@ -66,8 +66,8 @@ static void write_column(JsonWriter *json, const Feature *feature) {
         lr_json_open(json, "levels", '[', JSON_ONE_LINE);
         for (const uint32_t *code = feature->levels; code < feature->levels + feature->level_count;
              code++)
-            lr_json_string(json, NULL,
-                           *code == CODE_MISSING ? NULL : lr_level_name(&column->levels, *code));
+            lr_json_string(json, nullptr,
+                           *code == CODE_MISSING ? nullptr : lr_level_name(&column->levels, *code));
         lr_json_close(json, ']');
         lr_json_number(json, "fallback", (double)feature->fallback);
         if (!feature->has_baseline)
@@ -86,14 +86,14 @@ static void write_factors(JsonWriter *json, const Formula *formula, const Column
     for (const Factor *factor = product->factors; factor < product->factors + product->count;
          factor++) {
         const Variable *variable = &formula->variables[factor->variable];
-        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
         lr_json_number(json, "variable", (double)factor->variable);
         if (!is_category_variable(variable))
             lr_json_number(json, variable->degrees ? "term" : "power", factor->part);
         else if (!column->is_category)
             lr_json_string(json, "level",
                            factor->part == CODE_MISSING
-                               ? NULL
+                               ? nullptr
                                : lr_level_name(&variable->node->column->levels, factor->part));
         lr_json_close(json, '}');
     }
@@ -101,7 +101,7 @@ static void write_factors(JsonWriter *json, const Formula *formula, const Column
 }
 
 static void write_feature(JsonWriter *json, const Design *design, const Feature *feature) {
-    lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+    lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
     write_column(json, feature);
     if (!feature->column->is_category || feature->is_indicator) {
         lr_json_number(json, "center", feature->center);
@@ -126,7 +126,7 @@ static void write_formula(JsonWriter *json, const Expansion *expansion, Arena *n
     }
     lr_json_open(json, "columns", '[', JSON_SPREAD);
     for (size_t f = 0; f < schema->feature_count; f++) {
-        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
         write_column(json, &expansion->inputs.features[f]);
         if (schema->features[f].is_on_left)
             lr_json_bool(json, "left", true);
@@ -135,7 +135,7 @@ static void write_formula(JsonWriter *json, const Expansion *expansion, Arena *n
     lr_json_close(json, ']');
     lr_json_open(json, "variables", '[', JSON_SPREAD);
     for (size_t v = 0; v < formula->variable_count; v++) {
-        lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+        lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
         lr_json_string(json, "expression", lr_spell(formula->variables[v].node, names));
         if (formula->variables[v].degrees)
             lr_json_numbers(json, "knots", expansion->splines[v].knots,
@@ -157,9 +157,10 @@ static void write_triangle(JsonWriter *json, const char *key, const Fit *fit, co
     }
     lr_json_open(json, key, '[', JSON_SPREAD);
     for (size_t i = 0; i < count; i++) {
-        lr_json_open(json, NULL, '[', JSON_ONE_LINE);
+        lr_json_open(json, nullptr, '[', JSON_ONE_LINE);
         for (size_t j = 0; j <= i; j++)
-            lr_json_number(json, NULL, cells[parameters[j] * design->parameters + parameters[i]]);
+            lr_json_number(json, nullptr,
+                           cells[parameters[j] * design->parameters + parameters[i]]);
         lr_json_close(json, ']');
     }
     lr_json_close(json, ']');
@@ -183,7 +184,7 @@ static void write_theta(JsonWriter *json, const Fit *fit, size_t output, Arena *
         end = end_of_feature(design, first);
         for (size_t t = is_needed(fit, first, end) ? first : end; t < end; t++) {
             const size_t j = output * design->parameters + design->terms[t].parameter;
-            lr_json_open(json, NULL, '{', JSON_ONE_LINE);
+            lr_json_open(json, nullptr, '{', JSON_ONE_LINE);
             lr_json_string(json, "term", lr_term_name(&design->terms[t], names));
             if (design->response->outputs > 1)
                 lr_json_string(json, "class", design->response->names[output]);
@@ -195,11 +196,11 @@ static void write_theta(JsonWriter *json, const Fit *fit, size_t output, Arena *
 }
 
 void lr_model_describe(const Fit *fit, const Covariance *covariance, Buffer *text) {
-    Arena names = {0};
+    Arena names = {};
     const Schema *schema = lr_input_design(fit->problem.objective.design)->schema;
     const Design *design = fit->problem.objective.design;
     JsonWriter json = {.out = text};
-    lr_json_open(&json, NULL, '{', JSON_SPREAD);
+    lr_json_open(&json, nullptr, '{', JSON_SPREAD);
     lr_json_string(&json, "format", MODEL_FORMAT);
     lr_json_number(&json, "version", MODEL_VERSION);
     lr_json_string(&json, "model", lrtrain_model_names[fit->problem.settings.model]);

@@ -53,7 +53,7 @@ static bool gather_clusters(Gatherer *self, const double *theta) {
     const Matrix *matrix = &self->scatter->matrix;
     const double weight = self->objective->design->weight;
     if (!lr_sum_clusters(&(ClusterTask){
-            self->objective, theta, absorption ? absorption->alpha.x : NULL, add_cluster, self}))
+            self->objective, theta, absorption ? absorption->alpha.x : nullptr, add_cluster, self}))
         return false;
     lr_outer_finish(&self->outer);
     for (size_t i = 0; i < matrix->count; i++)

@@ -1,14 +1,12 @@
 #include "model/scorecard.h"
 
 /* A reply's sums are these, and then the confusion matrix. */
-enum { TOTALS_SIZE = sizeof(Totals) / sizeof(double) };
+constexpr int TOTALS_SIZE = sizeof(Totals) / sizeof(double);
 
-static void judge_block(const Request *request, const Block *block, const Reply *reply,
-                        double *scratch) {
+static void judge_block(const Request *request, const Block *block, const Reply *reply, double *) {
     const Response *response = request->design->response;
     Totals *totals = (Totals *)reply->sums;
     Ranked *ranked = request->row_results;
-    (void)scratch;
     lr_block_apply(block, request->vector, request->loss, request->threshold, &totals->losses);
     totals->rows += (double)block->count;
     double sum = 0, squares = 0;
@@ -47,9 +45,9 @@ bool lr_scorecard_add(Scorecard *card, const Objective *objective, const double 
             ? "it needs the rows in one place, and --engine has them apart"
         : rows > larger(objective->executor->context->memory, 32 * MIB) / (2 * sizeof(Ranked))
             ? "it takes 32 bytes a row, which is more than --memory allows"
-            : NULL;
+            : nullptr;
     const bool ranks = response->kind == RESPONSE_BINARY && !card->no_auc;
-    Ranked *ranked = ranks ? lr_buffer_room(&card->ranked, rows * sizeof(Ranked)) : NULL;
+    Ranked *ranked = ranks ? lr_buffer_room(&card->ranked, rows * sizeof(Ranked)) : nullptr;
     if (!arena_ok(&card->arena, error_of(objective)) ||
         !buffer_ok(&card->ranked, error_of(objective)))
         return false;

@@ -17,7 +17,7 @@ typedef struct {
     Totals totals;
     double *confusion;  /* [actual * classes + predicted] */
     Buffer ranked;      /* of Ranked, whose weight is negative for the negative class */
-    const char *no_auc; /* why the rows are not ranked, or NULL */
+    const char *no_auc; /* why the rows are not ranked, or nullptr */
     Arena arena;
 } Scorecard;
 

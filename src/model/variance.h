@@ -11,9 +11,9 @@
 #include "model/scatter.h"
 
 /* A joint test takes the cube of its coefficients in time. */
-enum { MOST_TESTED = 1000 };
+constexpr int MOST_TESTED = 1000;
 /* A robust variance below this share of the usual one is the rounding of 0. */
-#define LEAST_ROBUST_SHARE 1e-10
+constexpr double LEAST_ROBUST_SHARE = 1e-10;
 
 typedef struct {
     Objective objective; /* with the first class held, as the reference */
@@ -43,7 +43,7 @@ bool lr_variance_open(Variance *variance, const Fit *fit);
 void lr_variance_close(Variance *variance);
 
 /* covariance.c: the upper triangle of V, on the scale of training, for these rows of the Hessian.
- * It is empty if the arena has failed. Unless `u` is NULL, it is set to a triangle with UᵀU as
+ * It is empty if the arena has failed. Unless `u` is nullptr, it is set to a triangle with UᵀU as
  * their block of H⁻¹, and the V is that of U⁻ᵀθ, which keeps its digits however collinear they are.
  */
 Matrix lr_covariance_of(const Variance *variance, const size_t *rows, size_t count, Matrix *u,

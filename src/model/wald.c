@@ -2,12 +2,12 @@
 
 /* The statistic can be off by the rounding of a double over the square of V's least pivot. Below
  * this one, as for a year and its square, it is found for decorrelated terms. */
-#define SOUND_PIVOT 1e-3
+constexpr double SOUND_PIVOT = 1e-3;
 /* For more terms than this that is slow, and is done only if the Hessian too has a small pivot. */
-enum { FEW_TERMS = 100 };
-#define SOUND_HESSIAN_PIVOT 1e-5
+constexpr int FEW_TERMS = 100;
+constexpr double SOUND_HESSIAN_PIVOT = 1e-5;
 /* With no clusters, V has no inverse only if a pivot is this small. */
-#define LEAST_PIVOT (100 * NOISE_PIVOT)
+constexpr double LEAST_PIVOT = 100 * NOISE_PIVOT;
 
 typedef struct {
     const Variance *variance;
@@ -28,7 +28,7 @@ static double find_statistic(Hypothesis *self, bool decorrelates, double least) 
         theta[i] = self->theta[variance->hessian->index[self->rows[i]]];
     Matrix u;
     const Matrix v =
-        lr_covariance_of(variance, self->rows, count, decorrelates ? &u : NULL, &self->arena);
+        lr_covariance_of(variance, self->rows, count, decorrelates ? &u : nullptr, &self->arena);
     if (self->arena.failed || !(lr_cholesky(&v, RAISE_NOISE_PIVOTS, room, workers) >= least))
         return NAN;
     /* What has no variance may now be one combination alone, which no pivot shows. */

@@ -110,7 +110,7 @@ static Range with_margin(Range range, double share) {
 }
 
 void frame_series(Panel *panel, double y_margin) {
-    Range x = range_of(NULL, 0), y = x;
+    Range x = range_of(nullptr, 0), y = x;
     for (const Series *series = panel->series; series < panel->series + panel->count; series++) {
         x = joined(x, range_of(series->x, series->count));
         y = joined(y, range_of(series->y, series->count));
@@ -130,7 +130,7 @@ static Axes axes_for_curves(const Figure *figure, const Panel *first, const Pane
         }
     }
     const bool all_overflow = overflowing == curves;
-    Range x = range_of(NULL, 0), y = x;
+    Range x = range_of(nullptr, 0), y = x;
     for (const Panel *panel = first; panel < end; panel++) {
         for (const Series *series = panel->series; series < panel->series + panel->count;
              series++) {

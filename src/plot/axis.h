@@ -7,7 +7,7 @@
 
 typedef enum { LINEAR, LOGARITHMIC, LOGARITHMIC_FROM_ZERO } Scale;
 
-enum { MOST_TICKS = 24 };
+constexpr int MOST_TICKS = 24;
 
 typedef struct {
     Scale scale;

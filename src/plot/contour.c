@@ -1,7 +1,7 @@
 /* Contours, by marching squares. All beyond the grid counts as low, so every contour closes. */
 #include "plot/marks.h"
 
-enum { LEVELS = 14 };
+constexpr int LEVELS = 14;
 
 typedef struct {
     int x, y;
@@ -92,7 +92,7 @@ static void extend_band(void *state, Vertex vertex) {
 void put_relief(Buffer *out, const Relief *relief, Box box) {
     const size_t count = relief->side * relief->side;
     const Range range = range_of(relief->heights, count);
-    Arena arena = {0};
+    Arena arena = {};
     Contour contour = {relief, 0, NEW(&arena, bool, count), extend_band, &(Band){out, box, false}};
     for (int level = 1; !arena.failed && range.low < range.high && level < LEVELS; level++) {
         /* Closer near the bottom, where a bowl is flat. */

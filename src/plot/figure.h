@@ -21,14 +21,16 @@ typedef struct {
     size_t colour, dash;
 } Style;
 
-enum { COLOURS = 7, BLACK = COLOURS - 1, DASHES = 5 };
+constexpr int COLOURS = 7;
+constexpr int BLACK = COLOURS - 1;
+constexpr int DASHES = 5;
 
 typedef struct {
     Mark mark;
     Style style;
     const double *x, *y; /* a y that is NaN leaves a gap */
     size_t count;
-    const double *low, *high; /* of a band about a curve, or NULL */
+    const double *low, *high; /* of a band about a curve, or nullptr */
     bool may_overflow;        /* it runs off the panel rather than flatten the others */
 } Series;
 
@@ -46,7 +48,7 @@ typedef struct {
     const char *x_label, *y_label;
     const Series *series;
     size_t count;
-    const char *heading; /* or NULL */
+    const char *heading; /* or nullptr */
     Range x, y;          /* each is chosen from the series if it is empty */
     Relief relief;
     lrtrain_list row_names; /* in place of y's ticks: at 0, 1, ... from the top */
@@ -58,10 +60,10 @@ typedef struct {
     Style style;
 } Key;
 
-enum { MOST_PANELS = DASHES };
+constexpr int MOST_PANELS = DASHES;
 
 typedef struct {
-    const char *title, *caption; /* the second may be NULL */
+    const char *title, *caption; /* the second may be nullptr */
     Panel panels[MOST_PANELS];
     size_t panel_count;
     Key *legend;

@@ -3,10 +3,10 @@
 #include "base/bounds.h"
 
 /* A point this many panels outside is as good as any further one. */
-#define FARTHEST 1e3
+constexpr double FARTHEST = 1e3;
 /* Points nearer than this, in pixels, are one. */
-#define LEAST_MOVE 0.9
-enum { BAND_POINTS = 200 };
+constexpr double LEAST_MOVE = 0.9;
+constexpr int BAND_POINTS = 200;
 
 /* Okabe and Ito's, which colour-blind readers can tell apart. */
 static const char *colour_of(Style style) {
@@ -40,7 +40,7 @@ static void open_path(Buffer *out, Mark mark, Style style) {
         mark == MARK_HELD_OUT || !dash ? " stroke-linecap=\"round\"" : "");
 }
 
-/* What is drawn at each point of a mark that does not join them, or NULL. */
+/* What is drawn at each point of a mark that does not join them, or nullptr. */
 static const char *shape_of(Mark mark, Style style) {
     static const char *const shapes[] = {"m-3 0a3 3 0 1 0 0-.1", "m-3.5 0h7m-3.5-3.5v7",
                                          "m-3 3h6l-3-6z",        "m-3-3h6v6h-6z",
@@ -48,7 +48,7 @@ static const char *shape_of(Mark mark, Style style) {
     return mark == MARK_ROWS                          ? shapes[style.colour % COUNT_OF(shapes)]
            : mark == MARK_STAR                        ? "m-7 0h14m-7-7v14m-5-2l10-10m-10 0l10 10"
            : mark == MARK_DOTS || mark == MARK_POINTS ? "h0"
-                                                      : NULL;
+                                                      : nullptr;
 }
 
 typedef struct {

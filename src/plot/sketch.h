@@ -24,7 +24,7 @@ static inline void sketch_to(Sketch *sketch, double x, double y) {
 
 /* A guide from one point to another. */
 static inline Series guide_between(Range x, Range y, Arena *arena) {
-    Sketch guide = new_sketch(MARK_GUIDE, (Style){0}, 2, arena);
+    Sketch guide = new_sketch(MARK_GUIDE, (Style){}, 2, arena);
     sketch_to(&guide, x.low, y.low);
     sketch_to(&guide, x.high, y.high);
     return guide.series;

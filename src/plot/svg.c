@@ -3,25 +3,23 @@
 
 #include "base/bounds.h"
 
-enum {
-    MARGIN = 16,
-    LINE_HEIGHT = 19,
-    HEADING_HEIGHT = 22,
-    BELOW_PANEL = 58,
-    ROW_HEIGHT = 22, /* in a legend, or for a named row */
-    SPECIMEN_LENGTH = 30,
-    LONGEST_TEXT = 600
-};
+constexpr int MARGIN = 16;
+constexpr int LINE_HEIGHT = 19;
+constexpr int HEADING_HEIGHT = 22;
+constexpr int BELOW_PANEL = 58;
+constexpr int ROW_HEIGHT = 22; /* in a legend, or for a named row */
+constexpr int SPECIMEN_LENGTH = 30;
+constexpr int LONGEST_TEXT = 600;
 /* On average, and in a name of capitals or a wide font. */
-#define LETTER_WIDTH 7.2
-#define WIDE_LETTER 8.2
+constexpr double LETTER_WIDTH = 7.2;
+constexpr double WIDE_LETTER = 8.2;
 
 void put_escaped(Buffer *out, const char *text, size_t width) {
-    Buffer shown = {0};
+    Buffer shown = {};
     put_fitted(&shown, text, width);
     for (size_t i = 0; i < shown.size; i++) {
         const char c = shown.data[i];
-        const char *entity = c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : NULL;
+        const char *entity = c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : nullptr;
         lr_buffer_add(out, entity ? entity : &c, entity ? strlen(entity) : 1);
     }
     out->failed |= shown.failed;
@@ -41,7 +39,7 @@ static void put_text(Buffer *out, double x, double y, const char *attributes, co
 
 /* Centres the text in the box, folded at spaces, and returns the height that it took. */
 static double put_paragraph(Buffer *out, Box box, const char *attributes, const char *text) {
-    Buffer line = {0};
+    Buffer line = {};
     double height = 0;
     for (size_t size; text && *text; text += size + strspn(text + size, " ")) {
         size = strcspn(text, " ");
@@ -64,7 +62,7 @@ static double put_paragraph(Buffer *out, Box box, const char *attributes, const 
 static void put_axis_label(Buffer *out, double x, double y, bool is_upright, const char *label,
                            Scale scale, double room) {
     char attributes[96];
-    Phrase text = {0};
+    Phrase text = {};
     snprintf(attributes, sizeof attributes,
              "text-anchor=\"middle\" font-size=\"14\" transform=\"rotate(%d %.1f %.1f)\"",
              is_upright ? -90 : 0, x, y);
@@ -200,7 +198,7 @@ void draw_svg(const Figure *figure, FigureLayout layout, Buffer *out) {
                          : figure->panels->relief.heights && columns == 1 ? 560
                                                                           : 760,
                  room = width - MARGIN;
-    Buffer body = {0};
+    Buffer body = {};
     double top = 8;
     top += 10 + put_paragraph(&body, (Box){width / 2, top, room * 13 / 16, 0},
                               "text-anchor=\"middle\" font-size=\"16\" font-weight=\"bold\"",

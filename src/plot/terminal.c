@@ -3,7 +3,9 @@
 
 #include "base/bounds.h"
 
-enum { MOST_COLUMNS = 100, MOST_ROWS = 13, GUTTER = 2 };
+constexpr int MOST_COLUMNS = 100;
+constexpr int MOST_ROWS = 13;
+constexpr int GUTTER = 2;
 
 typedef struct {
     unsigned char dots;
@@ -137,10 +139,10 @@ static void put_x_axis(Buffer *out, const Canvas *canvas, bool is_rule) {
 
 static void put_caption(Buffer *out, const Canvas *canvas, const char *label, Scale scale,
                         bool is_centred) {
-    Phrase text = {0};
+    Phrase text = {};
     const size_t width = (size_t)canvas->label_width + 2 + (size_t)canvas->columns,
                  start = out->size;
-    const char *heading = is_centred ? NULL : canvas->panel->heading;
+    const char *heading = is_centred ? nullptr : canvas->panel->heading;
     lr_phrase_add(&text, "%s%s", heading ? heading : label, scale == LINEAR ? "" : " (log)");
     if (is_centred && text.size < (size_t)canvas->columns)
         lr_buffer_repeat(out, " ", width - ((size_t)canvas->columns + text.size) / 2);
@@ -177,7 +179,7 @@ static void put_side_by_side(Buffer *out, const Canvas *canvases, size_t count) 
 
 static void put_legend(Buffer *out, const Figure *figure, const Terminal *terminal,
                        bool uses_dots) {
-    enum { SAMPLE = 3 };
+    constexpr int SAMPLE = 3;
     size_t used = 0;
     for (const Key *key = figure->legend; key < figure->legend + figure->legend_count; key++) {
         const char *name = key->name;
@@ -188,7 +190,7 @@ static void put_legend(Buffer *out, const Figure *figure, const Terminal *termin
             const Spot spot = {uses_dots ? 0x12 : 0, marker_of(key->mark, key->style),
                                key->style.colour};
             put_spot(out, terminal,
-                     key->mark != MARK_CURVE && uses_dots && k % 2 ? (Spot){0} : spot);
+                     key->mark != MARK_CURVE && uses_dots && k % 2 ? (Spot){} : spot);
         }
         lr_buffer_put(out, " ");
         put_fitted(out, name, terminal->width - SAMPLE - 1);

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { BATCH_BYTES = 1 << 17, BATCHES_PER_THREAD = 8 };
+constexpr int BATCH_BYTES = 1 << 17;
+constexpr int BATCHES_PER_THREAD = 8;
 
 typedef struct {
     double *records;
@@ -56,7 +57,7 @@ static bool check_row(const lrtrain_arrays *arrays, size_t row, bool checks_x,
            BAD_DATA(error, "weights[%zu] is not a finite number of 0 or more", row);
 }
 
-static bool fill_batch(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool fill_batch(void *state, unsigned workspace, size_t task, lrtrain_error *) {
     const Copier *copier = state;
     const lrtrain_arrays *arrays = copier->arrays;
     const size_t first = task * copier->batch_rows,
@@ -67,7 +68,6 @@ static bool fill_batch(void *state, unsigned workspace, size_t task, lrtrain_err
     const bool checks_x = columns && !seem_finite(copier->kernels, arrays->x + first * columns,
                                                   (end - first) * columns);
     size_t count = 0;
-    (void)error;
     for (size_t row = first; row < end && check_row(arrays, row, checks_x, &batch->fault); row++) {
         double *record = batch->records + count * stride;
         record[0] = arrays->y[row];
@@ -83,11 +83,10 @@ static bool fill_batch(void *state, unsigned workspace, size_t task, lrtrain_err
     return true;
 }
 
-static bool admit_batch(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool admit_batch(void *state, unsigned workspace, size_t, lrtrain_error *error) {
     const Copier *copier = state;
     lrtrain_table *table = copier->table;
     RowBatch *batch = &copier->batches[workspace];
-    (void)task;
     if (batch->fault.fault) {
         *error = batch->fault;
         return false;
@@ -98,10 +97,9 @@ static bool admit_batch(void *state, unsigned workspace, size_t task, lrtrain_er
                           &batch->offset, error);
 }
 
-static bool store_batch(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool store_batch(void *state, unsigned workspace, size_t, lrtrain_error *error) {
     const Copier *copier = state;
     const RowBatch *batch = &copier->batches[workspace];
-    (void)task;
     return lr_store_write(&copier->table->store, batch->offset, batch->records,
                           batch->count * copier->table->layout.size, error);
 }
@@ -112,7 +110,7 @@ static bool copy_rows(lrtrain_context *context, lrtrain_table *table,
                  tasks = divide_up(arrays->rows, batch_rows);
     const unsigned workspaces =
         workspaces_for(smaller(smaller(context->threads, MAX_THREADS), tasks / BATCHES_PER_THREAD));
-    Arena arena = {0};
+    Arena arena = {};
     Copier copier = {arrays, table, lr_kernels(context), batch_rows,
                      NEW(&arena, RowBatch, workspaces)};
     for (unsigned i = 0; copier.batches && i < workspaces; i++)
@@ -137,7 +135,7 @@ lrtrain_table *lr_table_of_arrays(lrtrain_context *context, const lrtrain_arrays
         arrays->columns > MAX_COLUMNS) {
         lr_set_error(error, LRTRAIN_BAD_USAGE,
                      "the arrays need x, y, a row or more, and at most %d columns", MAX_COLUMNS);
-        return NULL;
+        return nullptr;
     }
     lrtrain_table *table = lr_table_new(error);
     const Layout layout = layout_of(arrays->columns + 1, 0, arrays->weights);
@@ -146,5 +144,5 @@ lrtrain_table *lr_table_of_arrays(lrtrain_context *context, const lrtrain_arrays
         copy_rows(context, table, arrays))
         return table;
     lrtrain_table_free(table);
-    return NULL;
+    return nullptr;
 }

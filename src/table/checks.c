@@ -3,7 +3,7 @@
 
 Phrase lr_cite(const Reading *reading, const Field *field, Sighting sighting) {
     const Place place = lr_locate(reading, sighting);
-    Phrase phrase = {0};
+    Phrase phrase = {};
     lr_phrase_add(&phrase, "%s", place.file);
     lr_phrase_add(&phrase, ", line %zu, column %s: \"%s\"", place.line,
                   lr_excerpt(text_of(field->name)).text, place.text.text);
@@ -12,7 +12,7 @@ Phrase lr_cite(const Reading *reading, const Field *field, Sighting sighting) {
 
 static bool refuse(const Reading *reading, const Field *field, Sighting sighting,
                    const char *problem, const char *remedy, lrtrain_error *error) {
-    Phrase others = {0};
+    Phrase others = {};
     if (sighting.count > 1)
         lr_phrase_add(&others, " (the first of %zu such cells)", sighting.count);
     return BAD_DATA(error, "%s %s%s; %s", lr_cite(reading, field, sighting).text, problem,
@@ -79,7 +79,7 @@ static bool check_units(const Reading *reading, const Field *field, lrtrain_erro
     if (trained == UNIT_UNKNOWN || unit == trained || !cells.count ||
         !((unit && trained) || unit == UNIT_PERCENT || trained == UNIT_PERCENT))
         return true;
-    Phrase problem = {0};
+    Phrase problem = {};
     lr_phrase_add(&problem, "has %s%s, where the training rows had %s", unit ? "" : "no ",
                   lr_unit_signs[unit ? unit : trained],
                   !unit     ? "one"
@@ -115,7 +115,7 @@ static bool check_unseen(const Reading *reading, const Field *field, lrtrain_err
     Suggestion nearest = {text_of(typed.text), "", SIZE_MAX};
     for (uint32_t code = FIRST_CODE; code < code_count(levels); code++)
         lr_suggest(&nearest, lr_level_name(levels, code));
-    Phrase remedy = {0};
+    Phrase remedy = {};
     lr_phrase_add(&remedy, "the nearest is \"%s\", and --missing mean treats it as missing",
                   lr_excerpt(text_of(nearest.best)).text);
     return refuse(reading, field, unseen, "is not a level that was trained on", remedy.text, error);
@@ -155,7 +155,7 @@ static bool check_field(const Reading *reading, const Field *field, lrtrain_erro
 }
 
 bool lr_check_cells(const Reading *reading, lrtrain_error *error) {
-    const Field *target = NULL;
+    const Field *target = nullptr;
     for (const Field *field = reading->fields; field < reading->fields + reading->dialect.width;
          field++) {
         if (field->plan.role && !check_field(reading, field, error))

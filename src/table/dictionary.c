@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Slots for each entry. Collisions are mispredicted branches, so they are kept rare. */
-enum { SPARSENESS = 4 };
+constexpr int SPARSENESS = 4;
 
 static void place(Dictionary *dictionary, size_t index) {
     const size_t mask = ((size_t)1 << dictionary->slot_bits) - 1;
@@ -50,5 +50,5 @@ void lr_dictionary_clear(Dictionary *dictionary) {
 void lr_dictionary_free(Dictionary *dictionary) {
     free(dictionary->entries);
     free(dictionary->slots);
-    *dictionary = (Dictionary){0};
+    *dictionary = (Dictionary){};
 }

@@ -18,8 +18,8 @@ typedef struct {
     unsigned slot_bits;
 } Dictionary;
 
-#define NOT_FOUND SIZE_MAX
-#define HASH_FACTOR 0x9e3779b97f4a7c15U
+constexpr size_t NOT_FOUND = SIZE_MAX;
+constexpr uint64_t HASH_FACTOR = 0x9e3779b97f4a7c15;
 
 /* One-to-one among texts of the same size up to 8 bytes, so those need no comparison. */
 static inline uint64_t hash_text(Text text) {
@@ -47,8 +47,8 @@ static inline uint64_t hash_text(Text text) {
 
 /* Texts of eight bytes are told apart by their hashes alone, so a pair of numbers can be its own.
  */
-#define PAIR_TEXT ((Text){NULL, sizeof(uint64_t)})
-enum { FIRST_OF_PAIR_SHIFT = 32 };
+#define PAIR_TEXT ((Text){nullptr, sizeof(uint64_t)})
+constexpr int FIRST_OF_PAIR_SHIFT = 32;
 
 static inline uint64_t key_of_pair(size_t first, size_t second) {
     return (uint64_t)first << FIRST_OF_PAIR_SHIFT | second;

@@ -2,7 +2,7 @@
 
 static Tally *tally_of(Findings *findings) {
     if (!findings->has_tally)
-        findings->tally = (Tally){0};
+        findings->tally = (Tally){};
     findings->has_tally = true;
     return &findings->tally;
 }
@@ -263,9 +263,9 @@ bool lr_digest(const Reading *reading, Parser *parser, const Chunk *chunk) {
 
     parser->batch = (Batch){chunk,        lr_buffer_room(&parser->records, size + STORE_SLACK),
                             chunk->rows,  width,
-                            NULL,         reading->columns,
+                            nullptr,      reading->columns,
                             reading->file};
-    parser->dropped = (Dropped){0};
+    parser->dropped = (Dropped){};
     if (!parser->batch.records || !lr_buffer_room(&parser->scratch, chunk->rows * sizeof(double)))
         return false;
     memset(parser->batch.records + size, 0, STORE_SLACK);
@@ -279,7 +279,7 @@ bool lr_digest(const Reading *reading, Parser *parser, const Chunk *chunk) {
             return false;
     }
     /* Column by column, for steady branches, but over few enough rows to stay in the cache. */
-    enum { RUN = 64 };
+    constexpr int RUN = 64;
     for (size_t first = 0; first < chunk->rows; first += RUN)
         for (size_t column = 0; column < width; column++)
             if (reading->fields[column].plan.method == READ_DIRECTLY)

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { FULL_CAPACITY = 1 << 17 };
+constexpr int FULL_CAPACITY = 1 << 17;
 
 static bool is_sampled(const Distinct *distinct, uint64_t hash) {
     return hash && (hash & (((uint64_t)1 << distinct->zeros) - 1)) == 0;
@@ -52,5 +52,5 @@ bool lr_distinct_add(Distinct *distinct, uint64_t hash) {
 
 void lr_distinct_free(Distinct *distinct) {
     free(distinct->hashes);
-    *distinct = (Distinct){0};
+    *distinct = (Distinct){};
 }

@@ -3,11 +3,10 @@
 #ifndef TABLE_DISTINCT_H
 #define TABLE_DISTINCT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_ZEROS = 40 };
+constexpr int MOST_ZEROS = 40;
 
 /* Zero has seen nothing. */
 typedef struct {

@@ -57,13 +57,13 @@ static bool open_file(const Reading *whole, const File *file, Source *source,
 static void close_file(const File *file, Source *source) {
     if (!file->stream)
         lr_source_close(source);
-    *source = (Source){0};
+    *source = (Source){};
 }
 
 Place lr_locate(const Reading *reading, Sighting sighting) {
     if (reading->locator)
         return reading->locator->locate(reading->locator, reading->context, sighting);
-    const File *file = reading->files ? &reading->files[sighting.file] : NULL;
+    const File *file = reading->files ? &reading->files[sighting.file] : nullptr;
     Source source = reading->source;
     lrtrain_error ignored;
     const bool is_open = !file || open_file(reading, file, &source, &ignored);
@@ -77,7 +77,7 @@ Place lr_locate(const Reading *reading, Sighting sighting) {
 }
 
 Phrase lr_describe_line(const Reading *reading, Place place) {
-    Phrase line = {0};
+    Phrase line = {};
     lr_phrase_add(&line, "line %zu", place.line);
     if (reading->file_count > 1)
         lr_phrase_add(&line, " of %s", place.file);
@@ -147,7 +147,7 @@ typedef struct {
 
 static void pass_on_note(void *user, const char *text) {
     const Turn *turn = user;
-    Phrase note = {0};
+    Phrase note = {};
     lr_phrase_add(&note, "%s: %s", turn->reading.source.name, text);
     lr_note_of_file(turn->whole, note.text);
 }
@@ -163,14 +163,14 @@ static bool start_turn(Turn *turn) {
     Reading *reading = &turn->reading;
     File *file = turn->file;
     const bool is_first = !file->seen;
-    turn->context.note = is_first && turn->whole->context->note ? pass_on_note : NULL;
+    turn->context.note = is_first && turn->whole->context->note ? pass_on_note : nullptr;
     if (!open_file(turn->whole, file, &reading->source, &turn->context.error))
         return false;
     reading->name = reading->source.name;
     if (!lr_find_table(reading) || (is_first && !lr_probe(reading)) ||
         !lr_match_fields(reading, turn->whole))
         return false;
-    turn->context.note = turn->whole->context->note ? pass_on_note : NULL;
+    turn->context.note = turn->whole->context->note ? pass_on_note : nullptr;
     for (size_t i = 0; !is_first && i < reading->dialect.width; i++) {
         reading->fields[i].seen = file->seen[i];
         reading->fields[i].plan.mark = file->marks[i];
@@ -211,7 +211,7 @@ static bool end_turn(Turn *turn) {
 static bool parse_file(Reading *whole, uint32_t index, const Sink *sink, const Parsers *parsers) {
     Turn turn = {whole, &whole->files[index], .context = *whole->context};
     turn.context.user = &turn;
-    turn.context.progress = whole->context->progress ? pass_on_progress : NULL;
+    turn.context.progress = whole->context->progress ? pass_on_progress : nullptr;
     turn.reading = (Reading){&turn.context,
                              whole->options,
                              whole->purpose,

@@ -7,16 +7,16 @@
 
 /* The most that the rounding of its terms may move a total, as a share of it; and what is allowed
  * in any case, as six digits are all that is often printed. */
-#define MOST_ROUNDING 0.01
-#define LEAST_ROUNDING 5e-6
+constexpr double MOST_ROUNDING = 0.01;
+constexpr double LEAST_ROUNDING = 5e-6;
 /* Evidence, in bits. A sum that outgrows its terms is no ordinary value, and neither is one that
  * stands alone in its row. Ordinary values crowd about the mean. A total may hold a ratio or a row
  * number too, so a number that differs only counts against it. */
-#define OUTGROWING_BITS 3
-#define LONE_BITS 6
-#define CROWDING_BITS 2
-#define DIFFERING_BITS 3
-#define LABELLED_BITS 6
+constexpr double OUTGROWING_BITS = 3;
+constexpr double LONE_BITS = 6;
+constexpr double CROWDING_BITS = 2;
+constexpr double DIFFERING_BITS = 3;
+constexpr double LABELLED_BITS = 6;
 
 static const Account empty = {0, 0, INFINITY, -INFINITY};
 
@@ -73,7 +73,7 @@ static bool is_near(double x, Account account) {
 
 static Check check_row(const Ledger *ledger, const Account *accounts, const double *row,
                        bool has_label) {
-    size_t counts[NUMBER_KINDS] = {0}, numbers = 0, large = 0;
+    size_t counts[NUMBER_KINDS] = {}, numbers = 0, large = 0;
     Check check = {DIFFERS, 0, 0, false};
     for (size_t j = 0; j < ledger->width; j++) {
         if (isnan(row[j]) || accounts[j].count == 0)

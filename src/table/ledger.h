@@ -10,7 +10,7 @@ typedef struct {
 
 /* Totals nest. Tier 0 has the rows since any total, tier 1 those since a total of totals, and so
  * on; the last has all. */
-enum { TIERS = 4 };
+constexpr int TIERS = 4;
 
 typedef struct {
     size_t width;
@@ -31,7 +31,7 @@ typedef struct {
 } Check;
 
 /* The evidence that a row with no label needs. */
-#define CONVINCING_BITS 16
+constexpr double CONVINCING_BITS = 16;
 
 void lr_ledger_open(Ledger *ledger, size_t width, Arena *arena);
 /* Checks the row against those above, and enters it as data unless it matches. A label such as

@@ -33,7 +33,7 @@ static Text with_decimal_point(Text text, double value, Numeral *room) {
 
 /* What the spellings of one level have in common. */
 static Text key_of(const Levels *levels, Text text, double value, Numeral *room) {
-    static const char *const answers[] = {"yes", "no", "true", "false", NULL};
+    static const char *const answers[] = {"yes", "no", "true", "false", nullptr};
     if (levels->kind == LEVELS_OF_VALUES && is_quantity(text, value)) {
         *room = lr_numeral(value);
         return (Text){room->text, room->size};
@@ -42,7 +42,7 @@ static Text key_of(const Levels *levels, Text text, double value, Numeral *room)
         return with_decimal_point(without_zero_decimals(text, value), value, room);
     const char *answer = text.size && text.size <= 5 && !is_digit(text.data[text.size - 1])
                              ? lr_find_word(text, answers)
-                             : NULL;
+                             : nullptr;
     return answer ? text_of(answer) : text;
 }
 
@@ -58,10 +58,10 @@ uint32_t lr_level_find(const Levels *levels, Text text, double value) {
 static Entry *find_or_add(Dictionary *dictionary, Text text, Arena *arena) {
     const uint64_t hash = hash_text(text);
     size_t index = dictionary_find(dictionary, text, hash);
-    const char *copy = index == NOT_FOUND ? lr_arena_text(arena, text.data, text.size) : NULL;
+    const char *copy = index == NOT_FOUND ? lr_arena_text(arena, text.data, text.size) : nullptr;
     if (copy)
         index = lr_dictionary_add(dictionary, (Text){copy, text.size}, hash);
-    return index == NOT_FOUND ? NULL : &dictionary->entries[index];
+    return index == NOT_FOUND ? nullptr : &dictionary->entries[index];
 }
 
 uint32_t lr_level_add(Levels *levels, Text text, double value, size_t votes) {
@@ -69,7 +69,7 @@ uint32_t lr_level_add(Levels *levels, Text text, double value, size_t votes) {
     const Text key = key_of(levels, text, value, &room);
     Entry *entry = lr_buffer_room(&levels->list, sizeof(Level))
                        ? find_or_add(&levels->keys, key, &levels->arena)
-                       : NULL;
+                       : nullptr;
     if (!entry)
         return CODE_UNSEEN;
     const size_t index = (size_t)(entry - levels->keys.entries);

@@ -4,7 +4,9 @@
 
 #include "table/dictionary.h"
 
-enum { CODE_MISSING, CODE_UNSEEN, FIRST_CODE };
+constexpr int CODE_MISSING = 0;
+constexpr int CODE_UNSEEN = 1;
+constexpr int FIRST_CODE = 2;
 
 typedef enum {
     LEVELS_OF_TEXT,    /* yes, no, true and false match in any case */

@@ -14,10 +14,8 @@ typedef struct {
     } workspaces[MAX_THREADS * WORKSPACES_PER_THREAD];
 } Loader;
 
-static bool begin_table(void *state, const Reading *reading, unsigned workspaces,
-                        lrtrain_error *error) {
+static bool begin_table(void *state, const Reading *, unsigned, lrtrain_error *) {
     Loader *loader = state;
-    (void)reading, (void)workspaces, (void)error;
     loader->has_begun = false;
     loader->has_misfit = false;
     return true;
@@ -71,7 +69,7 @@ static bool store_batch(void *state, unsigned workspace, const Batch *batch, lrt
 bool lr_fill_table(Reading *reading, lrtrain_table *table) {
     lrtrain_error *error = &reading->context->error;
     Loader loader = {.table = table, .reading = reading, .may_pack = true};
-    const Sink sink = {&loader, begin_table, NULL, admit_batch, store_batch};
+    const Sink sink = {&loader, begin_table, nullptr, admit_batch, store_batch};
     bool done = lr_reading_run(reading, &sink);
     for (size_t workspace = 0; workspace < COUNT_OF(loader.workspaces); workspace++)
         lr_buffer_free(&loader.workspaces[workspace].packed);
@@ -91,7 +89,7 @@ static Column take_column(Field *field, Arena *arena) {
                            .levels = field->levels,
                            .unit = lr_unit_of(&field->tally),
                            .is_on_left = field->is_on_left};
-    field->levels = (Levels){0};
+    field->levels = (Levels){};
     return column;
 }
 
@@ -207,7 +205,7 @@ bool lr_finish_table(Reading *reading, lrtrain_table *table) {
 bool lr_load(Reading *reading, const char *path, const lrtrain_read_options *options,
              lrtrain_table *table) {
     return lr_reading_open(reading, path, options) &&
-           (reading->purpose == FOR_INSPECTION ? lr_reading_run(reading, &(Sink){0})
+           (reading->purpose == FOR_INSPECTION ? lr_reading_run(reading, &(Sink){})
                                                : lr_fill_table(reading, table)) &&
            lr_finish_table(reading, table);
 }
@@ -217,10 +215,8 @@ typedef struct {
     Sighting start;
 } RowSearch;
 
-static bool look_for_row(void *state, unsigned workspace, const Batch *batch,
-                         lrtrain_error *error) {
+static bool look_for_row(void *state, unsigned, const Batch *batch, lrtrain_error *) {
     RowSearch *search = state;
-    (void)workspace, (void)error;
     if (search->rows_before < batch->rows)
         search->start = start_of_row(batch, search->rows_before);
     search->rows_before -= batch->rows; /* and once past the row, it wraps round */

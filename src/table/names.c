@@ -10,7 +10,7 @@ static bool is_named_like_id(Text name) {
         "id",         "uid",        "uuid",     "guid",      "rowid",      "userid",
         "customerid", "identifier", "row",      "rownames",  "rowname",    "row.names",
         "row_names",  "row names",  "row_name", "rownumber", "row number", "row_number",
-        "...1",       "index",      "#",        NULL};
+        "...1",       "index",      "#",        nullptr};
     Text rest = name;
     if (!name.size || lr_find_word(name, names) || lr_text_take(&rest, "Unnamed: "))
         return true;
@@ -64,7 +64,7 @@ bool lr_name_fields(Reading *reading) {
     const size_t width = reading->dialect.width;
     reading->fields = NEW(&reading->arena, Field, width);
     reading->order = NEW(&reading->arena, size_t, width);
-    Phrase renamed = {0};
+    Phrase renamed = {};
     bool named = !reading->arena.failed;
     for (size_t i = 0; named && i < width; i++)
         named = name_uniquely(reading, &reading->names, i, &renamed) && index_folded(reading, i);
@@ -154,7 +154,7 @@ typedef enum { LIST_DROP, LIST_FEATURES, LIST_CATEGORICAL } ListKind;
 
 static bool assign_list(Reading *reading, ListKind kind, lrtrain_list list) {
     static const char *const options[] = {"--drop", "--features", "--categorical"};
-    Buffer found = {0};
+    Buffer found = {};
     bool ok = lr_find_fields(reading, options[kind], list, &found);
     const size_t *indices = (const size_t *)(const void *)found.data;
     for (size_t i = 0; ok && i < found.size / sizeof *indices; i++) {
@@ -181,7 +181,7 @@ static bool match_column(Reading *reading, const Column *column, Role role) {
     const size_t index = find_by_name(reading, name);
     if (index == NOT_FOUND || reading->fields[index].asked) {
         const Suggestion nearest = nearest_name(reading, name);
-        Phrase advice = {0};
+        Phrase advice = {};
         if (2 * nearest.distance <= name.size)
             lr_phrase_add(&advice, "; the nearest is \"%s\"",
                           lr_excerpt(text_of(nearest.best)).text);
@@ -197,7 +197,7 @@ static bool match_column(Reading *reading, const Column *column, Role role) {
 static bool lacks_column(const Reading *poor, const Reading *rich, const Field *field) {
     const bool names_differ = poor->dialect.has_header != rich->dialect.has_header;
     const Suggestion nearest = nearest_name(poor, text_of(field->name));
-    Phrase advice = {0};
+    Phrase advice = {};
     if (names_differ)
         lr_phrase_add(&advice, "; only one of them has a header, and every file needs its own");
     else if (2 * nearest.distance <= nearest.typed.size &&

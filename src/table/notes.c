@@ -9,7 +9,7 @@ typedef struct {
     const Field *with_mark[2]; /* a point, and a comma */
 } Notes;
 
-enum { MOST_REMARKS = 12 };
+constexpr int MOST_REMARKS = 12;
 
 static bool has_room(Notes *notes) {
     return ++notes->remarks <= MOST_REMARKS;
@@ -20,7 +20,7 @@ static Excerpt name_of(const Field *field) {
 }
 
 static Phrase example(const Reading *reading, Sighting sighting) {
-    Phrase phrase = {0};
+    Phrase phrase = {};
     const Place place = lr_locate(reading, sighting);
     lr_phrase_add(&phrase, "\"%s\" on %s", place.text.text, lr_describe_line(reading, place).text);
     return phrase;
@@ -49,8 +49,8 @@ static Text without_full_stop(const char *level) {
 static bool mixes_accent_forms(const SortKey *levels, size_t count) {
     bool has_joined = false, has_separate = false;
     for (size_t i = 0; i < count; i++) {
-        has_joined |= strchr(levels[i].text, '\xc3') != NULL;
-        has_separate |= strchr(levels[i].text, '\xcc') != NULL;
+        has_joined |= strchr(levels[i].text, '\xc3') != nullptr;
+        has_separate |= strchr(levels[i].text, '\xcc') != nullptr;
     }
     return has_joined && has_separate;
 }
@@ -58,7 +58,7 @@ static bool mixes_accent_forms(const SortKey *levels, size_t count) {
 static bool note_similar_levels(Notes *notes, const Field *field) {
     lrtrain_context *context = notes->reading->context;
     const size_t count = field->levels.keys.count;
-    Arena arena = {0};
+    Arena arena = {};
     SortKey *levels = NEW(&arena, SortKey, count);
     if (!levels)
         return out_of_memory(&context->error);

@@ -2,7 +2,7 @@
 
 #include "base/decimal.h"
 
-enum { MOST_DECIMALS = 9 };
+constexpr int MOST_DECIMALS = 9;
 
 /* Enough decimals for the slot's values so far, and a few more if they are small. NaN if that
  * leaves too little room for larger ones. */

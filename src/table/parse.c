@@ -90,7 +90,8 @@ static bool accept(void *state, unsigned workspace, const Chunk *chunk, lrtrain_
         if (field->plan.method != READ_BY_VALUE || field->known)
             continue;
         Field *owner = field->whole ? field->whole : field;
-        if (!merge_texts(owner, field->whole && owner->is_named_like_id ? &field->distinct : NULL,
+        if (!merge_texts(owner,
+                         field->whole && owner->is_named_like_id ? &field->distinct : nullptr,
                          findings))
             return out_of_memory(error);
         /* Unless the column was asked for, the rest of it may yet show it to be free text. */
@@ -103,17 +104,16 @@ static bool accept(void *state, unsigned workspace, const Chunk *chunk, lrtrain_
            pass->sink->accept(pass->sink->state, workspace, &parser->batch, error);
 }
 
-static bool finish(void *state, unsigned workspace, const Chunk *chunk, lrtrain_error *error) {
+static bool finish(void *state, unsigned workspace, const Chunk *, lrtrain_error *error) {
     const Pass *pass = state;
-    (void)chunk;
     return !pass->sink->finish ||
            pass->sink->finish(pass->sink->state, workspace, &pass->parsers[workspace].batch, error);
 }
 
 void lr_forget_last_pass(Reading *reading) {
     reading->rows = 0;
-    reading->dropped = (Dropped){0};
-    reading->skipped = (Skipped){0};
+    reading->dropped = (Dropped){};
+    reading->skipped = (Skipped){};
     reading->must_repeat = false;
     if (reading->files)
         reading->dialect.skipped_rows = 0;
@@ -121,9 +121,9 @@ void lr_forget_last_pass(Reading *reading) {
          field++) {
         if (!field->plan.method)
             continue;
-        field->tally = (Tally){0};
+        field->tally = (Tally){};
         field->has_too_many_levels = false;
-        field->ambiguous = (Sighting){0};
+        field->ambiguous = (Sighting){};
         field->distinct_in_files = 0;
         lr_distinct_free(&field->distinct);
         if (!reading->has_levels)

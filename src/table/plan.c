@@ -3,7 +3,8 @@
 
 #include "base/bits.h"
 
-enum { LONGEST_LIKELY_LEVEL = 64, SHORTEST_CODE = 4 };
+constexpr int LONGEST_LIKELY_LEVEL = 64;
+constexpr int SHORTEST_CODE = 4;
 
 size_t lr_count_numbers(const Tally *tally) {
     size_t count = 0;
@@ -17,7 +18,7 @@ unsigned char lr_unit_of(const Tally *tally) {
 }
 
 Sighting lr_missing_cells(const Field *field) {
-    Sighting missing = {0};
+    Sighting missing = {};
     for (CellKind kind = 0; kind < CELL_KINDS; kind++)
         if (has_kind(field->plan.missing_kinds, kind))
             add_sighting(&missing, field->tally.kinds[kind]);
@@ -95,12 +96,12 @@ static unsigned choose_missing_kinds(const Field *field, Role role) {
     return holds_short_codes(field) ? MISSING_ANYWHERE : MISSING_IN_TEXT;
 }
 
-/* Why the column cannot be a feature unless it is asked for, or NULL. */
+/* Why the column cannot be a feature unless it is asked for, or nullptr. */
 static const char *reason_to_leave_out(const Field *field, bool is_first) {
     if (field->type == TYPE_EMPTY)
         return "empty";
     if (is_requested(field))
-        return NULL;
+        return nullptr;
     if (field->type == TYPE_DATE)
         return "date";
     const Sighting *kinds = field->tally.kinds;
@@ -117,11 +118,11 @@ static const char *reason_to_leave_out(const Field *field, bool is_first) {
         return "identifier";
     if ((field->type == TYPE_NUMERIC && !field->is_code) || distinct <= FEW_VALUES ||
         2 * distinct <= cells)
-        return NULL;
+        return nullptr;
     /* In the first rows, a category with many levels is mostly distinct too. */
     const bool may_be_category = is_first && !is_share(distinct, cells, 0.99) &&
                                  field->tally.text_bytes < distinct * LONGEST_LIKELY_LEVEL;
-    return may_be_category ? NULL : field->is_code ? "identifier" : "free text";
+    return may_be_category ? nullptr : field->is_code ? "identifier" : "free text";
 }
 
 /* The mark that these kinds of cell prove, if they prove just one. */
@@ -137,7 +138,7 @@ static char choose_mark(const Reading *reading, Field *field, char file_mark) {
     const Sighting *kinds = field->tally.kinds;
     if (reading->files)
         return '.';
-    field->ambiguous = (Sighting){0};
+    field->ambiguous = (Sighting){};
     if (reading->options.decimal)
         return reading->options.decimal;
     if (proven_mark(seen) != MARK_UNKNOWN)
@@ -179,7 +180,7 @@ static size_t find_target(const Reading *reading) {
 }
 
 static Role choose_role(const Reading *reading, Field *field, bool is_target, bool is_first) {
-    field->left_out = NULL;
+    field->left_out = nullptr;
     if (is_target)
         return ROLE_TARGET;
     if (reading->known || field->asked == ROLE_WEIGHTS)

@@ -5,7 +5,7 @@
 /* Those of the options and of the schema, together. */
 static void read_markers(Reading *reading) {
     const lrtrain_list lists[] = {reading->options.na,
-                                  reading->known ? reading->known->na : (lrtrain_list){0}};
+                                  reading->known ? reading->known->na : (lrtrain_list){}};
     const char **all = NEW(&reading->arena, const char *, lists[0].count + lists[1].count);
     reading->markers = NEW(&reading->arena, Marker, lists[0].count + lists[1].count);
     for (size_t list = 0; !reading->arena.failed && list < COUNT_OF(lists); list++) {
@@ -39,7 +39,7 @@ static bool end_table(Reading *reading) {
 static size_t position_in(const char *name) {
     const bool is_numbered =
         strncmp(name, "col", 3) == 0 && !name[3 + strspn(name + 3, "0123456789")];
-    return is_numbered ? strtoul(name + 3, NULL, 10) : 0;
+    return is_numbered ? strtoul(name + 3, nullptr, 10) : 0;
 }
 
 static HeadingHints hint_at_heading(const Reading *reading) {
@@ -95,7 +95,7 @@ bool lr_reading_open(Reading *reading, const char *path, const lrtrain_read_opti
     /* The first of several files makes its notes when it is read as the others are. */
     const bool has_files = options->more_paths.count || reading->is_part;
     void (*const note)(void *, const char *) = context->note;
-    context->note = has_files ? NULL : note;
+    context->note = has_files ? nullptr : note;
     const bool has_table = (reading->has_plan ? lr_name_fields : lr_find_table)(reading);
     context->note = note;
     reading->name = reading->source.name;
@@ -104,24 +104,26 @@ bool lr_reading_open(Reading *reading, const char *path, const lrtrain_read_opti
     return has_table && lr_assign_fields(reading) && (!has_files || lr_list_files(reading, path));
 }
 
+constexpr int FEWEST_PROBED_ROWS = 24;
+constexpr int MOST_PROBED_CELLS = 12000;
+
 /* Looks at every cell of the first rows, and keeps none. */
 bool lr_probe(Reading *reading) {
-    enum { FEWEST_ROWS = 24, MOST_CELLS = 12000 };
     const Dialect *dialect = &reading->dialect;
     const uint64_t bytes = dialect->end - dialect->start;
     /* One of several files is probed only for its decimal marks. */
     const size_t share = reading->whole ? 0 : (size_t)(bytes / dialect->row_bytes / 100);
-    const size_t rows = larger(smaller(share, MOST_CELLS / dialect->width),
-                               dialect->width < 2000 ? FEWEST_ROWS : 4);
+    const size_t rows = larger(smaller(share, MOST_PROBED_CELLS / dialect->width),
+                               dialect->width < 2000 ? FEWEST_PROBED_ROWS : 4);
     const uint64_t wanted = (uint64_t)rows * dialect->row_bytes;
     for (Field *field = reading->fields; field < reading->fields + dialect->width; field++) {
         field->plan = (Plan){
             .method = READ_BY_VALUE, .mark = MARK_UNKNOWN, .missing_kinds = MISSING_IN_NUMBERS};
-        field->seen = (Styles){0};
+        field->seen = (Styles){};
         field->has_many_numbers = false;
     }
     reading->layout = layout_of(1, 0, false);
-    return lr_parse(reading, dialect->start + (wanted < bytes ? wanted : bytes), &(Sink){0});
+    return lr_parse(reading, dialect->start + (wanted < bytes ? wanted : bytes), &(Sink){});
 }
 
 bool lr_has_no_rows(const Reading *reading) {
@@ -131,7 +133,7 @@ bool lr_has_no_rows(const Reading *reading) {
 }
 
 static bool parse_until_settled(Reading *reading, const Sink *sink) {
-    enum { MOST_PASSES = 8 };
+    constexpr int MOST_PASSES = 8;
     lrtrain_error *error = &reading->context->error;
     if (!reading->has_plan && !lr_probe(reading))
         return false;

@@ -17,11 +17,10 @@
 #include "table/distinct.h"
 #include "table/table.h"
 
-enum {
-    MOST_FILE_NOTES = 12,
-    FEW_VALUES = 20,         /* a column with no more distinct ones may well be a category */
-    MOST_STRAY_SPELLINGS = 3 /* of the words in a column that has more numbers than that */
-};
+constexpr int MOST_FILE_NOTES = 12;
+constexpr int FEW_VALUES = 20; /* a column with no more distinct ones may well be a category */
+/* Of the words in a column that has more numbers than that. */
+constexpr int MOST_STRAY_SPELLINGS = 3;
 
 /* How cells are written. Unlike counts, these hold from pass to pass. */
 typedef struct {
@@ -58,14 +57,12 @@ static inline void add_styles(Styles *total, Styles more) {
                       total->has_leading_zero || more.has_leading_zero};
 }
 
-/* Sets of kinds of cell, as bits. */
-enum {
-    MARKED_KINDS = 1 << CELL_POINT | 1 << CELL_COMMA | 1 << CELL_POINT_OR_THOUSANDS |
-                   1 << CELL_COMMA_OR_THOUSANDS, /* hold a decimal mark or thousands separator */
-    MISSING_ANYWHERE = 1 << CELL_BLANK | 1 << CELL_DECLARED | 1 << CELL_MARKER,
-    MISSING_IN_TEXT = MISSING_ANYWHERE | 1 << CELL_NA,
-    MISSING_IN_NUMBERS = MISSING_IN_TEXT | 1 << CELL_GAP
-};
+/* Sets of kinds of cell, as bits. The marked ones hold a decimal mark or thousands separator. */
+constexpr int MARKED_KINDS =
+    1 << CELL_POINT | 1 << CELL_COMMA | 1 << CELL_POINT_OR_THOUSANDS | 1 << CELL_COMMA_OR_THOUSANDS;
+constexpr int MISSING_ANYWHERE = 1 << CELL_BLANK | 1 << CELL_DECLARED | 1 << CELL_MARKER;
+constexpr int MISSING_IN_TEXT = MISSING_ANYWHERE | 1 << CELL_NA;
+constexpr int MISSING_IN_NUMBERS = MISSING_IN_TEXT | 1 << CELL_GAP;
 
 static inline bool has_kind(unsigned kinds, CellKind kind) {
     return (kinds >> kind & 1) != 0;
@@ -78,7 +75,7 @@ typedef enum { STORE_NOTHING, STORE_NUMBER, STORE_CODE } Storage;
 /* How a cell is looked at: not at all, by the number kernel, or once for each distinct text. */
 typedef enum { READ_NOT, READ_DIRECTLY, READ_BY_VALUE } CellMethod;
 
-enum { MARK_UNKNOWN = 0 };
+constexpr int MARK_UNKNOWN = 0;
 
 typedef struct {
     Role role;
@@ -100,7 +97,7 @@ typedef struct Field {
     bool is_dropped, is_categorical, is_ordered;
     bool is_on_left, is_cluster_only; /* read as a feature, though it is none */
     const Column *known;
-    struct Field *whole; /* in one of several files, the column of them all; else NULL */
+    struct Field *whole; /* in one of several files, the column of them all; else nullptr */
 
     /* What has been seen. */
     Tally tally;
@@ -126,9 +123,10 @@ typedef struct {
     const Chunk *chunk;
     char *records;
     size_t rows;
-    size_t width;            /* of the chunk's rows */
-    const uint32_t *origins; /* for each record, its row in the chunk; NULL if they are the same */
-    const size_t *columns;   /* likewise, for each of the whole's fields */
+    size_t width; /* of the chunk's rows */
+    const uint32_t
+        *origins;          /* for each record, its row in the chunk; nullptr if they are the same */
+    const size_t *columns; /* likewise, for each of the whole's fields */
     uint32_t file;
 } Batch;
 
@@ -141,7 +139,7 @@ static inline Sighting start_of_row(const Batch *batch, size_t row) {
 typedef bool BatchStep(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error);
 
 /* Where records go. `begin` starts each pass afresh. The steps are those of a Scan, and any may be
- * NULL; in `prepare`, codes are final only if a schema is being matched. */
+ * nullptr; in `prepare`, codes are final only if a schema is being matched. */
 typedef struct {
     void *state;
     bool (*begin)(void *state, const Reading *reading, unsigned workspaces, lrtrain_error *error);
@@ -163,7 +161,7 @@ typedef struct {
 typedef struct {
     const char *name;
     FileState state;
-    Source *stream; /* which stays open instead, or NULL */
+    Source *stream; /* which stays open instead, or nullptr */
     Styles *seen;   /* for each column, once it has been probed */
     char *marks;
     const uint64_t *omitted;
@@ -190,10 +188,10 @@ struct Reading {
     const Schema *known;           /* for scoring and prediction */
     const lrtrain_table *training; /* whose schema that is, unless it is a model's */
     const Syntax
-        *syntax; /* of the options' formula, or NULL; its names get the columns' spelling */
+        *syntax; /* of the options' formula, or nullptr; its names get the columns' spelling */
     Arena arena;
     const char *name; /* of the file, or of them all */
-    File *files;      /* or NULL for one file that is read alone */
+    File *files;      /* or nullptr for one file that is read alone */
     size_t file_count;
     bool is_part;         /* of a table that an engine reads, so that it may have no rows */
     bool has_plan;        /* from the rest of that table, with its columns in `dialect` */
@@ -201,8 +199,8 @@ struct Reading {
     bool must_repeat;     /* the round, as a file's marks or totals have been found */
     size_t file_notes;    /* that the files have made */
     char decimal;         /* the whole's, as in a Schema; its own tallies are as if it had points */
-    Locator *locator;     /* or NULL */
-    const Reading *whole; /* or NULL */
+    Locator *locator;     /* or nullptr */
+    const Reading *whole; /* or nullptr */
     const size_t *columns; /* as in a Batch */
     uint32_t file;
     uint64_t bytes; /* of all the rows */
@@ -219,8 +217,8 @@ struct Reading {
     size_t *order;           /* the fields that --features lists, and then the rest */
     size_t ordered;
     bool lists_features;
-    const Field *cluster; /* or NULL */
-    const Field *weights; /* if they are read as a formula's column; else NULL */
+    const Field *cluster; /* or nullptr */
+    const Field *weights; /* if they are read as a formula's column; else nullptr */
     size_t numbers, codes;
     Layout layout;
 

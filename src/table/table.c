@@ -10,7 +10,7 @@ const Column *lr_find_column(const Schema *schema, const char *name) {
     for (size_t f = 0; f < schema->feature_count; f++)
         if (strcmp(schema->features[f].name, name) == 0)
             return &schema->features[f];
-    return NULL;
+    return nullptr;
 }
 
 lrtrain_table *lr_table_new(lrtrain_error *error) {
@@ -51,7 +51,7 @@ lrtrain_table *lr_table_like(const lrtrain_table *original, size_t rows, lrtrain
     lrtrain_table *table = NEW_OWNER(lrtrain_table, &context->error);
     if (!table || !lr_table_reset(table, context, original->layout, rows, rows, &context->error)) {
         lrtrain_table_free(table);
-        return NULL;
+        return nullptr;
     }
     table->schema = original->schema;
     table->labels = original->labels;
@@ -85,7 +85,7 @@ const char *lr_table_records(const lrtrain_table *table, size_t first, size_t co
     if (table->remote) {
         lr_set_error(error, LRTRAIN_BAD_USAGE,
                      "this needs the rows in one place, so it does not go with --engine");
-        return NULL;
+        return nullptr;
     }
     return lr_store_view(&table->store, (uint64_t)first * table->layout.size,
                          count * table->layout.size, room, error);
@@ -94,7 +94,7 @@ const char *lr_table_records(const lrtrain_table *table, size_t first, size_t co
 const void *lr_next_record(Cursor *cursor) {
     const lrtrain_table *table = cursor->table;
     if (cursor->failed || cursor->next == table->rows)
-        return NULL;
+        return nullptr;
     if (cursor->next == cursor->window_end) {
         const size_t count = smaller(window_rows(table), table->rows - cursor->next);
         cursor->window_end += count;
@@ -114,12 +114,12 @@ bool lr_cursor_close(Cursor *cursor) {
 
 bool lr_table_numbers(const lrtrain_table *table, size_t row, double *numbers, size_t count,
                       lrtrain_error *error) {
-    Buffer room = {0};
+    Buffer room = {};
     const char *record = lr_table_records(table, row, 1, &room, error);
     for (size_t slot = 0; record && slot < count; slot++)
         numbers[slot] = number_of(record, slot, &table->layout);
     lr_buffer_free(&room);
-    return record != NULL;
+    return record != nullptr;
 }
 
 bool lr_holds_zeros_and_ones(const lrtrain_table *table, size_t slot, bool *holds,

@@ -16,10 +16,10 @@ typedef struct Column {
     bool is_zero_or_one; /* known only of a model's columns */
     uint32_t baseline;   /* the code of the level that was asked for, or 0 */
     bool is_on_left;     /* of a formula, and only there */
-    const char *group;   /* the crossing in a formula that made it, or NULL */
+    const char *group;   /* the crossing in a formula that made it, or nullptr */
 } Column;
 
-enum { UNIT_UNKNOWN = 0xff };
+constexpr int UNIT_UNKNOWN = 0xff;
 
 /* What a model and the tables that it is applied to have in common. */
 typedef struct {
@@ -30,11 +30,11 @@ typedef struct {
     lrtrain_list na;
     char decimal;                  /* the mark of the training file, or 0 if it had none */
     bool has_proportions;          /* as its target */
-    const struct Formula *formula; /* or NULL */
+    const struct Formula *formula; /* or nullptr */
 } Schema;
 
 void lr_schema_free(Schema *schema);
-/* Among the features, or NULL. */
+/* Among the features, or nullptr. */
 const Column *lr_find_column(const Schema *schema, const char *name);
 
 /* A record is the schema's numbers, a weight if the table has them, and then 32-bit codes. Numbers
@@ -54,7 +54,7 @@ static inline Layout layout_of(size_t numbers, size_t codes, bool has_weights) {
                     numbers + has_weights,
                     has_weights ? numbers : 0,
                     code_offset,
-                    NULL,
+                    nullptr,
                     false};
 }
 
@@ -120,12 +120,12 @@ struct lrtrain_table {
     lrtrain_column *columns; /* those of `info` */
     Layout layout;
     Store store;
-    struct Remote *remote; /* in place of that, or NULL */
+    struct Remote *remote; /* in place of that, or nullptr */
     size_t rows;
     Labels labels;
     bool target_is_categorical; /* a numeric target that was declared to be classes */
-    const char *unseen_label;   /* where a text label first came that the schema lacks, or NULL */
-    size_t group_count;         /* of rows that belong together, such as clusters; or 0 */
+    const char *unseen_label; /* where a text label first came that the schema lacks, or nullptr */
+    size_t group_count;       /* of rows that belong together, such as clusters; or 0 */
     bool is_restated;
     bool has_fractions; /* among its counts, which proportions can give */
     lrtrain_table_info info;
@@ -171,7 +171,7 @@ static inline size_t window_rows(const lrtrain_table *table) {
         128);
 }
 
-/* A run of records, in place or read into `room`; or NULL. */
+/* A run of records, in place or read into `room`; or nullptr. */
 const char *lr_table_records(const lrtrain_table *table, size_t first, size_t count, Buffer *room,
                              lrtrain_error *error);
 
@@ -185,7 +185,7 @@ typedef struct {
     bool failed;
 } Cursor;
 
-/* NULL at the end, or after a failure, which closing the cursor tells of. */
+/* nullptr at the end, or after a failure, which closing the cursor tells of. */
 const void *lr_next_record(Cursor *cursor);
 bool lr_cursor_close(Cursor *cursor);
 

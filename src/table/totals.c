@@ -6,7 +6,8 @@
 /* With no label, a total must cover this many rows: 3 is 1 + 2, and so is any multiple of those.
  * Above the closing rows it needs this much more evidence too, beyond what the number of rows takes
  * away. */
-enum { FEWEST_ROWS_COVERED = 3, EXTRA_BITS = 8 };
+constexpr int FEWEST_ROWS_COVERED = 3;
+constexpr int EXTRA_BITS = 8;
 
 /* A row that has a label, or that adds up without one. */
 typedef struct {
@@ -72,7 +73,7 @@ static Suspect describe_row(Audit *audit, const Chunk *chunk, size_t row) {
 }
 
 static Label *label_of(const Audit *audit, const Suspect *suspect) {
-    return suspect->label == NOT_FOUND ? NULL
+    return suspect->label == NOT_FOUND ? nullptr
                                        : (Label *)(void *)audit->labels.data + suspect->label;
 }
 
@@ -105,7 +106,7 @@ static void end_group(Audit *audit) {
 
 static bool audit_row(Audit *audit, Suspect suspect, const double *numbers) {
     if (suspect.label == audit->labels.size / sizeof(Label))
-        lr_buffer_add(&audit->labels, &(Label){0}, sizeof(Label));
+        lr_buffer_add(&audit->labels, &(Label){}, sizeof(Label));
     if (audit->labels.failed)
         return false;
     if (claims_total(&suspect))
@@ -127,9 +128,8 @@ static bool audit_row(Audit *audit, Suspect suspect, const double *numbers) {
     return !audit->suspects.failed;
 }
 
-static bool audit_batch(void *state, unsigned workspace, const Batch *batch, lrtrain_error *error) {
+static bool audit_batch(void *state, unsigned, const Batch *batch, lrtrain_error *error) {
     Audit *audit = state;
-    (void)workspace;
     for (size_t row = 0; row < batch->rows; row++, audit->rows++) {
         const double *record = record_at(batch->records, row, &audit->reading.layout);
         if (!audit_row(audit, describe_row(audit, batch->chunk, row), record + 1))
@@ -153,7 +153,8 @@ static bool always_matches(const Audit *audit, const Suspect *suspect) {
 }
 
 static Findings weigh_suspects(const Audit *audit) {
-    const Suspect *first = suspects_of(audit), *end = first + audit->suspects.size / sizeof *first;
+    const size_t count = audit->suspects.size / sizeof(Suspect);
+    const Suspect *first = suspects_of(audit), *end = first + count;
     Findings findings = {audit, first, end, .closing = audit->rows};
     for (const Suspect *after = end;
          after > first && after[-1].row + 1 == findings.closing &&

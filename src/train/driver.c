@@ -4,8 +4,9 @@
 
 /* Sure scores are raised by this factor, for up to so many fits, while that would gain this share
  * of the cost. */
-enum { SURE_GROWTH = 100, MOST_SURE_TRIES = 3 };
-#define SURE_GAIN 1e-12
+constexpr int SURE_GROWTH = 100;
+constexpr int MOST_SURE_TRIES = 3;
+constexpr double SURE_GAIN = 1e-12;
 
 static const Method *method_of(const Driver *driver) {
     return lr_method_for(&driver->fit.problem);
@@ -20,7 +21,7 @@ static bool pose_problem(Driver *driver) {
     const double *asked_start = driver->asked->start;
     double *free = new_vector(objective, &driver->arena),
            *penalised = new_vector(objective, &driver->arena),
-           *start = asked_start ? new_vector(objective, &driver->arena) : NULL;
+           *start = asked_start ? new_vector(objective, &driver->arena) : nullptr;
     if (!arena_ok(&driver->arena, error_of(objective)))
         return false;
     const bool holds_first = design->response->outputs > 1 &&
@@ -55,7 +56,7 @@ static bool prepare(Driver *driver) {
         (method->choose_rate && problem->settings.lr < 0 &&
          !method->choose_rate(problem, &problem->settings.lr)))
         return false;
-    problem->monitor = method->descends ? &driver->optimum_monitor.monitor : NULL;
+    problem->monitor = method->descends ? &driver->optimum_monitor.monitor : nullptr;
     return true;
 }
 
@@ -171,7 +172,7 @@ static bool remedy_separation(Driver *driver) {
     lrtrain_settings *settings = &problem->settings;
     driver->is_separated = true;
     driver->separated = *problem;
-    Phrase cause = {0};
+    Phrase cause = {};
     if (!lr_check_magnitudes(problem))
         return false;
     if (settings->l2 == 0)

@@ -30,7 +30,7 @@ typedef struct {
     Phrase parted_classes;
     LevelRanks ranks;
     SeparationMonitor monitor;
-    double *sure_scores; /* a start at which the separated rows are sure; or NULL */
+    double *sure_scores; /* a start at which the separated rows are sure; or nullptr */
     bool *is_sure;       /* a level with no other rows, which is held there */
     size_t sure_levels;  /* that have only one class */
 

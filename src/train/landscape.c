@@ -25,9 +25,9 @@ bool lrtrain_landscape(lrtrain_context *context, const lrtrain_table *table,
                        lrtrain_measures *measures) {
     const lrtrain_settings exact = lr_exact_settings(settings);
     Study study;
-    Trial trial = {0};
+    Trial trial = {};
     const bool done = lr_study_open(&study, context, table, &exact) &&
-                      lr_trial_open(&trial, &study, study.split.training, NULL) &&
+                      lr_trial_open(&trial, &study, study.split.training, nullptr) &&
                       measure_line(&trial, t, count, measures);
     lr_trial_close(&trial);
     lr_study_close(&study);

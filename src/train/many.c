@@ -3,7 +3,7 @@
 #include "train/study.h"
 
 /* A table of fewer bytes stays in the cache, so there is little to gain from sharing its passes. */
-enum { SMALL_TABLE = 1 << 20 };
+constexpr int SMALL_TABLE = 1 << 20;
 
 typedef struct {
     lrtrain_context context;
@@ -33,7 +33,7 @@ static void pass_on_progress(void *user, const char *stage, double fraction) {
 }
 
 static bool is_batch_descent(const lrtrain_table *table, lrtrain_settings settings) {
-    return lrtrain_resolve(&(lrtrain_context){0}, table, &settings) &&
+    return lrtrain_resolve(&(lrtrain_context){}, table, &settings) &&
            settings.mode == LRTRAIN_BATCH && lr_method_of(&settings)->solve == lr_descend;
 }
 
@@ -46,7 +46,7 @@ static bool can_share_passes(const lrtrain_table *table, const lrtrain_settings 
 }
 
 static void train_together(const Grid *grid, size_t first, size_t count) {
-    Arena arena = {0};
+    Arena arena = {};
     Run *runs = NEW(&arena, Run, count);
     const Problem *problems[MOST_TOGETHER];
     Solution *solutions[MOST_TOGETHER];
@@ -71,11 +71,10 @@ static void train_together(const Grid *grid, size_t first, size_t count) {
 }
 
 /* A failure does not stop other groups, so that the one reported does not depend on timing. */
-static bool train_group(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
+static bool train_group(void *state, unsigned workspace, size_t task, lrtrain_error *) {
     const Grid *grid = state;
     const size_t first = grid->starts[task], count = grid->starts[task + 1] - first;
     Entrant *leader = &grid->runs[first];
-    (void)error;
     leader->shows_progress = workspace == 0;
     leader->index = task;
     leader->count = grid->groups;
@@ -104,7 +103,7 @@ static bool report_run(lrtrain_context *context, const Entrant *run, const lrtra
 
 bool lrtrain_train_many(lrtrain_context *context, const lrtrain_table *table,
                         const lrtrain_settings *settings, size_t count, lrtrain_result **results) {
-    Arena arena = {0};
+    Arena arena = {};
     Grid grid = {
         table, settings, results, NEW(&arena, Entrant, count), NEW(&arena, size_t, count + 1), 0};
     memset((void *)results, 0, count * sizeof(lrtrain_result *));
@@ -125,16 +124,16 @@ bool lrtrain_train_many(lrtrain_context *context, const lrtrain_table *table,
         run->context.progress = pass_on_progress;
         run->context.user = run;
     }
-    bool done =
-        lr_run_job(&(Job){&grid, grid.groups, workspaces_for(threads), train_group, NULL, NULL},
-                   &context->error);
+    bool done = lr_run_job(
+        &(Job){&grid, grid.groups, workspaces_for(threads), train_group, nullptr, nullptr},
+        &context->error);
     for (size_t i = 0; i < count; i++) {
         done = done && report_run(context, &grid.runs[i], results[i]);
         lr_buffer_free(&grid.runs[i].notes);
     }
     for (size_t i = 0; !done && i < count; i++) {
         lrtrain_result_free(results[i]);
-        results[i] = NULL;
+        results[i] = nullptr;
     }
     lr_arena_free(&arena);
     return done;

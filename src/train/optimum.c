@@ -2,17 +2,17 @@
 #include "train/driver.h"
 
 /* A descent has converged within this share of the minimum. */
-#define CONVERGED_GAP 1e-4
+constexpr double CONVERGED_GAP = 1e-4;
 /* An exact fit takes about this many passes and a Hessian. It is cheap at a few milliseconds, in
  * cycles, or at this share of the descent's work. */
-enum { USUAL_PASSES = 12 };
-#define CHEAP_FIT 1e7
-#define CHEAP_SHARE 0.1
+constexpr int USUAL_PASSES = 12;
+constexpr double CHEAP_FIT = 1e7;
+constexpr double CHEAP_SHARE = 0.1;
 
 static bool find_optimum(const Problem *descent, Optimum *optimum) {
     if (optimum->was_sought)
         return true;
-    Problem exact = {descent->objective, lrtrain_default_settings(), .start = NULL};
+    Problem exact = {descent->objective, lrtrain_default_settings(), .start = nullptr};
     exact.settings.scale = descent->settings.scale;
     optimum->was_sought = true;
     return lr_drive_to_optimum(&exact, optimum);

@@ -3,26 +3,27 @@
 
 #include "base/team.h"
 
-enum { POINTS = 100, PATIENCE = 10 };
+constexpr int POINTS = 100;
+constexpr int PATIENCE = 10;
 /* The lasso's last value as a share of its first, with more rows than terms and with fewer. */
-#define LEAST_L1_SHARE 1e-4
-#define LEAST_WIDE_L1_SHARE 1e-2
-#define GREATEST_L2 1e3
-#define LEAST_L2 1e-7
+constexpr double LEAST_L1_SHARE = 1e-4;
+constexpr double LEAST_WIDE_L1_SHARE = 1e-2;
+constexpr double GREATEST_L2 = 1e3;
+constexpr double LEAST_L2 = 1e-7;
 /* Fits along the path need only be good enough to rank. The chosen one is made again. */
-#define TOLERANCE 1e-8
+constexpr double TOLERANCE = 1e-8;
 /* While the folds' cost is over so many standard errors above its lowest, a lasso, whose fits are
  * then dearest, is only being drawn. */
-#define HOPELESS_ERRORS 3
-#define HOPELESS_TOLERANCE 1e-5
+constexpr double HOPELESS_ERRORS = 3;
+constexpr double HOPELESS_TOLERANCE = 1e-5;
 /* A penalty that no gradient within the limits on data can overcome. */
-#define OVERWHELMING_L1 1e290
+constexpr double OVERWHELMING_L1 = 1e290;
 /* Just above the least that zeroes every θ, so that rounding lets none in. */
-#define L1_MARGIN (1 + 1e-12)
+constexpr double L1_MARGIN = 1 + 1e-12;
 /* The training loss has stopped falling when a step gains this share of the first loss, or when
  * the second share of that is left. */
-#define FLAT_SHARE 1e-5
-#define SATURATED_SHARE 1e-3
+constexpr double FLAT_SHARE = 1e-5;
+constexpr double SATURATED_SHARE = 1e-3;
 
 /* What a thread has to itself. */
 typedef struct {
@@ -48,7 +49,7 @@ static bool open_tracks(Path *path) {
         Rows rows = fold ? study->split.folded : study->split.training;
         rows.part = (uint16_t)fold;
         ok = lr_track_open(&path->tracks[path->count++], study, rows,
-                           fold ? &path->tracks->trial.design : NULL);
+                           fold ? &path->tracks->trial.design : nullptr);
     }
     return ok;
 }
@@ -66,7 +67,7 @@ static bool open_workers(Path *path) {
     const size_t threads =
         is_in_memory(table) ? larger(smaller(context->threads, path->count), 1) : 1;
     path->workers = NEW(&path->arena, Worker, workspaces_for(threads));
-    bool ok = path->workers != NULL;
+    bool ok = path->workers != nullptr;
     while (ok && path->worker_count < workspaces_for(threads)) {
         Worker *worker = &path->workers[path->worker_count++];
         worker->context = (lrtrain_context){(unsigned)divide_up(context->threads, threads),
@@ -151,8 +152,9 @@ static bool follow(Path *path, lrtrain_result *result, Arena *arena) {
     result->path = points;
     for (size_t i = 0; i < POINTS; i++) {
         path->penalty = greatest * pow(least_share, (double)i / (POINTS - 1));
-        if (!lr_run_job(&(Job){path, path->count, path->worker_count, advance_track, NULL, NULL},
-                        &path->study->context->error))
+        if (!lr_run_job(
+                &(Job){path, path->count, path->worker_count, advance_track, nullptr, nullptr},
+                &path->study->context->error))
             return false;
         lr_progress(path->study->context, "path", (double)i / POINTS);
         lr_finish_fit(whole);

@@ -4,7 +4,7 @@
 #include "base/decimal.h"
 
 static bool is_few_whole_numbers(const lrtrain_table *table) {
-    enum { FEW = 12 };
+    constexpr int FEW = 12;
     const Labels *labels = &table->labels;
     for (size_t i = 0; i < labels->count; i++)
         if (labels->values[i] != floor(labels->values[i]))
@@ -16,7 +16,7 @@ void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, cons
     const lrtrain_context *context = study->context;
     const lrtrain_table *table = study->split.training.table;
     const Excerpt target = lr_excerpt(text_of(design->schema->target.name));
-    Phrase filled = {0}, constant = {0};
+    Phrase filled = {}, constant = {};
     const Design *inputs = lr_input_design(design);
     for (size_t f = 0; f < design->schema->feature_count; f++)
         if (design->features[f].is_constant)
@@ -47,10 +47,10 @@ void lr_remark_on_design(const Study *study, const lrtrain_settings *asked, cons
 }
 
 static void remark_on_aliases(const lrtrain_context *context, const Fit *fit) {
-    enum { MOST_NOTES = 5 };
+    constexpr int MOST_NOTES = 5;
     const Design *design = fit->problem.objective.design;
-    Arena arena = {0};
-    Phrase rest = {0};
+    Arena arena = {};
+    Phrase rest = {};
     size_t count = 0;
     for (size_t t = 0; t < design->term_count; t++) {
         if (!fit->aliases[t])
@@ -94,7 +94,7 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
               !is_smooth(fit->problem.objective.loss)),
          "--threshold"},
     };
-    Phrase unused = {0};
+    Phrase unused = {};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (options[i].is_unused)
             lr_phrase_list(&unused, "%s", options[i].option);
@@ -110,7 +110,7 @@ static void remark_on_unused(const lrtrain_context *context, const lrtrain_setti
 
 static bool remark_on_separation(const lrtrain_context *context, Driver *driver) {
     const Problem *problem = &driver->fit.problem;
-    Phrase cause = {0};
+    Phrase cause = {};
     if (!driver->is_separated || !context->note)
         return true;
     if (lr_method(problem->settings.mode)->descends)

@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-#define USUAL_MOMENTUM 0.9
+constexpr double USUAL_MOMENTUM = 0.9;
 
 lrtrain_settings lrtrain_default_settings(void) {
     return (lrtrain_settings){.l2 = LRTRAIN_UNSET,
@@ -31,7 +31,7 @@ static bool is_penalty(double value) {
 static bool is_named(unsigned value, const char *const *names) {
     while (value && *names)
         value--, names++;
-    return *names != NULL;
+    return *names != nullptr;
 }
 
 static const char *find_range_fault(const lrtrain_settings *s) {
@@ -57,7 +57,7 @@ static const char *find_range_fault(const lrtrain_settings *s) {
         return "--patience needs held-out rows, from --holdout or --test";
     if (s->holdout > 0 && s->test)
         return "--holdout and --test both give the held-out rows; choose one";
-    return s->folds == 1 || s->folds > MAX_FOLDS ? "--cv is from 2 to 65,000" : NULL;
+    return s->folds == 1 || s->folds > MAX_FOLDS ? "--cv is from 2 to 65,000" : nullptr;
 }
 
 static bool check_loss(const lrtrain_settings *s, const Loss *loss, size_t classes,
@@ -115,7 +115,7 @@ bool lr_check_for_engine(const lrtrain_settings *s, lrtrain_error *error) {
                        : s->holdout > 0   ? "--holdout"
                        : takes_rows       ? "descent by rows"
                        : s->sample_rows   ? "a figure of the rows"
-                                          : NULL;
+                                          : nullptr;
     return !what ||
            BAD_USAGE(error, "%s needs the rows in one place, so it does not go with --engine; %s",
                      what,
@@ -183,7 +183,7 @@ void lr_settle_settings(lrtrain_settings *s) {
         s->optimizer = LRTRAIN_OPTIMIZER_AUTO;
         s->patience = 0;
     }
-    const bool has_rate = lr_method_of(s)->choose_rate != NULL;
+    const bool has_rate = lr_method_of(s)->choose_rate != nullptr;
     /* A constant rate would leave the noise of single rows, or Adam's own, in θ. */
     const bool is_noisy = method->batch_size || s->optimizer == LRTRAIN_ADAM;
     if (!method->descends || !has_rate)

@@ -4,11 +4,11 @@
 #include "model/model.h"
 
 /* Past this, the first cost could overflow. */
-#define LARGEST_START 1e100
+constexpr double LARGEST_START = 1e100;
 
 static bool wrong_init_count(const Design *design, size_t given, Arena *arena,
                              lrtrain_error *error) {
-    Phrase names = {0};
+    Phrase names = {};
     for (size_t t = 0; t < smaller(design->term_count, 100); t++)
         lr_phrase_list(&names, "%s",
                        lr_excerpt(text_of(lr_term_name(&design->terms[t], arena))).text);
@@ -72,7 +72,7 @@ static bool take_model(Trial *trial, const lrtrain_model *model, bool is_whole, 
         return BAD_USAGE(&context->error, "--init: that model's classes are not those of %s",
                          lr_excerpt(text_of(design->schema->target.name)).text);
     size_t matched = 0;
-    Phrase unmatched = {0};
+    Phrase unmatched = {};
     for (size_t t = 0; t < saved->term_count; t++)
         if (parameters[t] == NO_TERM)
             lr_phrase_list(&unmatched, "%s%s", unmatched.size ? "" : "; it also has ",

@@ -4,7 +4,8 @@
 #include "design/survey.h"
 
 /* A fit holds up to this many matrices at once. Any machine has room for those of a small model. */
-enum { MATRICES = 5, SMALL_MODEL = 512 };
+constexpr int MATRICES = 5;
+constexpr int SMALL_MODEL = 512;
 
 bool lr_study_open(Study *study, lrtrain_context *context, const lrtrain_table *table,
                    const lrtrain_settings *settings) {
@@ -66,7 +67,7 @@ bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole) {
     if (formula &&
         !lr_learn_expansion(&trial->expansion, formula, &study->executor, &rows, &trial->arena))
         return false;
-    trial->design.expansion = formula ? &trial->expansion : NULL;
+    trial->design.expansion = formula ? &trial->expansion : nullptr;
     /* Scaling cannot change an exact fit, except to make it accurate. */
     const bool standardise =
         settings->scale || (lr_method(settings->mode)->is_exact && !study->keeps_scale);
@@ -105,7 +106,7 @@ void lr_trial_close(Trial *trial) {
 Objective lr_trial_measure(const Trial *trial, Rows rows) {
     Objective objective = trial->problem.objective;
     objective.rows = rows;
-    objective.pairs = NULL;
+    objective.pairs = nullptr;
     objective.l2 = objective.l1 = 0;
     return objective;
 }

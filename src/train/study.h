@@ -33,7 +33,7 @@ typedef struct {
     Arena arena;
 } Trial;
 
-/* Poses the problem, for lr_drive. `whole` is NULL or, for a fold, the design whose terms --init
+/* Poses the problem, for lr_drive. `whole` is nullptr or, for a fold, the design whose terms --init
  * lists. Close it even after a failure. */
 bool lr_trial_open(Trial *trial, Study *study, Rows rows, const Design *whole);
 void lr_trial_close(Trial *trial);
@@ -51,11 +51,11 @@ typedef struct {
 /* Close it even after a failure. */
 bool lr_run_open(Run *run, lrtrain_context *context, const lrtrain_table *table,
                  const lrtrain_settings *settings);
-/* The result, or NULL. */
+/* The result, or nullptr. */
 lrtrain_result *lr_run_close(Run *run, bool has_fit);
 
 /* Where penalties have to be judged, and --cv does not say. */
-enum { USUAL_FOLDS = 5 };
+constexpr int USUAL_FOLDS = 5;
 
 static inline bool chooses_penalty(const lrtrain_settings *settings) {
     return settings->l1 == LRTRAIN_CHOSEN || settings->l2 == LRTRAIN_CHOSEN;
@@ -68,7 +68,7 @@ bool lr_choose_penalty(Study *study, lrtrain_result *result, Arena *arena);
 bool lr_trial_start(Trial *trial, const Design *whole);
 /* The parameter of the design's term with each name, or NO_TERM. */
 size_t *lr_match_terms(const Design *design, const char *const *names, size_t count, Arena *arena);
-#define NO_TERM SIZE_MAX
+constexpr size_t NO_TERM = SIZE_MAX;
 
 /* settings.c: gives the mode's settings their defaults, and unsets those that it does not use. */
 void lr_settle_settings(lrtrain_settings *settings);

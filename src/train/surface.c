@@ -3,11 +3,12 @@
 #include "train/study.h"
 
 /* The whole grid gets about this many cycles, which may leave it a sample of the rows. */
-#define GRID_BUDGET 1e9
-enum { FEWEST_ROWS = 500, POWER_STEPS = 30 };
+constexpr double GRID_BUDGET = 1e9;
+constexpr int FEWEST_ROWS = 500;
+constexpr int POWER_STEPS = 30;
 /* The square is this many times as wide as the paths. A sigmoid's plateaus lie further out. */
-#define WIDTH_OF_BOWL 1.5
-#define WIDTH_OF_PLATEAUS 2.4
+constexpr double WIDTH_OF_BOWL = 1.5;
+constexpr double WIDTH_OF_PLATEAUS = 2.4;
 
 typedef struct {
     Objective objective;
@@ -120,7 +121,7 @@ static void project(const Plane *plane, Surface *surface) {
 }
 
 static bool measure_grid(const Plane *plane, Surface *surface) {
-    enum { COUNT = SURFACE_SIDE * SURFACE_SIDE };
+    constexpr int COUNT = SURFACE_SIDE * SURFACE_SIDE;
     Objective objective = plane->objective;
     const Design *design = objective.design;
     objective.rows.stride = larger(
@@ -194,10 +195,10 @@ bool lr_surface(lrtrain_context *context, const lrtrain_table *table,
     exact.l1 = surface->is_penalised ? first->l1 : exact.l1;
     /* Unlike other exact fits, this one must be on the runs' own scale. */
     Study study;
-    Trial trial = {0};
+    Trial trial = {};
     bool done = lr_study_open(&study, context, table, &exact);
     study.keeps_scale = true;
-    done = done && lr_trial_open(&trial, &study, study.split.training, NULL) &&
+    done = done && lr_trial_open(&trial, &study, study.split.training, nullptr) &&
            lr_drive(&trial.driver, &trial.problem);
     if (done) {
         Plane plane = {trial.driver.fit.problem.objective, runs, count, .arena = arena};

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { SURFACE_SIDE = 65 };
+constexpr int SURFACE_SIDE = 65;
 
 typedef struct {
     double *x, *y;
@@ -20,7 +20,7 @@ typedef struct {
     bool has_optimum, is_penalised;
     size_t rows; /* that were measured, about */
 
-    /* With two coefficients, the axes are those. With more they are NULL: x runs from the first
+    /* With two coefficients, the axes are those. With more they are nullptr: x runs from the first
      * start to the optimum, and y is the direction at right angles in which the paths stray most.
      */
     const char *terms[2];

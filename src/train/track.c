@@ -1,13 +1,13 @@
 #include "train/track.h"
 
 /* L-BFGS takes about so many passes from one penalty to the next. */
-enum { MOST_STEP_PASSES = 10 };
+constexpr int MOST_STEP_PASSES = 10;
 
 bool lr_track_open(Track *track, Study *study, Rows rows, const Design *whole) {
     Problem *problem = &track->trial.problem;
     if (!lr_trial_open(&track->trial, study, rows, whole))
         return false;
-    *problem = (Problem){problem->objective, lrtrain_default_settings(), .start = NULL};
+    *problem = (Problem){problem->objective, lrtrain_default_settings(), .start = nullptr};
     track->siblings = study->settings.folds + 1;
     problem->settings.scale = study->settings.scale;
     track->latest = new_vector(&problem->objective, &track->trial.arena);
@@ -50,7 +50,7 @@ static Ending solve_on_working_set(Track *track) {
     }
     if (!set->problem && !lr_working_set_open(set, &fit->problem, track->latest))
         return ENDED_IN_ERROR;
-    const Ending ending = lr_working_set_solve(set, NULL);
+    const Ending ending = lr_working_set_solve(set, nullptr);
     if (ending == ENDED) {
         copy_point(objective, &fit->solution.at, &set->at);
         add_multiple(objective, fit->solution.at.theta, 1, set->step);
@@ -88,17 +88,18 @@ bool lr_track_fit(Track *track, Executor *executor, Penalties penalties, double 
 bool lr_track_measure(Track *track) {
     Rows rows = track->trial.problem.objective.rows;
     rows.only = true;
-    rows.class_weight = NULL;
+    rows.class_weight = nullptr;
     Objective held_out = lr_trial_measure(&track->trial, rows);
     Quadratic *sums = &track->held_out_sums;
     if (track->training_sums.anchor && !sums->anchor &&
         !lr_quadratic_open(sums, &held_out, track->latest))
         return false;
-    held_out.quadratic = sums->anchor ? sums : NULL;
+    held_out.quadratic = sums->anchor ? sums : nullptr;
     const Subset *members =
-        track->working_set.problem ? lr_working_subset(&track->working_set) : NULL;
-    const Subset unread = {members ? members->terms : NULL, members ? members->count : 0, NULL};
-    held_out.subset = members ? &unread : NULL;
+        track->working_set.problem ? lr_working_subset(&track->working_set) : nullptr;
+    const Subset unread = {members ? members->terms : nullptr, members ? members->count : 0,
+                           nullptr};
+    held_out.subset = members ? &unread : nullptr;
     track->held_out.theta = track->latest;
     return lr_evaluate(&held_out, &track->held_out, WANT_COST);
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 static bool score_rows(const Trial *trial, Rows rows, lrtrain_score *score) {
     const Objective objective = lr_trial_measure(trial, rows);
-    Scorecard card = {0};
+    Scorecard card = {};
     const bool done = lr_scorecard_add(&card, &objective, trial->driver.fit.solution.at.theta) &&
                       lr_scorecard_total(&card, &objective, score);
     lr_scorecard_free(&card);
@@ -38,8 +38,8 @@ static bool score_training(const Study *study, const Trial *trial, lrtrain_score
 
 /* Each fold is predicted by a fit, with its own scaling and means, on all the others. */
 static bool cross_validate(Study *study, const Trial *whole, lrtrain_score *score) {
-    Scorecard card = {0};
-    size_t endings[LRTRAIN_STOPPED_EARLY + 1] = {0};
+    Scorecard card = {};
+    size_t endings[LRTRAIN_STOPPED_EARLY + 1] = {};
     bool done = true;
     for (size_t fold = 1; done && fold <= study->settings.folds; fold++) {
         Rows rows = study->split.folded;
@@ -79,8 +79,8 @@ static bool list_terms(Result *result, Fit *fit, Statistics *statistics) {
     if (!by_parameter || !terms)
         return out_of_memory(error);
     for (size_t j = 0; j < theta_size(design); j++)
-        by_parameter[j] =
-            (lrtrain_term){NULL, NULL, fit->solution.raw[j], NAN, NAN, NAN, NAN, NAN, 1, NULL};
+        by_parameter[j] = (lrtrain_term){
+            nullptr, nullptr, fit->solution.raw[j], NAN, NAN, NAN, NAN, NAN, 1, nullptr};
     *statistics = (Statistics){by_parameter, .metrics = &shown->training.metrics};
     if (fit->problem.settings.stats && !lr_infer(fit, statistics, &result->arena))
         return false;
@@ -103,7 +103,7 @@ static bool list_terms(Result *result, Fit *fit, Statistics *statistics) {
             term->group = starts_group
                               ? lr_arena_string(&result->arena, lr_term_group(&design->terms[t]))
                               : term[-1].group;
-            term->class_name = design->response->outputs > 1 ? shown->classes[k] : NULL;
+            term->class_name = design->response->outputs > 1 ? shown->classes[k] : nullptr;
         }
     }
     shown->terms = terms;
@@ -182,7 +182,7 @@ static bool describe_fit(Result *result, Fit *fit) {
     shown->class_count = design->response->class_count;
     shown->curve = curve_of(&fit->solution);
     result->curve = fit->solution.curve;
-    fit->solution.curve = (Buffer){0};
+    fit->solution.curve = (Buffer){};
     describe_design(result, design);
     list_left_out(result, fit);
     Statistics statistics;
@@ -195,19 +195,19 @@ static bool describe_fit(Result *result, Fit *fit) {
     if (fit->solution.status == LRTRAIN_DIVERGED)
         return !lr_method(shown->settings.mode)->descends ||
                lr_descent_rate(&fit->problem, &shown->safe_lr);
-    Buffer text = {0};
+    Buffer text = {};
     lr_model_describe(fit, &statistics.covariance, &text);
     shown->model = result->model = lr_model_parse(&text, "the new model", error);
-    return shown->model != NULL;
+    return shown->model != nullptr;
 }
 
 bool lr_run_open(Run *run, lrtrain_context *context, const lrtrain_table *table,
                  const lrtrain_settings *settings) {
     Result *result = NEW_OWNER(Result, &context->error);
-    *run = (Run){*settings, .result = result ? &result->shown : NULL};
+    *run = (Run){*settings, .result = result ? &result->shown : nullptr};
     if (!result || !lr_study_open(&run->study, context, table, settings) ||
         !lr_choose_penalty(&run->study, run->result, &result->arena) ||
-        !lr_trial_open(&run->trial, &run->study, run->study.split.training, NULL))
+        !lr_trial_open(&run->trial, &run->study, run->study.split.training, nullptr))
         return false;
     lr_remark_on_design(&run->study, settings, &run->trial.design);
     return true;
@@ -216,7 +216,7 @@ bool lr_run_open(Run *run, lrtrain_context *context, const lrtrain_table *table,
 static bool report(Result *result, Study *study, Trial *trial, const lrtrain_settings *asked) {
     lrtrain_result *shown = &result->shown;
     const Rows held_rows = study->split.held_out;
-    const bool has_holdout = trial->problem.holdout != NULL;
+    const bool has_holdout = trial->problem.holdout != nullptr;
     if ((lr_method(study->settings.mode)->descends && !lr_find_optimum_if_cheap(&trial->driver)) ||
         !lr_remark_on_fit(study, asked, &trial->driver))
         return false;
@@ -239,7 +239,7 @@ lrtrain_result *lr_run_close(Run *run, bool has_fit) {
     lr_study_close(&run->study);
     if (!done)
         lrtrain_result_free(run->result);
-    return done ? run->result : NULL;
+    return done ? run->result : nullptr;
 }
 
 lrtrain_result *lrtrain_train(lrtrain_context *context, const lrtrain_table *table,

@@ -10,13 +10,16 @@
 #include "base/random.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEVEL_LISTS = 8, MOST_LEVELS = 80, FEW = 20, ROWS_EACH = 50, FIRMS = 500 };
-#define MOVERS 0.05
+constexpr int LEVEL_LISTS = 8;
+constexpr int MOST_LEVELS = 80;
+constexpr int FEW = 20;
+constexpr int ROWS_EACH = 50;
+constexpr int FIRMS = 500;
+constexpr double MOVERS = 0.05;
 static const size_t level_counts[LEVEL_LISTS] = {2, 3, 5, 8, 16, 35, 50, MOST_LEVELS};
 
 typedef struct {
@@ -40,7 +43,7 @@ static double normal(Random *random) {
 }
 
 static void put_cell(const Generator *generator, char *text, bool is_last) {
-    char *point = has_style(generator, "semicolon") ? strchr(text, '.') : NULL;
+    char *point = has_style(generator, "semicolon") ? strchr(text, '.') : nullptr;
     if (point)
         *point = ',';
     const char *quote = has_style(generator, "quoted") ? "\"" : "";
@@ -118,10 +121,10 @@ int main(int count, char **words) {
         fputs("usage: generate ROWS NUMBERS TEXTS CLASSES STYLE\n", stderr);
         return EXIT_FAILURE;
     }
-    Generator generator = {.rows = strtoul(words[1], NULL, 10),
-                           .numbers = strtoul(words[2], NULL, 10),
-                           .texts = strtoul(words[3], NULL, 10),
-                           .classes = strtoul(words[4], NULL, 10),
+    Generator generator = {.rows = strtoul(words[1], nullptr, 10),
+                           .numbers = strtoul(words[2], nullptr, 10),
+                           .texts = strtoul(words[3], nullptr, 10),
+                           .classes = strtoul(words[4], nullptr, 10),
                            .style = words[5],
                            .random = {2027}};
     generator.outputs = generator.classes > 2 ? generator.classes : 1;

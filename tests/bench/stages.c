@@ -19,7 +19,7 @@ static double peak_megabytes(void) {
     double kibibytes = 0;
     while (status && fgets(line, sizeof line, status))
         if (strncmp(line, "VmHWM:", 6) == 0)
-            kibibytes = strtod(line + 6, NULL);
+            kibibytes = strtod(line + 6, nullptr);
     if (status)
         fclose(status);
     return kibibytes * 1024 / 1e6;
@@ -27,15 +27,15 @@ static double peak_megabytes(void) {
 
 static bool time_file(const char *stage, const char *path, double *start) {
     lrtrain_context context = lrtrain_default_context();
-    const lrtrain_table *table = lrtrain_read(&context, path, NULL);
+    const lrtrain_table *table = lrtrain_read(&context, path, nullptr);
     if (!table || strcmp(stage, "read") == 0)
-        return table != NULL;
+        return table != nullptr;
     *start = now();
-    return lrtrain_train(&context, table, NULL) != NULL;
+    return lrtrain_train(&context, table, nullptr) != nullptr;
 }
 
 static bool time_arrays(const char *stage, size_t rows, double *start) {
-    enum { COLUMNS = 28 };
+    constexpr int COLUMNS = 28;
     lrtrain_context context = lrtrain_default_context();
     Random random = {1};
     double *x = calloc(rows, (COLUMNS + 1) * sizeof *x);
@@ -49,8 +49,8 @@ static bool time_arrays(const char *stage, size_t rows, double *start) {
     const lrtrain_arrays arrays = {.rows = rows, .columns = COLUMNS, .x = x, .y = y};
     *start = now();
     const lrtrain_table *table = lrtrain_table_from_arrays(&context, &arrays);
-    const lrtrain_result *result = table ? lrtrain_train(&context, table, NULL) : NULL;
-    bool done = result != NULL;
+    const lrtrain_result *result = table ? lrtrain_train(&context, table, nullptr) : nullptr;
+    bool done = result != nullptr;
     if (done && strcmp(stage, "scores") == 0) {
         *start = now();
         done = lrtrain_predict_arrays(&context, result->model, &arrays, y);
@@ -70,7 +70,7 @@ int main(int count, char **words) {
     else if (strcmp(stage, "read") == 0 || strcmp(stage, "fit") == 0)
         done = time_file(stage, words[2], &start);
     else
-        done = time_arrays(stage, strtoul(words[2], NULL, 10), &start);
+        done = time_arrays(stage, strtoul(words[2], nullptr, 10), &start);
     if (done)
         fprintf(stderr, "%8.3f %8.0f\n", now() - start, peak_megabytes());
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

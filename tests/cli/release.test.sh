@@ -19,9 +19,17 @@ test_a_dry_run_runs_nothing_and_a_build_is_brief() {
     "$MAKE" -n -C "$ROOT" test BUILD="$PWD/dry" >out
     [ ! -e dry ]
     "$MAKE" -C "$ROOT" BUILD="$PWD/b" "$PWD/b/src/base/names.o" >out
-    lacks out std=c11
+    lacks out std=c23
     "$MAKE" -C "$ROOT" BUILD="$PWD/b" "$PWD/b/src/base/powers.o" V=1 >out
-    has out std=c11
+    has out std=c23
+}
+
+test_an_old_compiler_is_named_as_the_cause() {
+    if "$MAKE" -C "$ROOT" BUILD="$PWD/b" CC="$CC -U__clang__ -U__GNUC__ -D__GNUC__=15" "$PWD/b/flags" >out 2>err; then
+        return 1
+    fi
+    has err 'needs GCC 16'
+    [ ! -e b/flags ]
 }
 
 test_the_documented_program_builds_against_the_installed_library() {
@@ -30,6 +38,7 @@ test_the_documented_program_builds_against_the_installed_library() {
     same "$(find "$prefix" -type f | awk 'END { print NR }')" 7
     has "$prefix/lib/pkgconfig/lrtrain.pc" prefix=/opt/x
     blocks "$ROOT/docs/library.md" c >example.c
+    # As C11, which is all that the header asks of its users.
     # shellcheck disable=SC2086 # lists of words
     $CC $FLAGS -std=c11 -Wall -Werror -I"$prefix/include" example.c -L"$prefix/lib" -llrtrain -lm -pthread -o example
     $RUN ./example >out

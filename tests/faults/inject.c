@@ -30,7 +30,7 @@ bool write_fails(void) {
 
 void before_read(void) {
     const char *path = getenv("LRTRAIN_VICTIM");
-    FILE *victim = path && fault_strikes("change") ? fopen(path, "ab") : NULL;
+    FILE *victim = path && fault_strikes("change") ? fopen(path, "ab") : nullptr;
     if (victim) {
         fputs("\n", victim);
         fclose(victim);
@@ -43,14 +43,14 @@ void *track_block(void *block, bool is_new) {
 }
 
 void *forget_block(void *block) {
-    live_blocks -= block != NULL;
+    live_blocks -= block != nullptr;
     return block;
 }
 
 int main(int count, char **words) {
     const char *given = getenv("LRTRAIN_FAULT");
     plan = given ? given : "";
-    countdown = strtol(plan + strcspn(plan, " "), NULL, 10);
+    countdown = strtol(plan + strcspn(plan, " "), nullptr, 10);
     /* A shell may have started this with the signal ignored. */
     signal(SIGINT, SIG_DFL);
     const int status = command_main(count, words);

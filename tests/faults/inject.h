@@ -12,7 +12,6 @@
 #define _FILE_OFFSET_BITS 64 /* NOLINT(bugprone-reserved-identifier): likewise */
 
 #include <errno.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,10 +35,10 @@ void *forget_block(void *block);
 
 static inline void *faulty_realloc(void *old, size_t size) {
     const bool is_new = !old;
-    return fault_strikes("alloc") ? NULL : track_block(realloc(old, size), is_new);
+    return fault_strikes("alloc") ? nullptr : track_block(realloc(old, size), is_new);
 }
 
-#define calloc(...) (fault_strikes("alloc") ? NULL : track_block(calloc(__VA_ARGS__), true))
+#define calloc(...) (fault_strikes("alloc") ? nullptr : track_block(calloc(__VA_ARGS__), true))
 #define realloc faulty_realloc
 #define free(block) free(forget_block(block))
 #define rename(...) (fault_strikes("rename") ? (errno = EPERM, -1) : rename(__VA_ARGS__))

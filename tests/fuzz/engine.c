@@ -9,14 +9,15 @@
 #include "engine/part.h"
 #include "engine/remote.h"
 
-enum { HEAD = 3, MOST_PASSES = 14 };
+constexpr int HEAD = 3;
+constexpr int MOST_PASSES = 14;
 
 static Text edits;
 static unsigned passes;
 
 static void tamper(Buffer *line, const char *word, unsigned side) {
     const unsigned char *bytes = (const unsigned char *)edits.data;
-    Envelope envelope = {0};
+    Envelope envelope = {};
     if (passes == bytes[1] % MOST_PASSES && side == bytes[2] % 2 &&
         lr_open_envelope(&envelope, word, text_in(line)) && envelope.body.size) {
         for (size_t at = HEAD; at + 3 <= edits.size; at += 3)
@@ -30,7 +31,7 @@ static void tamper(Buffer *line, const char *word, unsigned side) {
 
 static bool run_here(const ShellCommand *command, int *status) {
     lrtrain_context context = small_context(LRTRAIN_KERNELS_FASTEST);
-    Buffer request = {0}, reply = {0};
+    Buffer request = {}, reply = {};
     bool is_answer;
     lr_buffer_add(&request, command->contents, command->size);
     tamper(&request, REQUEST_WORD, 0);
@@ -45,7 +46,7 @@ static bool run_here(const ShellCommand *command, int *status) {
 }
 
 static const char *save_table(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "id,x,g,two,w,p,y\n");
     for (int i = 0; i < 24; i++)
         lr_buffer_format(&csv, "%d,%s%d,g%d,%s,%d,0.%d,%d\n", i, i % 5 ? "1." : "", i * 7 % 11,
@@ -62,7 +63,7 @@ void fuzz_engine(Text text) {
         {.target = "x"},
         {.formula = "cbind(y, w) ~ . - p + log(x + 1):g"},
         {.target = "p", .classes = true, .proportions = true}};
-    Envelope envelope = {0};
+    Envelope envelope = {};
     lr_open_envelope(&envelope, REPLY_WORD, text);
     lr_envelope_free(&envelope);
     if (text.size < HEAD)
@@ -79,7 +80,7 @@ void fuzz_engine(Text text) {
     passes = 0;
     lrtrain_table *table =
         lr_read_remotely(&context, path, &reads[choice % COUNT_OF(reads)], path, run_here);
-    lrtrain_result *result = table ? lrtrain_train(&context, table, &settings) : NULL;
+    lrtrain_result *result = table ? lrtrain_train(&context, table, &settings) : nullptr;
     require(result || *context.error.message, "a failure has a message");
     lrtrain_result_free(result);
     lrtrain_table_free(table);

@@ -17,7 +17,7 @@ void require(bool holds, const char *what) {
 
 const char *save(Text text) {
     const char *path = getenv("FUZZ_FILE");
-    FILE *file = path ? fopen(path, "wb") : NULL;
+    FILE *file = path ? fopen(path, "wb") : nullptr;
     require(file && fwrite(text.data, 1, text.size, file) == text.size && fclose(file) == 0,
             "FUZZ_FILE can be written");
     return path;
@@ -32,7 +32,7 @@ static void apply(const lrtrain_model *model, const char *path) {
     const char *const first = "1";
     lrtrain_predictions_free(
         lrtrain_predict(&context, model, path, &(lrtrain_apply_options){.keep = {&first, 1}}));
-    lrtrain_evaluation_free(lrtrain_evaluate(&context, model, path, NULL));
+    lrtrain_evaluation_free(lrtrain_evaluate(&context, model, path, nullptr));
 }
 
 static bool is_small(const lrtrain_table_info *info) {
@@ -76,8 +76,8 @@ static void fuzz_csv(Text text) {
 
 /* Whatever any of the parsers accepts must be what strtod reads, and must print and read back. */
 static void fuzz_number(Text text) {
-    enum { LONGEST = 1200 };
-    char padded[LONGEST + 2 * TEXT_SLACK] = {0};
+    constexpr int LONGEST = 1200;
+    char padded[LONGEST + 2 * TEXT_SLACK] = {};
     if (!text.size || text.size > LONGEST || lr_utf8_span(text) < text.size)
         return;
     char *copy = memcpy(padded + TEXT_SLACK, text.data, text.size), *end;
@@ -85,7 +85,7 @@ static void fuzz_number(Text text) {
     const Cell cell = lr_classify(text);
     require(isnan(parsed) || (parsed == truth && !*end && cell.with_point == truth),
             "the parsers agree with strtod");
-    require(!isfinite(parsed) || strtod(lr_numeral(parsed).text, NULL) == parsed,
+    require(!isfinite(parsed) || strtod(lr_numeral(parsed).text, nullptr) == parsed,
             "a number reads back");
     const Span span = {TEXT_SLACK, (uint32_t)(TEXT_SLACK + text.size)},
                cells[5] = {span, span, span, span, span};
@@ -112,7 +112,7 @@ static void fuzz_model(Text text) {
  */
 static void fuzz_formula(Text text) {
     lrtrain_context context = small_context(LRTRAIN_KERNELS_FASTEST);
-    Buffer formula = {0};
+    Buffer formula = {};
     lr_buffer_add(&formula, text.data, text.size);
     const char *path = save(text_of("a,b,g,odd "
                                     "name,k,n,y\n1,2,p,1,0,3,2\n2,,q,2,1,3,5\n3,7,r,1,2,4,1\n5,1,p,"
@@ -125,7 +125,7 @@ static void fuzz_formula(Text text) {
     settings.stats = true;
     lrtrain_result *result = table && lrtrain_table_describe(table)->terms.count < 30
                                  ? lrtrain_train(&context, table, &settings)
-                                 : NULL;
+                                 : nullptr;
     require(result || strncmp(context.error.message, "the new model", 13) != 0,
             "the model is sound");
     if (result && result->model)
@@ -137,7 +137,7 @@ static void fuzz_formula(Text text) {
 
 static void fuzz_curve(Text text) {
     Session session = {.context = small_context(LRTRAIN_KERNELS_FASTEST)};
-    Buffer list = {0}, drawn = {0};
+    Buffer list = {}, drawn = {};
     Figure figure;
     if (read_curve_file(&session.context, save(text), &list, &session.arena) &&
         curve_figure(&session, (Curves){(Curve *)(void *)list.data, list.size / sizeof(Curve)},

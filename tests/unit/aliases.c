@@ -2,12 +2,14 @@
  * tables are synthetic. */
 #include "check.h"
 
-enum { PEOPLE = 440, FIRMS = 110, ROWS = 3 * PEOPLE };
+constexpr int PEOPLE = 440;
+constexpr int FIRMS = 110;
+constexpr int ROWS = 3 * PEOPLE;
 
 /* People stay at `home`, but `work` has some of them elsewhere. `shift` is a category that the two
  * set together. `hint` is x but for a trace of one person, and `toll` is nearly set by `work`. */
 static const lrtrain_result *fit_terms(const char *terms) {
-    Buffer csv = {0};
+    Buffer csv = {};
     generator = (Random){3};
     lr_buffer_put(&csv, "who,home,work,region,shift,x,twice,age,young,rent,hint,toll,y\n");
     for (size_t i = 0; i < ROWS; i++) {
@@ -21,7 +23,7 @@ static const lrtrain_result *fit_terms(const char *terms) {
                          (double)(work * work % 101) * 4096 + x, x + normal());
     }
     const lrtrain_read_options options = {.formula = lr_arena_format(&arena, "y ~ %s", terms)};
-    const lrtrain_result *fit = train(read_text(csv.data, &options), NULL);
+    const lrtrain_result *fit = train(read_text(csv.data, &options), nullptr);
     lr_buffer_free(&csv);
     return fit;
 }
@@ -91,8 +93,8 @@ static void such_a_part_is_fitted_in_full(void) {
 /* The same model twice, as `near` is a number for each level plus d / 2²⁰. The last level's number
  * is nearly the baseline's, so that no pivot is weak in the terms' order. */
 static void a_near_relation_that_no_pivot_shows_costs_no_digits(void) {
-    enum { LEVELS = 50 };
-    Buffer csv = {0};
+    constexpr int LEVELS = 50;
+    Buffer csv = {};
     lr_buffer_put(&csv, "g,d,near,y\n");
     for (size_t i = 0; i < 1000; i++) {
         const size_t level = i % LEVELS;
@@ -113,7 +115,7 @@ static void a_near_relation_that_no_pivot_shows_costs_no_digits(void) {
 /* Each column has 1/1000 to itself, until the last, whose pivot is then all rounding but not weak.
  */
 static void check_hidden_relation(size_t rows, const char *formula) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "a,b,c,d,who,y\n");
     for (size_t i = 0; i < rows; i++) {
         const double a = round(999 * normal()), u = round(999 * normal()),
@@ -122,7 +124,7 @@ static void check_hidden_relation(size_t rows, const char *formula) {
                          i % PEOPLE, normal());
     }
     const lrtrain_result *fit =
-        train(read_text(csv.data, &(lrtrain_read_options){.formula = formula}), NULL);
+        train(read_text(csv.data, &(lrtrain_read_options){.formula = formula}), nullptr);
     lr_buffer_free(&csv);
     CHECK(fit && fit->left_out_count == 1 && isnan(theta_of(fit, "d")));
 }
@@ -136,7 +138,7 @@ static void an_exact_relation_that_no_pivot_shows_is_found(void) {
 
 /* Firms in a row, each linked to the next by one observation in very many. */
 static void a_number_that_a_weak_chain_of_levels_sets_is_left_out(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,firm,age,n,y\n");
     for (size_t i = 0; i < (size_t)9 * FIRMS; i++) {
         const size_t person = i / 3, firm = smaller(i / 9 + (i % 9 == 0), FIRMS - 1);
@@ -144,7 +146,7 @@ static void a_number_that_a_weak_chain_of_levels_sets_is_left_out(void) {
                          person * person % 47 + firm, i % 9 ? 100000 : 1, normal());
     }
     const lrtrain_read_options options = {.formula = "y ~ who + firm + age", .weights = "n"};
-    const lrtrain_result *fit = train(read_text(csv.data, &options), NULL);
+    const lrtrain_result *fit = train(read_text(csv.data, &options), nullptr);
     lr_buffer_free(&csv);
     CHECK(fit && fit->left_out_count == 1 && isnan(theta_of(fit, "age")));
 }

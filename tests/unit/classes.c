@@ -5,7 +5,10 @@
 
 #include "check.h"
 
-enum { ROWS = 900, COLUMNS = 12, CLASSES = 6, SCANT_ROOM = 2000 };
+constexpr int ROWS = 900;
+constexpr int COLUMNS = 12;
+constexpr int CLASSES = 6;
+constexpr int SCANT_ROOM = 2000;
 
 typedef struct {
     double x[ROWS][COLUMNS], y[ROWS];
@@ -44,10 +47,10 @@ static Outcome fit_in(const Sample *sample, size_t room, double l2) {
     settings.mode = room < SIZE_MAX ? LRTRAIN_LBFGS : LRTRAIN_NEWTON;
     settings.l2 = l2 > 0 ? l2 : settings.l2;
     Study study;
-    Trial trial = {0};
+    Trial trial = {};
     Outcome outcome = {.status = LRTRAIN_DIVERGED};
     if (lr_study_open(&study, &context, table, &settings) &&
-        lr_trial_open(&trial, &study, study.split.training, NULL)) {
+        lr_trial_open(&trial, &study, study.split.training, nullptr)) {
         trial.design.matrix_room = room;
         const Solution *solution = &trial.driver.fit.solution;
         if (lr_drive(&trial.driver, &trial.problem))
@@ -157,7 +160,7 @@ static void a_nearly_perfect_fit_stops_at_its_rounding(void) {
 
 /* Any class is then parted from a few rows of that one. */
 static void a_few_marked_rows_name_no_class(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "a,b,y\n");
     for (int i = 0; i < 400; i++)
         lr_buffer_format(&csv, "%d,%d,c%d\n", i % 7, i % 7 + (i == 43 || i == 63), i % 20);
@@ -186,7 +189,7 @@ static void so_does_a_contrast_that_is_in_no_doubt(void) {
 }
 
 static void eigenvectors_and_their_values_rebuild_the_matrix(void) {
-    enum { SIZE = 9 };
+    constexpr int SIZE = 9;
     const Matrix matrix = lr_new_square(SIZE, &arena), vectors = lr_new_square(SIZE, &arena);
     double given[SIZE][SIZE];
     for (size_t i = 0; i < SIZE; i++)

@@ -3,21 +3,21 @@
 
 #include "base/team.h"
 
-enum { TASKS = 12 };
+constexpr int TASKS = 12;
 
-static bool count_work(void *state, unsigned workspace, size_t task, lrtrain_error *error) {
-    (void)workspace, (void)error;
+static bool count_work(void *state, unsigned, size_t task, lrtrain_error *) {
     ((size_t *)state)[task]++;
     return true;
 }
 
 static void each_task_is_done_once_as_helpers_come_and_go(void) {
-    enum { JOBS = 300, JOBS_PER_REST = 100 };
-    Crew crew = {0};
-    size_t counts[TASKS] = {0};
+    constexpr int JOBS = 300;
+    constexpr int JOBS_PER_REST = 100;
+    Crew crew = {};
+    size_t counts[TASKS] = {};
     for (size_t job = 1; job <= JOBS; job++) {
         CHECK(lr_run_job_with(
-            &crew, &(Job){counts, TASKS, workspaces_for(1 + job % 4), count_work, NULL, NULL},
+            &crew, &(Job){counts, TASKS, workspaces_for(1 + job % 4), count_work, nullptr, nullptr},
             &context.error));
         for (size_t task = 0; task < TASKS; task++)
             CHECK(counts[task] == job);

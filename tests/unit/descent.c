@@ -11,7 +11,7 @@ static const lrtrain_result *on_paper(const char *csv, lrtrain_model_kind model,
     settings.epochs = epochs;
     settings.batch_size = 2;
     settings.scale = settings.shuffle = false;
-    return train(read_text(csv, NULL), &settings);
+    return train(read_text(csv, nullptr), &settings);
 }
 
 static bool has_theta(const lrtrain_result *fit, double bias, double slope) {
@@ -59,7 +59,7 @@ static void the_perceptron_returns_its_best_epoch(void) {
         REQUIRE(fit && fit->status == LRTRAIN_MAX_EPOCHS);
         for (size_t epoch = 0; epoch <= fit->epochs; epoch++)
             CHECK(fit->cost <= fit->curve[epoch].cost);
-        lrtrain_evaluation *again = lrtrain_evaluate(&context, fit->model, "data.csv", NULL);
+        lrtrain_evaluation *again = lrtrain_evaluate(&context, fit->model, "data.csv", nullptr);
         CHECK(again && fabs(1 - again->score.metrics.accuracy - fit->cost) < 1e-15 &&
               fit->cost < 0.5);
         lrtrain_evaluation_free(again);
@@ -134,14 +134,14 @@ static void a_plateau_or_a_tiny_rate_is_not_convergence(void) {
 }
 
 static void the_chosen_rate_allows_for_rare_rows(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "x,a,b,c,d,y\n");
     for (int i = 0; i < 30000; i++)
         lr_buffer_format(&csv, "%d,%s,%d\n", i % 7, i % 10000 == 5 ? "1,1,1,1" : "0,0,0,0",
                          i % 7 + i % 3);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.epochs = 1;
-    const lrtrain_result *fit = train(read_text(csv.data, NULL), &settings);
+    const lrtrain_result *fit = train(read_text(csv.data, nullptr), &settings);
     lr_buffer_free(&csv);
     CHECK(fit && fit->settings.lr == 0.25); /* four equal columns */
 }
@@ -160,7 +160,7 @@ static void growth_is_divergence_but_noise_is_not(void) {
     settings.init_count = 2;
     settings.lr = 0.7;
     settings.epochs = 5;
-    fit = train(read_text("x,y\n-1,8.9\n-1,9.1\n1,10.9\n1,11.1\n", NULL), &settings);
+    fit = train(read_text("x,y\n-1,8.9\n-1,9.1\n1,10.9\n1,11.1\n", nullptr), &settings);
     CHECK(fit && fit->cost > 2 * fit->curve->cost && fit->status != LRTRAIN_DIVERGED);
 }
 

@@ -15,7 +15,7 @@ static void a_slight_ridge_resolves_twins(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.l2 = 1e-14;
     const lrtrain_result *fit =
-        train(read_text("a,b,y\n1,1,1\n2,2,2\n3,3,4\n4,4,5\n", NULL), &settings);
+        train(read_text("a,b,y\n1,1,1\n2,2,2\n3,3,4\n4,4,5\n", nullptr), &settings);
     CHECK_NEAR(theta_of(fit, "a"), 0.7, 1e-12);
     CHECK_NEAR(theta_of(fit, "b"), 0.7, 1e-12);
 }
@@ -35,7 +35,8 @@ static void an_aliased_level_is_left_out(void) {
 /* The difference of two timestamps is exact only to their rounding, and the near twin is no alias.
  */
 static void rounding_does_not_hide_an_alias_or_invent_one(void) {
-    enum { ROWS = 3000, COLUMNS = 4 };
+    constexpr int ROWS = 3000;
+    constexpr int COLUMNS = 4;
     static double x[ROWS][COLUMNS], y[ROWS];
     for (int classes = 0; classes <= 2; classes += 2) {
         for (size_t i = 0; i < ROWS; i++) {
@@ -45,8 +46,9 @@ static void rounding_does_not_hide_an_alias_or_invent_one(void) {
                    sizeof x[i]);
             y[i] = classes ? wobble + normal() > 0 : wobble + normal() / 100;
         }
-        const lrtrain_result *fit = train(
-            table_of(&(lrtrain_arrays){.rows = ROWS, .columns = COLUMNS, .x = *x, .y = y}), NULL);
+        const lrtrain_result *fit =
+            train(table_of(&(lrtrain_arrays){.rows = ROWS, .columns = COLUMNS, .x = *x, .y = y}),
+                  nullptr);
         REQUIRE(fit && fit->left_out_count == 1 && fit->status == LRTRAIN_CONVERGED);
         CHECK(strcmp(fit->left_out->column, "col3") == 0);
         CHECK_NEAR(theta_of(fit, "col4"), classes ? 1700 : 1000, 0.1);
@@ -54,23 +56,26 @@ static void rounding_does_not_hide_an_alias_or_invent_one(void) {
 }
 
 static void more_columns_than_rows(void) {
-    enum { ROWS = 12, COLUMNS = 40 };
+    constexpr int ROWS = 12;
+    constexpr int COLUMNS = 40;
     double x[ROWS * COLUMNS], y[ROWS];
     for (size_t i = 0; i < COUNT_OF(x); i++)
         y[i % ROWS] = x[i] = normal();
     const lrtrain_arrays arrays = {.rows = ROWS, .columns = COLUMNS, .x = x, .y = y};
-    const lrtrain_result *fit = train(table_of(&arrays), NULL);
+    const lrtrain_result *fit = train(table_of(&arrays), nullptr);
     CHECK(fit && fit->term_count == ROWS && fit->cost < 1e-25);
     CHECK_HAS(notes.data, "more columns than rows (41 terms, 12 rows)");
     for (size_t i = 0; i < ROWS; i++)
         y[i] = y[i] > 0;
-    fit = train(table_of(&arrays), NULL);
+    fit = train(table_of(&arrays), nullptr);
     CHECK(fit && fit->status == LRTRAIN_SEPARATED && fit->term_count == COLUMNS + 1);
 }
 
 /* So many classes are first fitted without their Hessian, and then need another proof. */
 static void many_classes_overlap_unless_two_groups_are_apart(void) {
-    enum { ROWS = 2400, COLUMNS = 20, CLASSES = 60 };
+    constexpr int ROWS = 2400;
+    constexpr int COLUMNS = 20;
+    constexpr int CLASSES = 60;
     double *x = NEW(&arena, double, (size_t)ROWS *COLUMNS), *y = NEW(&arena, double, ROWS);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.model = LRTRAIN_LOGISTIC;
@@ -94,11 +99,11 @@ static void many_classes_overlap_unless_two_groups_are_apart(void) {
 
 /* Too many for a Hessian. Each level's fit is its own mean. */
 static void thousands_of_levels(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "g,y\n");
     for (int i = 0; i < 3 * 4200; i++)
         lr_buffer_format(&csv, "g%04d,%d\n", i / 3, i / 3 % 7 + i % 3);
-    const lrtrain_table *table = read_text(csv.data, NULL);
+    const lrtrain_table *table = read_text(csv.data, nullptr);
     lr_buffer_free(&csv);
     lrtrain_settings settings = lrtrain_default_settings();
     CHECK_NEAR(theta_of(train(table, &settings), "g=g0012"), 5, 1e-13);
@@ -120,7 +125,7 @@ static void separation_falls_back_on_a_ridge(void) {
         {"a,y\n1,p\n2,p\n3,q\n4,r\n5,q\n6,r\n", "by a, so"},
     };
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
-        const lrtrain_table *table = read_text(cases[i / 2][0], NULL);
+        const lrtrain_table *table = read_text(cases[i / 2][0], nullptr);
         lrtrain_settings settings = lrtrain_default_settings();
         settings.mode = i % 2 ? LRTRAIN_LBFGS : LRTRAIN_NEWTON;
         const lrtrain_result *fit = train(table, &settings);
@@ -173,13 +178,13 @@ static void descent_never_calls_runaway_theta_converged(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.mode = LRTRAIN_BATCH;
     settings.tol = 1e-4;
-    const lrtrain_result *fit = train(read_text("g,y\nu,0\nu,1\nw,1\n", NULL), &settings);
+    const lrtrain_result *fit = train(read_text("g,y\nu,0\nu,1\nw,1\n", nullptr), &settings);
     CHECK(fit && fit->status == LRTRAIN_MAX_EPOCHS);
     CHECK_HAS(notes.data, "separated");
     /* No row is wrong at this threshold, but without a bias the classes overlap. */
     settings.bias = false;
     settings.threshold = 0.65;
-    fit = train(read_text("x,y\n1,0\n2,0\n3,1\n4,1\n", NULL), &settings);
+    fit = train(read_text("x,y\n1,0\n2,0\n3,1\n4,1\n", nullptr), &settings);
     CHECK(fit && fit->status == LRTRAIN_CONVERGED);
 }
 

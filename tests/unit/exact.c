@@ -40,7 +40,7 @@ static void softmax_of_counts(void) {
 
 /* Sxx = 5, Sxy = 7, Syy = 10, and so the residual sum of squares is 0.2. */
 static void a_line_through_four_points(void) {
-    const lrtrain_table *table = read_text("x,y\n1,1\n2,2\n3,4\n4,5\n", NULL);
+    const lrtrain_table *table = read_text("x,y\n1,1\n2,2\n3,4\n4,5\n", nullptr);
     lrtrain_settings settings = with_stats();
     const lrtrain_result *fit = train(table, &settings);
     REQUIRE(fit);
@@ -61,7 +61,7 @@ static void a_line_through_four_points(void) {
  */
 static void penalties_on_orthogonal_features(void) {
     const lrtrain_table *table =
-        read_text("a,b,y\n-10,-1,-2.1\n-10,1,-1.9\n10,-1,3.9\n10,1,4.1\n", NULL);
+        read_text("a,b,y\n-10,-1,-2.1\n-10,1,-1.9\n10,-1,3.9\n10,1,4.1\n", nullptr);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.l1 = 0.5;
     settings.l2 = 1;
@@ -80,8 +80,9 @@ static void penalties_on_orthogonal_features(void) {
 }
 
 static void the_lasso_copes_with_near_twins(void) {
-    enum { ROWS = 200, COLUMNS = 6 };
-    double x[ROWS][COLUMNS], y[ROWS] = {0};
+    constexpr int ROWS = 200;
+    constexpr int COLUMNS = 6;
+    double x[ROWS][COLUMNS], y[ROWS] = {};
     for (size_t i = 0; i < ROWS; i++) {
         const double common = normal();
         for (size_t j = 0; j < COLUMNS; j++)
@@ -101,7 +102,8 @@ static void the_lasso_copes_with_near_twins(void) {
 /* A polynomial whose coefficients are all 1, plus huge residuals. Those are a high difference,
  * which is orthogonal to every power, so the answer stays 1: Wampler's construction. */
 static void an_ill_conditioned_polynomial_keeps_its_digits(void) {
-    enum { ROWS = 21, DEGREE = 10 };
+    constexpr int ROWS = 21;
+    constexpr int DEGREE = 10;
     double x[ROWS][DEGREE], y[ROWS], binomial = 1;
     for (size_t i = 0; i < ROWS; i++) {
         y[i] = 1 + 1000 * binomial;
@@ -109,8 +111,8 @@ static void an_ill_conditioned_polynomial_keeps_its_digits(void) {
         for (size_t j = 0; j < DEGREE; j++)
             y[i] += x[i][j] = (double)(i + 10) * (j ? x[i][j - 1] : 1);
     }
-    const lrtrain_result *fit =
-        train(table_of(&(lrtrain_arrays){.rows = ROWS, .columns = DEGREE, .x = *x, .y = y}), NULL);
+    const lrtrain_result *fit = train(
+        table_of(&(lrtrain_arrays){.rows = ROWS, .columns = DEGREE, .x = *x, .y = y}), nullptr);
     REQUIRE(fit && fit->term_count == DEGREE + 1);
     for (size_t t = 0; t < fit->term_count; t++)
         CHECK_NEAR(fit->terms[t].value, 1, 1e-10);
@@ -118,10 +120,11 @@ static void an_ill_conditioned_polynomial_keeps_its_digits(void) {
 
 static void timestamps_only_move_the_bias(void) {
     const People people = make_people(300, 2);
-    const lrtrain_result *plain = train(read_people(people), NULL);
+    const lrtrain_result *plain = train(read_people(people), nullptr);
     for (size_t i = 0; i < people.count; i++)
         people.rows[i].x[2] = round(people.rows[i].x[2] * 1000) + 1.7e9;
-    CHECK_NEAR(1000 * theta_of(train(read_people(people), NULL), "c"), theta_of(plain, "c"), 1e-11);
+    CHECK_NEAR(1000 * theta_of(train(read_people(people), nullptr), "c"), theta_of(plain, "c"),
+               1e-11);
 }
 
 static void a_saturated_start_does_not_trap_an_exact_fit(void) {
@@ -138,7 +141,7 @@ static void balance_weighs_the_classes_equally(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.balance = true;
     const lrtrain_result *fit =
-        train(read_text("g,y\na,0\na,0\na,0\na,1\nb,0\nb,1\n", NULL), &settings);
+        train(read_text("g,y\na,0\na,0\na,0\na,1\nb,0\nb,1\n", nullptr), &settings);
     CHECK_NEAR(theta_of(fit, "(bias)"), log(2.0 / 3), 1e-12);
 }
 
@@ -146,17 +149,17 @@ static void balance_weighs_the_classes_equally(void) {
 static void leave_one_out_of_a_mean(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.folds = 4;
-    const lrtrain_result *fit = train(read_text("y\n1\n2\n4\n9\n", NULL), &settings);
+    const lrtrain_result *fit = train(read_text("y\n1\n2\n4\n9\n", nullptr), &settings);
     REQUIRE(fit && fit->cv.rows == 4);
     CHECK_NEAR(fit->cv.metrics.mse, 9.5 * 16 / 9, 1e-14);
 }
 
 static void holdout_is_stratified_and_unseen(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "x,y\n");
     for (int i = 0; i < 100; i++)
         lr_buffer_format(&csv, "%d,%d\n", i, i % 10 == 0);
-    const lrtrain_table *table = read_text(csv.data, NULL);
+    const lrtrain_table *table = read_text(csv.data, nullptr);
     lr_buffer_free(&csv);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.holdout = 0.3;
@@ -181,7 +184,7 @@ static void auc_counts_the_pairs(void) {
             if (a->y > b->y)
                 wins += (*a->x > *b->x) + (*a->x == *b->x) / 2.0, pairs++;
     const lrtrain_result *fit = train(
-        read_text(as_csv(people, (Style){.columns = "ay", .delimiter = ','}), NULL), &settings);
+        read_text(as_csv(people, (Style){.columns = "ay", .delimiter = ','}), nullptr), &settings);
     REQUIRE(fit && theta_of(fit, "a") > 0);
     CHECK_NEAR(fit->training.metrics.auc, wins / pairs, 1e-14);
 }
@@ -209,7 +212,7 @@ static void without_a_bias_the_first_category_keeps_its_levels(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.bias = false;
     const lrtrain_result *fit =
-        train(read_text("g,k,y\na,u,1\na,v,3\nb,u,5\nb,v,7\n", NULL), &settings);
+        train(read_text("g,k,y\na,u,1\na,v,3\nb,u,5\nb,v,7\n", nullptr), &settings);
     REQUIRE(fit && fit->term_count == 3);
     CHECK_NEAR(theta_of(fit, "g=a"), 1, 1e-14);
     CHECK_NEAR(theta_of(fit, "g=b"), 5, 1e-14);
@@ -234,7 +237,8 @@ static void sampling_weights_get_sandwich_errors(void) {
 
 /* Without its slides to the least of each line, L-BFGS takes 70 epochs here. */
 static void a_wide_ridge_takes_conjugate_steps(void) {
-    enum { ROWS = 60, COLUMNS = 4200 };
+    constexpr int ROWS = 60;
+    constexpr int COLUMNS = 4200;
     double *x = NEW(&arena, double, (size_t)ROWS *COLUMNS), *y = NEW(&arena, double, ROWS);
     for (size_t i = 0; i < ROWS; i++) {
         y[i] = normal();

@@ -21,8 +21,8 @@ static const lrtrain_result *fit_stats(const lrtrain_table *table) {
 }
 
 static void check_terms(const char *formula, const char *wanted) {
-    const lrtrain_result *fit = train(read_formula(rows, formula), NULL);
-    Phrase names = {0};
+    const lrtrain_result *fit = train(read_formula(rows, formula), nullptr);
+    Phrase names = {};
     for (size_t t = 0; fit && t < fit->term_count; t++)
         lr_phrase_add(&names, "%s%s", t ? " " : "", fit->terms[t].name);
     check(strcmp(names.text, wanted) == 0, names.text, __FILE__, __LINE__);
@@ -47,12 +47,12 @@ static void arithmetic_binds_as_in_r(void) {
     const lrtrain_result *fit =
         train(read_formula("a,y\n1,-2\n2,0\n3,2\n4,5\n5,7\n",
                            "y ~ I(-2^2 + 2^3^0 * a * 8/2/2/2 + (a > 3)) - 1"),
-              NULL);
+              nullptr);
     CHECK(fit && fabs(fit->terms[0].value - 1) < 1e-15 && fit->cost < 1e-28);
 }
 
 static void a_spline_is_rs(void) {
-    const lrtrain_result *fit = train(read_formula(rows, "y ~ ns(a, 3)"), NULL);
+    const lrtrain_result *fit = train(read_formula(rows, "y ~ ns(a, 3)"), nullptr);
     REQUIRE(fit);
     CHECK_NEAR(theta_of(fit, "ns(a, 3)1"), 8.19020735609816, 1e-10);
     CHECK_NEAR(theta_of(fit, "ns(a, 3)3"), 14.0269666711179, 1e-10);
@@ -66,7 +66,7 @@ static void a_spline_is_rs(void) {
 
 static void a_formula_is_its_columns_written_out(void) {
     const People people = make_people(400, 2);
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "a,b,ab,square,y\n");
     for (const Person *p = people.rows; p < people.rows + people.count; p++)
         lr_buffer_format(&csv, "%.17g,%.17g,%.17g,%.17g,%g\n", p->x[0], p->x[1], p->x[0] * p->x[1],
@@ -88,9 +88,10 @@ static void a_formula_is_its_columns_written_out(void) {
 }
 
 static void a_gap_is_filled_before_its_terms_are_made(void) {
-    const lrtrain_result *gap = train(read_formula("a,y\n1,2\n,5\n3,4\n8,1\n", "y ~ log(a)"), NULL),
-                         *mean =
-                             train(read_formula("a,y\n1,2\n4,5\n3,4\n8,1\n", "y ~ log(a)"), NULL);
+    const lrtrain_result *gap =
+                             train(read_formula("a,y\n1,2\n,5\n3,4\n8,1\n", "y ~ log(a)"), nullptr),
+                         *mean = train(read_formula("a,y\n1,2\n4,5\n3,4\n8,1\n", "y ~ log(a)"),
+                                       nullptr);
     REQUIRE(gap && mean && gap->filled_cells == 1);
     CHECK_NEAR(gap->terms[1].value, mean->terms[1].value, 1e-14);
 }
@@ -125,7 +126,7 @@ static void counts_and_proportions_are_rows_written_out(void) {
 static void arrays_take_a_formula(void) {
     const double x[] = {1, 2, 3, 4}, y[] = {0, 2 * log(2), 2 * log(3), 2 * log(4)};
     const lrtrain_result *fit =
-        train(table_of(&(lrtrain_arrays){4, 1, x, y, .formula = "y ~ log(col1)"}), NULL);
+        train(table_of(&(lrtrain_arrays){4, 1, x, y, .formula = "y ~ log(col1)"}), nullptr);
     double h[2];
     REQUIRE(fit &&
             lrtrain_predict_arrays(&context, fit->model,
@@ -171,7 +172,7 @@ static void a_mistake_is_pointed_at(void) {
     }
     CHECK(!read_formula("a,y\n1,\n2,\n3,1\n0,2\n", "y ~ log(a)"));
     CHECK_HAS(context.error.message, "line 5");
-    CHECK(!train(read_formula("a,y\n0,1\n0,2\n0,4\n1,3\n", "y ~ ns(a, 2)"), NULL));
+    CHECK(!train(read_formula("a,y\n0,1\n0,2\n0,4\n1,3\n", "y ~ ns(a, 2)"), nullptr));
     CHECK_HAS(context.error.message, "tie at one end");
 }
 
@@ -185,7 +186,7 @@ static void a_formula_past_a_limit_is_refused(void) {
         {"y ~ I(a", "+a", ")", "operations", 200},
         {"y ~ (a+b+log(a)+log(b)+exp(a)+exp(b)+abs(a)+abs(b)+firm)", "^9", "", "8 variables", 1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Buffer text = {0};
+        Buffer text = {};
         lr_buffer_put(&text, cases[i].start);
         lr_buffer_repeat(&text, cases[i].piece, cases[i].times);
         lr_buffer_put(&text, cases[i].end);
@@ -204,7 +205,7 @@ static void robust_and_clustered_errors_are_rs(void) {
                          *clustered = train(
                              read_text(rows, &(lrtrain_read_options){.formula = "y ~ . - b - h",
                                                                      .cluster = "firm"}),
-                             NULL);
+                             nullptr);
     REQUIRE(robust && clustered && clustered->term_count == 4 && clustered->test_count == 1);
     CHECK_NEAR(robust->terms[1].std_error, 0.212016663382634, 1e-10);
     CHECK_NEAR(clustered->terms[0].std_error, 1.35418901691943, 1e-10);
@@ -213,8 +214,8 @@ static void robust_and_clustered_errors_are_rs(void) {
 }
 
 static void a_sandwich_of_zero_is_no_standard_error(void) {
-    const lrtrain_result *fit =
-        train(read_text(rows, &(lrtrain_read_options){.formula = "y ~ g", .cluster = "g"}), NULL);
+    const lrtrain_result *fit = train(
+        read_text(rows, &(lrtrain_read_options){.formula = "y ~ g", .cluster = "g"}), nullptr);
     REQUIRE(fit && !fit->test_count);
     CHECK(isnan(fit->terms[1].p_value) && isnan(fit->training.metrics.f_statistic));
     CHECK_HAS(notes.data, "no standard error");
@@ -241,7 +242,7 @@ static void robust_errors_count_a_count_as_rows(void) {
     const lrtrain_result *counted = train(read_text("x,n,y\n1,2,1\n2,1,5\n3,3,4\n",
                                                     &(lrtrain_read_options){.weights = "n"}),
                                           &settings),
-                         *written = train(read_text("x,y\n1,1\n1,1\n2,5\n3,4\n3,4\n3,4\n", NULL),
+                         *written = train(read_text("x,y\n1,1\n1,1\n2,5\n3,4\n3,4\n3,4\n", nullptr),
                                           &settings);
     REQUIRE(counted && written);
     CHECK_NEAR(counted->terms[1].std_error, written->terms[1].std_error, 1e-13);
@@ -252,7 +253,7 @@ static void clusters_of_one_row_give_robust_errors(void) {
     lrtrain_settings settings = lrtrain_default_settings();
     settings.robust = true;
     for (int levels = 5; levels < 140; levels += 8) {
-        Buffer csv = {0};
+        Buffer csv = {};
         lr_buffer_put(&csv, "n,g,x,y\n");
         for (int i = 0; i < 3 * levels; i++)
             lr_buffer_format(&csv, "%d,g%d,%g,%g\n", i, i % levels, normal(), normal());
@@ -260,7 +261,7 @@ static void clusters_of_one_row_give_robust_errors(void) {
                              *clustered = train(
                                  read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + g",
                                                                              .cluster = "n"}),
-                                 NULL);
+                                 nullptr);
         lr_buffer_free(&csv);
         REQUIRE(robust && clustered);
         CHECK_NEAR(clustered->terms[levels].std_error, robust->terms[levels].std_error, 1e-10);
@@ -304,8 +305,8 @@ static void the_tails_of_f_are_rs(void) {
 
 /* With two rows a person, the slope is that of the differences within each. */
 static void a_large_category_is_absorbed(void) {
-    enum { PEOPLE = 4200 };
-    Buffer panel = {0}, differences = {0};
+    constexpr int PEOPLE = 4200;
+    Buffer panel = {}, differences = {};
     lr_buffer_put(&panel, "who,age,x,y\n");
     lr_buffer_put(&differences, "x,y\n");
     for (int p = 0; p < PEOPLE; p++) {
@@ -334,7 +335,7 @@ static void a_large_category_is_absorbed(void) {
 
 /* In pairs with one of each class and x of 0 and 1, θ is twice the log odds that 1 goes with 1. */
 static void levels_of_one_class_cost_no_errors(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     /* The last has both classes, until the row of a firm with only one is set aside. */
     lr_buffer_put(&csv, "who,firm,x,y\nz,alone,0,1\nz,f0,1,0\n");
     for (int p = 0; p < 4500; p++)

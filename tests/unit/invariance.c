@@ -14,7 +14,7 @@ typedef struct {
 } Names;
 
 static const char *named_csv(People people, Names names) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_format(&csv, "%s,%s,%s\n", names.columns[0], names.columns[1], names.columns[2]);
     for (const Person *person = people.rows; person < people.rows + people.count; person++)
         lr_buffer_format(&csv, "%s,%.3f,%g\n", names.levels[person->level], person->x[0],
@@ -58,14 +58,14 @@ static void chance_makes_no_total(void) {
                                : round % 5 > 2 ? 4U
                                                : 3U,
                      range = 2 + random_below(&generator, round % 2 ? 8 : 200);
-        Buffer csv = {0};
+        Buffer csv = {};
         for (size_t cell = 0; cell < (rows + 1) * columns; cell++) {
             const int value =
                 (int)random_below(&generator, range) - (round % 3 ? 0 : (int)range / 2);
             lr_buffer_format(&csv, cell < columns ? "x%d%c" : "%d%c",
                              cell < columns ? (int)cell : value, (cell + 1) % columns ? ',' : '\n');
         }
-        const lrtrain_table *table = read_text(csv.data, NULL);
+        const lrtrain_table *table = read_text(csv.data, nullptr);
         check(table && table->rows == rows, csv.data, __FILE__, __LINE__);
         lr_buffer_free(&csv);
     }
@@ -82,7 +82,7 @@ static void two_levels_fit_as_zero_and_one_do(void) {
         settings.epochs = round == 2 ? 10 : LRTRAIN_UNSET;
         const lrtrain_result *fits[COUNT_OF(spellings)];
         for (size_t i = 0; i < COUNT_OF(spellings); i++)
-            fits[i] = train(read_text(named_csv(people, spellings[i]), NULL), &settings);
+            fits[i] = train(read_text(named_csv(people, spellings[i]), nullptr), &settings);
         CHECK(theta_of(fits[0], "g") != 0);
         CHECK_NEAR(theta_of(fits[1], "g=present"), theta_of(fits[0], "g"), 1e-9);
         CHECK_NEAR(theta_of(fits[2], "g=zero"), -theta_of(fits[0], "g"), 1e-9);
@@ -169,14 +169,13 @@ static void the_scale_of_sampling_weights_changes_nothing(void) {
 }
 
 static size_t count_predictions(const lrtrain_model *model, const char *csv) {
-    lrtrain_predictions *predictions = lrtrain_predict(&context, model, scratch_file(csv), NULL);
+    lrtrain_predictions *predictions = lrtrain_predict(&context, model, scratch_file(csv), nullptr);
     FILE *file = fopen("predictions.csv", "w+b");
     size_t lines = 0;
-    if (file && predictions && lrtrain_predictions_write(&context, predictions, file, "")) {
-        rewind(file);
+    if (file && predictions && lrtrain_predictions_write(&context, predictions, file, "") &&
+        fseek(file, 0, SEEK_SET) == 0)
         for (int c; (c = getc(file)) != EOF;)
             lines += c == '\n';
-    }
     if (file)
         fclose(file);
     lrtrain_predictions_free(predictions);
@@ -186,7 +185,7 @@ static size_t count_predictions(const lrtrain_model *model, const char *csv) {
 static void predict_has_a_row_for_every_row(void) {
     static const char *const numbers[] = {"", "NA", "0", "1", "2", "1990", "2000", "20.5"};
     for (int round = 0; round < 150; round++) {
-        Names names = {{"g", "a", "b"}, {NULL}};
+        Names names = {{"g", "a", "b"}, {nullptr}};
         pick_words(names.levels);
         const char *training = named_csv(make_people(60, 0), names);
         const bool has_header = round % 2;
@@ -194,10 +193,10 @@ static void predict_has_a_row_for_every_row(void) {
             train(read_text(has_header ? training : strchr(training, '\n'),
                             &(lrtrain_read_options){.header = has_header ? LRTRAIN_HEADER_YES
                                                                          : LRTRAIN_HEADER_NO}),
-                  NULL);
+                  nullptr);
         REQUIRE(fit);
         const size_t rows = 1 + random_below(&generator, 6);
-        Buffer csv = {0};
+        Buffer csv = {};
         lr_buffer_put(&csv, has_header ? "g,a\n" : "");
         for (size_t row = 0; row < rows; row++) {
             const size_t level = random_below(&generator, row + 1 < rows ? 4 : 3);

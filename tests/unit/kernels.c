@@ -23,7 +23,7 @@ static void cross_entropy_keeps_its_digits_at_any_score(void) {
                slope[VECTOR_WIDTH], curvature[VECTOR_WIDTH];
         const double y[VECTOR_WIDTH] = {i % 7 < 3}, weight[VECTOR_WIDTH] = {1},
                      margin = *y > 0 ? *z : -*z;
-        LossSums sums = {0};
+        LossSums sums = {};
         lr_kernels(&context)->apply_loss(
             lr_loss(LRTRAIN_LOGISTIC, LRTRAIN_CROSS_ENTROPY),
             &(Scores){1, 1, VECTOR_WIDTH, y, weight, 0.5, z, h, slope, curvature}, &sums);
@@ -41,7 +41,7 @@ static void products_match_plain_loops(void) {
         double *z = NEW(&arena, double, x.count + VECTOR_WIDTH), *sum = NEW(&arena, double, width);
         kernels->multiply(&x, theta.x, z);
         kernels->add_rows(&x, z, sum);
-        kernels->add_gram(&x, NULL, 1, &gram, NEW(&arena, double, GRAM_MAX_ROWS *width));
+        kernels->add_gram(&x, nullptr, 1, &gram, NEW(&arena, double, GRAM_MAX_ROWS *width));
         for (size_t a = 0; a < width; a++) {
             double wanted = 0;
             for (size_t b = 0; b < width; b++) {
@@ -62,11 +62,12 @@ static void exact_dot_survives_cancellation(void) {
 
 /* The size takes Cholesky through more than two bands. */
 static void both_factors_solve_the_normal_equations(void) {
-    enum { SIZE = 139, ROWS = 200 };
+    constexpr int SIZE = 139;
+    constexpr int ROWS = 200;
     const Kernels *kernels = lr_kernels(&context);
     const Matrix x = random_matrix(ROWS, SIZE), columns = random_matrix(SIZE, ROWS),
                  factors[] = {lr_new_square(SIZE, &arena), lr_new_square(SIZE, &arena)};
-    double sums[2][SIZE] = {{0}};
+    double sums[2][SIZE] = {{}};
     for (size_t a = 0; a < SIZE; a++) {
         for (size_t b = 0; b < SIZE; b++)
             sums[1][a] = sums[0][a] +=
@@ -106,7 +107,7 @@ static void factor(const Matrix *matrix, Workers workers) {
 
 static void threads_change_no_bit_of_a_factor(void) {
     const Matrix alone = patchy_matrix(350), shared = patchy_matrix(350);
-    Crew crew = {0};
+    Crew crew = {};
     factor(&alone, (Workers){.kernels = lr_kernels(&context)});
     factor(&shared, (Workers){lr_kernels(&context), &crew, 2});
     lr_crew_dismiss(&crew);

@@ -2,10 +2,12 @@
  * synthetic. */
 #include "check.h"
 
-enum { PEOPLE = 1020, FIRMS = 105, ROWS_EACH = 6 };
+constexpr int PEOPLE = 1020;
+constexpr int FIRMS = 105;
+constexpr int ROWS_EACH = 6;
 
 static const lrtrain_table *make_staff(bool has_classes, lrtrain_read_options options) {
-    Buffer csv = {0};
+    Buffer csv = {};
     generator = (Random){3};
     lr_buffer_put(&csv, "who,firm,town,kind,x,n,y\n");
     for (size_t i = 0; i < (size_t)ROWS_EACH * PEOPLE; i++) {
@@ -66,15 +68,15 @@ static void check_against_whole_hessian(bool has_classes, bool are_robust, const
 }
 
 static void eliminated_levels_have_the_errors_of_the_whole_hessian(void) {
-    check_against_whole_hessian(false, false, NULL);
-    check_against_whole_hessian(true, true, NULL);
+    check_against_whole_hessian(false, false, nullptr);
+    check_against_whole_hessian(true, true, nullptr);
     check_against_whole_hessian(false, true, "firm");
     check_against_whole_hessian(true, true, "kind");
 }
 
 /* A level's θ is a difference of two means, each of variance Σ e² / 2², with e = ±1 or ±2. */
 static void robust_errors_of_levels_are_those_of_their_means(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,y\n");
     for (size_t i = 0; i < PEOPLE; i++)
         lr_buffer_format(&csv, "p%04zu,%zu\np%04zu,%zu\n", i, i, i, i + (i % 2 ? 4 : 2));
@@ -108,7 +110,7 @@ static void doing_without_the_levels_errors_changes_no_other(void) {
 
 /* A cluster for each row gives the robust errors. */
 static void clusters_past_the_room_for_their_sums_take_passes(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "row,kind,firm,y\n");
     for (size_t i = 0; i < 75000; i++)
         lr_buffer_format(&csv, "%zu,k%zu,f%zu,%zu\n", i, random_below(&generator, 100),

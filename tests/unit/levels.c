@@ -9,7 +9,7 @@ typedef struct {
 } Panel;
 
 static const lrtrain_table *make_panel(Panel panel, const char *formula) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,firm,kind,x,y\n");
     for (size_t i = 0; i < panel.rows; i++) {
         const size_t person = i % panel.people, firm = random_unit(&generator) < panel.movers
@@ -51,7 +51,7 @@ static void absorbing_changes_no_fit(void) {
 
 static void nested_levels_are_left_out(void) {
     const lrtrain_result *fit =
-        train(make_panel((Panel){1600, 400, 110, 0, false}, "y ~ who + firm + x"), NULL);
+        train(make_panel((Panel){1600, 400, 110, 0, false}, "y ~ who + firm + x"), nullptr);
     CHECK(fit && fit->left_out_count == 109 && fit->term_count == 401);
 }
 
@@ -76,8 +76,9 @@ typedef struct {
 } Twins;
 
 static const lrtrain_result *fit_twins(const char *terms, Twins twins) {
-    enum { ROWS_EACH = 6, FIRMS = 110 };
-    Buffer csv = {0}, formula = {0};
+    constexpr int ROWS_EACH = 6;
+    constexpr int FIRMS = 110;
+    Buffer csv = {}, formula = {};
     generator = (Random){7};
     lr_buffer_put(&csv, "who,firm,x,z,near,twice,n,y\n");
     for (size_t i = 0; i < ROWS_EACH * twins.people; i++) {
@@ -112,7 +113,7 @@ static void compare_twins(const char *apart, const char *near, Twins twins) {
 static void check_twins(const char *apart, const char *near, Twins twins) {
     for (int variant = 0; variant < 4; variant++) {
         twins.has_classes = variant % 2;
-        twins.cluster = variant / 2 ? "firm" : NULL;
+        twins.cluster = variant / 2 ? "firm" : nullptr;
         compare_twins(apart, near, twins);
     }
 }
@@ -148,7 +149,7 @@ static void a_term_that_is_left_out_takes_no_other_with_it(void) {
 
 static void a_small_difference_of_two_large_columns_is_left_out(void) {
     for (int table = 0; table < 6; table++) {
-        Buffer csv = {0};
+        Buffer csv = {};
         lr_buffer_put(&csv, "who,start,end,length,y\n");
         for (size_t i = 0; i < 12300; i++) {
             const size_t start = random_below(&generator, 100000),
@@ -163,25 +164,25 @@ static void a_small_difference_of_two_large_columns_is_left_out(void) {
 }
 
 static void one_vast_y_does_not_make_a_fit_look_perfect(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,firm,x,y\nvast,f0,0,9999999999999\n");
     for (size_t i = 0; i < 12300; i++) {
         const double x = normal();
         lr_buffer_format(&csv, "p%zu,f%zu,%.3f,%.3f\n", i % 4100, random_below(&generator, 130), x,
                          2 * x + normal());
     }
-    const lrtrain_table *table = read_text(csv.data, NULL);
+    const lrtrain_table *table = read_text(csv.data, nullptr);
     lr_buffer_free(&csv);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.mode = LRTRAIN_LBFGS;
-    const lrtrain_result *fit = train(table, &settings), *wanted = train(table, NULL);
+    const lrtrain_result *fit = train(table, &settings), *wanted = train(table, nullptr);
     REQUIRE(fit && wanted);
     CHECK_NEAR(fit->cost, wanted->cost, 0.01);
 }
 
 /* Two markets that share only one of their very many observations. */
 static const lrtrain_result *fit_markets(double count) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,firm,n,y\np0,f109,1,5\n");
     for (size_t i = 0; i < 2000; i++)
         lr_buffer_format(&csv, "p%zu,f%zu,%g,%.3f\n", i % 300,
@@ -210,9 +211,9 @@ static void the_one_row_that_links_them_is_fitted_exactly(void) {
 static void pairs_past_the_memory_take_passes(void) {
     const lrtrain_table *table =
         make_panel((Panel){80000, 4000, 200, 1, false}, "y ~ x + who + firm");
-    const lrtrain_result *listed = train(table, NULL);
+    const lrtrain_result *listed = train(table, nullptr);
     context.memory = MIB;
-    const lrtrain_result *fit = train(table, NULL);
+    const lrtrain_result *fit = train(table, nullptr);
     REQUIRE(listed && fit && fit->status == LRTRAIN_CONVERGED);
     CHECK_NEAR(theta_of(fit, "x"), theta_of(listed, "x"), 1e-9);
     CHECK_NEAR(fit->cost, listed->cost, 1e-13);

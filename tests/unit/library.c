@@ -6,7 +6,9 @@
 #include <locale.h>
 #include <stdlib.h>
 
-enum { ROWS = 150, COLUMNS = 3, CLASSES = 3 };
+constexpr int ROWS = 150;
+constexpr int COLUMNS = 3;
+constexpr int CLASSES = 3;
 
 static void a_saved_model_predicts_the_same_bits(void) {
     double x[ROWS][COLUMNS], y[ROWS], before[ROWS * CLASSES], after[ROWS * CLASSES], cost = 0;
@@ -55,23 +57,23 @@ static void bad_arrays_and_settings_are_refused(void) {
     cases[3].threshold = 1;
     cases[4].epochs = -5;
     cases[5].mode = (lrtrain_mode)(LRTRAIN_HEBB + 1);
-    cases[6].test = read_text("x,y\n1,2\n", NULL);
+    cases[6].test = read_text("x,y\n1,2\n", nullptr);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         CHECK(table && !train(table, &cases[i]) && context.error.fault == LRTRAIN_BAD_USAGE);
 }
 
 static void long_arrays_keep_their_order_among_threads(void) {
-    enum { MANY = 200000 };
+    constexpr int MANY = 200'000;
     static double x[MANY], y[MANY], weights[MANY];
     for (size_t i = 0; i < MANY; i++)
         x[i] = normal(), y[i] = x[i] + normal(), weights[i] = (double)(i % 3);
     weights[MANY - 1] = 0.5;
     const lrtrain_arrays arrays = {.rows = MANY, .columns = 1, .x = x, .y = y, .weights = weights};
     context.threads = 1;
-    const lrtrain_result *alone = train(table_of(&arrays), NULL);
+    const lrtrain_result *alone = train(table_of(&arrays), nullptr);
     context.threads = 3;
     const lrtrain_table *table = table_of(&arrays);
-    const lrtrain_result *shared = train(table, NULL);
+    const lrtrain_result *shared = train(table, nullptr);
     REQUIRE(alone && shared);
     CHECK_NEAR(shared->terms[1].value, alone->terms[1].value, 0);
     CHECK(lrtrain_table_describe(table)->weighting == LRTRAIN_SAMPLING_WEIGHTS);

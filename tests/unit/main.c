@@ -41,7 +41,7 @@ void run_test(const char *name, void (*test)(void)) {
     generator = (Random){42};
     lr_buffer_put(&notes, "");
     failed_checks = 0;
-    skipped = NULL;
+    skipped = nullptr;
     test();
     printf("%s %s (%s)%s%s\n",
            failed_checks ? "FAIL"
@@ -98,28 +98,28 @@ const char *scratch_file(const char *text) {
 }
 
 lrtrain_table *read_text(const char *csv, const lrtrain_read_options *options) {
-    keep(lrtrain_read(&context, scratch_file(csv), options), NULL);
+    keep(lrtrain_read(&context, scratch_file(csv), options), nullptr);
     return made->table;
 }
 
 lrtrain_table *table_of(const lrtrain_arrays *arrays) {
-    keep(lrtrain_table_from_arrays(&context, arrays), NULL);
+    keep(lrtrain_table_from_arrays(&context, arrays), nullptr);
     return made->table;
 }
 
 const lrtrain_result *train(const lrtrain_table *table, const lrtrain_settings *settings) {
-    keep(NULL, table ? lrtrain_train(&context, table, settings) : NULL);
+    keep(nullptr, table ? lrtrain_train(&context, table, settings) : nullptr);
     return made->result;
 }
 
 const lrtrain_result *train_text(const char *csv) {
-    return train(read_text(csv, NULL), NULL);
+    return train(read_text(csv, nullptr), nullptr);
 }
 
 double first_in_model(const lrtrain_result *result, const char *key) {
     const char *features = strstr(lrtrain_model_text(result->model), "\"features\":");
-    const char *found = features ? strstr(features, key) : NULL;
-    return found ? strtod(found + strlen(key), NULL) : (double)NAN;
+    const char *found = features ? strstr(features, key) : nullptr;
+    return found ? strtod(found + strlen(key), nullptr) : (double)NAN;
 }
 
 double theta_of(const lrtrain_result *result, const char *term) {
@@ -136,7 +136,7 @@ int main(void) {
         level_tests,      level_error_tests, wald_tests,     alias_tests,     separated_level_tests,
         path_tests,       wide_tests,        crew_tests,     exact_tests,     diagnosis_tests,
         class_tests,      safeguard_tests,   property_tests, library_tests};
-    const Kernels *tested = NULL;
+    const Kernels *tested = nullptr;
     for (kernels = LRTRAIN_KERNELS_FASTEST; kernels <= LRTRAIN_KERNELS_PORTABLE; kernels++) {
         const Kernels *set = lr_kernels(&(lrtrain_context){.kernels = kernels});
         for (size_t i = 0; set != tested && i < COUNT_OF(suites); i++)

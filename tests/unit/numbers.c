@@ -9,7 +9,8 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { RUN_LENGTH = 9, CELL_ROOM = 48 };
+constexpr int RUN_LENGTH = 9;
+constexpr int CELL_ROOM = 48;
 
 static void spell_at_random(char *text, int style) {
     const double value = normal() * pow(10, (double)random_below(&generator, 14) - 6);
@@ -30,7 +31,7 @@ static void spell_at_random(char *text, int style) {
 
 /* Converts the texts in one call, and returns how many the kernel left to the slow path. */
 static size_t parse_run(char texts[RUN_LENGTH][CELL_ROOM], char mark, double values[RUN_LENGTH]) {
-    char line[RUN_LENGTH * CELL_ROOM + 2 * TEXT_SLACK] = {0};
+    char line[RUN_LENGTH * CELL_ROOM + 2 * TEXT_SLACK] = {};
     Span cells[RUN_LENGTH];
     uint32_t at = TEXT_SLACK;
     for (size_t i = 0; i < RUN_LENGTH; i++) {
@@ -51,7 +52,7 @@ static void parsers_agree_with_strtod(void) {
         const size_t failures = parse_run(texts, '.', values);
         left += round % 5 < 3 ? failures : 0;
         for (size_t i = 0; i < RUN_LENGTH; i++) {
-            const double truth = strtod(texts[i], NULL);
+            const double truth = strtod(texts[i], nullptr);
             CHECK_NEAR(isnan(values[i]) ? truth : values[i], truth, 0);
             CHECK_NEAR(lr_classify(text_of(texts[i])).with_point, truth, 0);
             CHECK_NEAR(lr_parse_double(text_of(texts[i])), truth, 0);
@@ -90,7 +91,7 @@ static void extreme_decimals_are_rounded_correctly(void) {
                                         ".5",
                                         "5."};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        CHECK_NEAR(lr_parse_double(text_of(texts[i])), strtod(texts[i], NULL), 0);
+        CHECK_NEAR(lr_parse_double(text_of(texts[i])), strtod(texts[i], nullptr), 0);
     const char *above_a_tie = lr_arena_format(&arena, "9007199254740993.%0900d", 1);
     CHECK_NEAR(lr_parse_double(text_of(above_a_tie)), 9007199254740994.0, 0);
 }
@@ -102,7 +103,7 @@ static void numerals_read_back(void) {
         if (i % 8 == 0)
             memcpy(&value, &bits, sizeof value);
         if (isfinite(value))
-            CHECK_NEAR(strtod(lr_numeral(value).text, NULL), value, 0);
+            CHECK_NEAR(strtod(lr_numeral(value).text, nullptr), value, 0);
     }
     static const struct {
         double value;

@@ -38,11 +38,11 @@ static void check_loss(int classes, lrtrain_loss loss) {
     settings.loss = loss;
     settings.l2 = 0.3;
     settings.epochs = 0;
-    Hessian hessian = {0};
+    Hessian hessian = {};
     Study study;
-    Trial trial = {0};
+    Trial trial = {};
     const bool is_open = lr_study_open(&study, &context, table, &settings) &&
-                         lr_trial_open(&trial, &study, study.split.training, NULL) &&
+                         lr_trial_open(&trial, &study, study.split.training, nullptr) &&
                          lr_drive(&trial.driver, &trial.problem);
     CHECK(is_open);
     if (is_open)

@@ -16,7 +16,7 @@ static const lrtrain_result *two_steps(lrtrain_mode mode, lrtrain_optimizer opti
     settings.lr = 0.25;
     settings.momentum = 0.5;
     settings.epochs = mode == LRTRAIN_STOCHASTIC ? 1 : 2;
-    return train(read_text("x,y\n1,2\n-1,-2\n", NULL), &settings);
+    return train(read_text("x,y\n1,2\n-1,-2\n", nullptr), &settings);
 }
 
 static void momentum_and_adam_on_paper(void) {
@@ -68,15 +68,18 @@ static void a_level_that_waits_for_its_penalty_ends_the_same(void) {
     }
 }
 
-enum { HARD_ROWS = 60, HARD_COLUMNS = 3 };
+constexpr int HARD_ROWS = 60;
+constexpr int HARD_COLUMNS = 3;
 
 /* The bits of `kind` choose heavy tails, correlated columns, skewed weights and a rare class. */
 static const lrtrain_table *hard_table(unsigned kind, int classes) {
     double x[HARD_ROWS][HARD_COLUMNS], y[HARD_ROWS], weights[HARD_ROWS];
     for (size_t i = 0; i < HARD_ROWS; i++) {
         const double shared = normal();
-        for (size_t j = 0; j < HARD_COLUMNS; j++)
-            x[i][j] = (kind & 1 ? normal() / normal() : normal()) * (kind & 2 ? 1e-3 : 1) + shared;
+        for (size_t j = 0; j < HARD_COLUMNS; j++) {
+            const double own = normal();
+            x[i][j] = (kind & 1 ? own / normal() : own) * (kind & 2 ? 1e-3 : 1) + shared;
+        }
         const double z = shared + 2 * normal();
         y[i] = !classes              ? z
                : i < (size_t)classes ? (double)i
@@ -87,7 +90,7 @@ static const lrtrain_table *hard_table(unsigned kind, int classes) {
 }
 
 static void converged_is_never_said_falsely(void) {
-    enum { PROBLEMS = 288 };
+    constexpr int PROBLEMS = 288;
     size_t textbook_converged = 0;
     for (unsigned problem = 0; problem < PROBLEMS; problem++) {
         const int classes = (const int[]){0, 2, 3}[problem / 16 % 3];
@@ -153,19 +156,20 @@ static void a_model_starts_another_by_its_names(void) {
     REQUIRE(first);
     settings.init_model = first->model;
     settings.epochs = 0;
-    const lrtrain_result *same = train(
-        read_text(as_csv(people, (Style){.columns = "gcbay", .delimiter = ','}), NULL), &settings);
+    const lrtrain_result *same =
+        train(read_text(as_csv(people, (Style){.columns = "gcbay", .delimiter = ','}), nullptr),
+              &settings);
     REQUIRE(same);
     CHECK_NEAR(same->training.metrics.cross_entropy, first->training.metrics.cross_entropy, 1e-12);
-    CHECK(train(read_text(as_csv(people, (Style){.columns = "aby", .delimiter = ','}), NULL),
-                &settings) != NULL);
+    CHECK(train(read_text(as_csv(people, (Style){.columns = "aby", .delimiter = ','}), nullptr),
+                &settings) != nullptr);
     CHECK_HAS(notes.data, "3 of that model's");
     CHECK(!train(read_people(make_people(100, 2)), &settings));
     CHECK_HAS(context.error.message, "classes");
 }
 
 static void too_wide_a_model_takes_plain_steps(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "g,y\n");
     for (int i = 0; i < 8400; i++)
         lr_buffer_format(&csv, "g%d,%d\n", i / 2, i % 2);
@@ -180,7 +184,7 @@ static void too_wide_a_model_takes_plain_steps(void) {
 }
 
 static void runs_that_share_passes_end_as_they_would_alone(void) {
-    enum { RUNS = 4 };
+    constexpr int RUNS = 4;
     const lrtrain_table *table = read_people(make_people(30000, 2));
     lrtrain_settings settings[RUNS];
     lrtrain_result *results[RUNS];

@@ -118,7 +118,7 @@ static void a_path_from_sums_agrees_with_passes(void) {
 }
 
 static void sums_give_way_to_a_pass_near_a_perfect_fit(void) {
-    enum { ROWS = 64 };
+    constexpr int ROWS = 64;
     double x[ROWS], y[ROWS];
     for (size_t i = 0; i < ROWS; i++)
         x[i] = normal(), y[i] = 3 * x[i];

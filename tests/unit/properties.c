@@ -20,7 +20,7 @@ static const lrtrain_term *twin_of(const lrtrain_term *term, const lrtrain_resul
         if (strcmp(twin->name, term->name) == 0 &&
             (!term->class_name || strcmp(twin->class_name, term->class_name) == 0))
             return twin;
-    return NULL;
+    return nullptr;
 }
 
 /* Column a of the second fit is in units of `unit`. */
@@ -56,7 +56,7 @@ static void order_dialect_and_units_change_nothing(void) {
 }
 
 static const char *model_of(const char *csv, const lrtrain_settings *settings) {
-    const lrtrain_result *fit = train(read_text(csv, NULL), settings);
+    const lrtrain_result *fit = train(read_text(csv, nullptr), settings);
     return fit ? lr_arena_format(&arena, "%s %a %a", lrtrain_model_text(fit->model),
                                  fit->holdout.metrics.auc, fit->cv.metrics.mse)
                : "";
@@ -98,11 +98,11 @@ static void packing_changes_no_bit(void) {
         people.rows[2900].x[1] = misfit ? 0.123456789 : (double)NAN;
         const char *csv = as_csv(people, plain);
         context.memory = 64 * MIB;
-        const char *unpacked = model_of(csv, NULL);
+        const char *unpacked = model_of(csv, nullptr);
         context.memory = 100 * KIB;
-        const lrtrain_table *table = read_text(csv, NULL);
-        CHECK(table && (table->layout.packing == NULL) == misfit);
-        CHECK(*unpacked && strcmp(model_of(csv, NULL), unpacked) == 0);
+        const lrtrain_table *table = read_text(csv, nullptr);
+        CHECK(table && (table->layout.packing == nullptr) == misfit);
+        CHECK(*unpacked && strcmp(model_of(csv, nullptr), unpacked) == 0);
     }
 }
 

@@ -81,7 +81,7 @@ static void bad_files_name_the_place_and_the_cause(void) {
         {"\x1f\x8b", "compressed"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        CHECK(!read_text(cases[i][0], NULL) && context.error.fault == LRTRAIN_BAD_DATA);
+        CHECK(!read_text(cases[i][0], nullptr) && context.error.fault == LRTRAIN_BAD_DATA);
         CHECK_HAS(context.error.message, cases[i][1]);
     }
 }
@@ -90,7 +90,7 @@ static void missing_cells_follow_the_rules(void) {
     const char *csv = "x,code,y\n1,NA,1\n,DE,2\n?,NA,3\n-200.0,,4\n5,DE,#N/A\n9,DE,6\n";
     const char *const marker = "-200";
     lrtrain_read_options options = {.na = {&marker, 1}};
-    const lrtrain_result *fit = train(read_text(csv, &options), NULL);
+    const lrtrain_result *fit = train(read_text(csv, &options), nullptr);
     REQUIRE(fit && fit->training.rows == 5);
     CHECK_HAS(lrtrain_model_text(fit->model), "\"fill\": 5,");
     CHECK_HAS(lrtrain_model_text(fit->model), "[\"DE\", \"NA\", null]");
@@ -105,7 +105,7 @@ static void missing_cells_follow_the_rules(void) {
 }
 
 static void rare_missing_text_takes_the_commonest_level(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "g,y\n,400\n");
     lr_buffer_repeat(&csv, "a,1\nb,0\nb,0\n", 50);
     CHECK_NEAR(theta_of(train_text(csv.data), "g=b"), 400.0 / 101 - 1, 1e-12);
@@ -137,7 +137,7 @@ static void columns_are_chosen_by_name_or_number(void) {
                                                      .weights = "w",
                                                      .features = {&features, 1},
                                                      .categorical = {&categorical, 1}}),
-              NULL);
+              nullptr);
     REQUIRE(fit && fit->term_count == 4);
     CHECK(strcmp(fit->terms[1].name, "Rank=10") == 0 && strcmp(fit->terms[2].name, "a,b") == 0 &&
           strcmp(fit->terms[3].name, "id") == 0);
@@ -153,11 +153,11 @@ static void columns_are_chosen_by_name_or_number(void) {
 
 static const lrtrain_table *read_late(const char *header, const char *early, const char *late,
                                       size_t late_rows) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, header);
     lr_buffer_repeat(&csv, early, 40000);
     lr_buffer_repeat(&csv, late, late_rows);
-    const lrtrain_table *table = read_text(csv.data, NULL);
+    const lrtrain_table *table = read_text(csv.data, nullptr);
     lr_buffer_free(&csv);
     return table;
 }
@@ -168,9 +168,9 @@ static void late_rows_decide_a_column(void) {
     CHECK_HAS(notes.data, "mostly numbers");
     CHECK(!read_late("x,y\n", "1,0\n2,1\n", "k,1\n", 1));
     CHECK_HAS(context.error.message, "line 80002");
-    CHECK_NEAR(theta_of(train(read_late("x;y\n", "1;2\n2;4\n", "2,5;5\n", 1), NULL), "x"), 2,
+    CHECK_NEAR(theta_of(train(read_late("x;y\n", "1;2\n2;4\n", "2,5;5\n", 1), nullptr), "x"), 2,
                1e-12);
-    CHECK_NEAR(theta_of(train(read_late("x,y\n", "1,2\n2,4\n", "\"2,5\",5\n", 1), NULL), "x"), 2,
+    CHECK_NEAR(theta_of(train(read_late("x,y\n", "1,2\n2,4\n", "\"2,5\",5\n", 1), nullptr), "x"), 2,
                1e-12);
     table = read_late("x,y,z\n", "1,0,\n2,1,\n", "3,1,7\n", 5);
     CHECK(table && table->rows == 5 && strcmp(table->schema->target.name, "z") == 0);
@@ -178,7 +178,7 @@ static void late_rows_decide_a_column(void) {
 
 /* The quoted lines look like rows, so that chunks start in the wrong place without knowing it. */
 static void quoted_line_breaks_cross_chunks(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "x,note,y\n");
     for (size_t row = 0; row < 6000; row++) {
         lr_buffer_format(&csv, "%zu,\"%zu says \"\"hi\"\"\r\n", row, row);
@@ -197,14 +197,14 @@ static void a_decimal_mark_needs_fair_evidence(void) {
     const lrtrain_table *table =
         read_text("x,picks,y\n1.250,\"1,2\",5\n2.500,\"2,3\",10\n3.750,3,15\n",
                   &(lrtrain_read_options){.drop = {&unwanted, 1}});
-    CHECK_NEAR(theta_of(train(table, NULL), "x"), 4, 1e-15);
-    CHECK(read_text("a;y\n1.25;2,5\n2.5;1,5\n", NULL));
+    CHECK_NEAR(theta_of(train(table, nullptr), "x"), 4, 1e-15);
+    CHECK(read_text("a;y\n1.25;2,5\n2.5;1,5\n", nullptr));
     CHECK_HAS(notes.data, "a decimal point in a, but a decimal comma in y");
     table = read_text("y\n1,5\n2,5\n", &(lrtrain_read_options){.decimal = ','});
     CHECK(table && table->labels.values[0] == 1.5);
-    table = read_text("x\ty\n1.000,5\t1\n2.500\t2\n", NULL);
+    table = read_text("x\ty\n1.000,5\t1\n2.500\t2\n", nullptr);
     REQUIRE(table);
-    CHECK(!lrtrain_read_like(&context, scratch_file("x\ty\n2.500\t2\n"), NULL, table));
+    CHECK(!lrtrain_read_like(&context, scratch_file("x\ty\n2.500\t2\n"), nullptr, table));
     CHECK_HAS(context.error.message, "--decimal");
 }
 
@@ -223,7 +223,7 @@ static void markers_depend_on_the_column(void) {
         const char *csv =
             lr_arena_format(&arena, "x,y\n%s,1\n%s,2\n%s,4\n%s,3\n", cases[i].values[0],
                             cases[i].values[1], cases[i].marker, cases[i].values[0]);
-        const lrtrain_table *as_feature = read_text(csv, NULL),
+        const lrtrain_table *as_feature = read_text(csv, nullptr),
                             *as_target = read_text(csv, &(lrtrain_read_options){.target = "x"});
         check(as_feature && as_feature->info.columns->missing == cases[i].is_missing && as_target &&
                   as_target->info.dropped_rows == cases[i].is_missing,
@@ -234,12 +234,12 @@ static void markers_depend_on_the_column(void) {
 static void many_numbers_make_a_column_numeric(void) {
     const char *const column = "x";
     for (int spellings = 3; spellings <= 4; spellings++) {
-        Buffer csv = {0};
+        Buffer csv = {};
         lr_buffer_put(&csv, "x,y\n");
         for (int i = 0; i < 200; i++)
             lr_buffer_format(&csv, i % 5 ? "unk%d,%d\n" : "%d,%d\n",
                              i % 5 ? i % spellings : i % 105, i % 7);
-        CHECK(!read_text(csv.data, NULL) == (spellings == 3));
+        CHECK(!read_text(csv.data, nullptr) == (spellings == 3));
         CHECK(read_text(csv.data, &(lrtrain_read_options){.categorical = {&column, 1}}));
         lr_buffer_free(&csv);
     }
@@ -247,22 +247,22 @@ static void many_numbers_make_a_column_numeric(void) {
 }
 
 static void codes_are_categories_however_late_the_zero_comes(void) {
-    CHECK_NEAR(theta_of(train(read_late("zip,y\n", "94110,3\n10001,2\n", "02134,7\n", 1), NULL),
+    CHECK_NEAR(theta_of(train(read_late("zip,y\n", "94110,3\n10001,2\n", "02134,7\n", 1), nullptr),
                         "zip=94110"),
                -4, 1e-9);
     const lrtrain_table *table = read_late("x,y\n", "94110,3\n10001,2\n", "02134,7\n7,1\n", 1);
     CHECK(table && !table->schema->features->is_category);
-    table = read_text("day,y\n01,3\n02,2\n11,5\n", NULL);
+    table = read_text("day,y\n01,3\n02,2\n11,5\n", nullptr);
     CHECK(table && !table->schema->features->is_category);
 }
 
 static void levels_and_labels_keep_their_spelling(void) {
     const char *csv = "v,y\n3.1,1\n3.10,2\n3.1,1\n10,4\n10.0,4\n10.0,4\n", *const column = "v";
     const lrtrain_result *fit =
-        train(read_text(csv, &(lrtrain_read_options){.categorical = {&column, 1}}), NULL);
+        train(read_text(csv, &(lrtrain_read_options){.categorical = {&column, 1}}), nullptr);
     CHECK_NEAR(theta_of(fit, "v=3.10"), 1, 1e-12);
     CHECK_NEAR(theta_of(fit, "v=10.0"), 3, 1e-12);
-    fit = train(read_text(csv, &(lrtrain_read_options){.target = "v", .classes = true}), NULL);
+    fit = train(read_text(csv, &(lrtrain_read_options){.target = "v", .classes = true}), nullptr);
     CHECK(fit && fit->class_count == 3 && strcmp(fit->classes[1], "3.10") == 0);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.model = LRTRAIN_LOGISTIC;

@@ -15,7 +15,7 @@ typedef struct {
 
 static void check_cases(const Case *cases, size_t count, const char *message) {
     for (const Case *one = cases; one < cases + count; one++) {
-        const lrtrain_table *table = read_text(one->csv, NULL);
+        const lrtrain_table *table = read_text(one->csv, nullptr);
         check(table ? table->rows + table->info.dropped_rows == one->rows
                     : !one->rows && strstr(context.error.message, message),
               one->csv, __FILE__, __LINE__);
@@ -102,7 +102,7 @@ static void a_label_counts_in_a_column_that_is_not_read(void) {
 
 /* The quoted lines look like a footer, if the end of the file is read from inside them. */
 static void a_long_last_field_is_no_footer(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "y,a,b\n1,2,x\n2,3,y\n3,5,\"");
     lr_buffer_repeat(&csv, "1, more, words\n", 9000);
     lr_buffer_put(&csv, "Source: tax\"\n");

@@ -25,7 +25,7 @@ static lrtrain_settings linear(lrtrain_mode mode) {
     (settings).init = start, (settings).init_count = COUNT_OF(start)
 
 static const lrtrain_result *fit_text(const char *csv, const lrtrain_settings *settings) {
-    return train(read_text(csv, NULL), settings);
+    return train(read_text(csv, nullptr), settings);
 }
 
 static const lrtrain_result *fit_buffer(Buffer *csv, const lrtrain_read_options *options,
@@ -87,11 +87,11 @@ static void terms_held_at_zero_teach_nothing(void) {
 static void a_sample_that_misses_a_rare_column_is_widened(void) {
     const lrtrain_settings settings = logistic(LRTRAIN_LBFGS, LRTRAIN_CROSS_ENTROPY);
     for (int place = 1002; place < 5000; place += 999) {
-        Buffer csv = {0};
+        Buffer csv = {};
         lr_buffer_put(&csv, "a,rare,y\n");
         for (int i = 0; i < 30000; i++)
             lr_buffer_format(&csv, "%d,%d,%d\n", i % 7, i == place || i == place + 700, i % 3 == 0);
-        const lrtrain_result *fit = fit_buffer(&csv, NULL, &settings);
+        const lrtrain_result *fit = fit_buffer(&csv, nullptr, &settings);
         REQUIRE(fit && fit->settings.mode == LRTRAIN_LBFGS);
         CHECK_NEAR(theta_of(fit, "rare"), log(2), 0.01);
     }
@@ -100,7 +100,8 @@ static void a_sample_that_misses_a_rare_column_is_widened(void) {
 /* A sample of the usual size has too few of the rows that are in doubt, and L-BFGS would give up.
  */
 static void a_sample_grows_as_rows_become_sure(void) {
-    enum { ROWS = 40000, COLUMNS = 20 };
+    constexpr int ROWS = 40000;
+    constexpr int COLUMNS = 20;
     double *x = NEW(&arena, double, (size_t)ROWS *COLUMNS), *y = NEW(&arena, double, ROWS);
     for (size_t i = 0; i < ROWS; i++) {
         y[i] = normal() > 0;
@@ -183,22 +184,22 @@ static void rounding_hides_no_separation(void) {
 }
 
 static void a_level_separates_among_too_many_for_a_hessian(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "g,y\nodd,1\n");
     for (int i = 0; i < 8400; i++)
         lr_buffer_format(&csv, "g%d,%d\n", i / 2, i % 2);
-    const lrtrain_result *fit =
-        fit_buffer(&csv, &(lrtrain_read_options){.categorical = {(const char *[]){"g"}, 1}}, NULL);
+    const lrtrain_result *fit = fit_buffer(
+        &csv, &(lrtrain_read_options){.categorical = {(const char *[]){"g"}, 1}}, nullptr);
     CHECK(fit && fit->status == LRTRAIN_SEPARATED);
 }
 
 /* Only the corner's class lies beyond a line, and no column shows that alone. */
 static void a_rare_class_among_many_is_named(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "a,b,y\n8,8,corner\n7,9,corner\n");
     for (int i = 0; i < 1100; i++)
         lr_buffer_format(&csv, "%d,%d,c%d\n", i % 11, 10 - i % 11 - i % 3, i % 20);
-    const lrtrain_result *fit = fit_buffer(&csv, NULL, NULL);
+    const lrtrain_result *fit = fit_buffer(&csv, nullptr, nullptr);
     CHECK(fit && fit->status == LRTRAIN_SEPARATED);
     CHECK_HAS(notes.data, "the class corner is separated");
 }
@@ -223,14 +224,14 @@ static void an_exact_zero_is_zero(void) {
 
 /* y = 2a + 3b, give or take `noise` in pairs of rows that cancel. b is a, give or take `gap`. */
 static void check_large_fit(double gap, double noise) {
-    enum { ROWS = 350000 };
+    constexpr int ROWS = 350'000;
     double *x = NEW(&arena, double, 2 * (size_t)ROWS), *y = NEW(&arena, double, ROWS);
     for (size_t i = 0; i < ROWS; i++) {
         x[2 * i] = (double)(i / 2 % 10007);
         x[2 * i + 1] = x[2 * i] + gap * (double)(i / 2 % 13);
         y[i] = 2 * x[2 * i] + 3 * x[2 * i + 1] + (i % 2 ? noise : -noise);
     }
-    const lrtrain_result *fit = train(table_of(&(lrtrain_arrays){ROWS, 2, x, .y = y}), NULL);
+    const lrtrain_result *fit = train(table_of(&(lrtrain_arrays){ROWS, 2, x, .y = y}), nullptr);
     REQUIRE(fit && fit->term_count == 3);
     CHECK(fit->terms[1].value == 2 && fit->terms[2].value == 3);
 }
@@ -243,7 +244,7 @@ static void a_large_fit_that_loses_digits_is_refined(void) {
 static void a_far_first_row_does_not_spoil_the_scale(void) {
     const lrtrain_result *fit = train(read_text("a,w,y\n1e9,1e-30,0\n1,1,1\n3,1,2\n1,1,4\n3,1,9\n",
                                                 &(lrtrain_read_options){.weights = "w"}),
-                                      NULL);
+                                      nullptr);
     REQUIRE(fit);
     CHECK_NEAR(first_in_model(fit, "\"scale\":"), 1, 1e-9);
 }
@@ -251,7 +252,7 @@ static void a_far_first_row_does_not_spoil_the_scale(void) {
 /* ---- Descent ---- */
 
 static void noisy_steps_leave_the_lassos_zeros(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "a,b,c,d,y\n");
     for (int i = 0; i < 400; i++) {
         const double a = normal();
@@ -263,20 +264,20 @@ static void noisy_steps_leave_the_lassos_zeros(void) {
     lrtrain_settings settings = linear(LRTRAIN_STOCHASTIC);
     settings.l1 = 0.3;
     settings.epochs = 20;
-    const lrtrain_result *fit = fit_buffer(&csv, NULL, &settings);
+    const lrtrain_result *fit = fit_buffer(&csv, nullptr, &settings);
     CHECK(theta_of(fit, "a") > 1);
     CHECK(theta_of(fit, "b") == 0 && theta_of(fit, "c") == 0 && theta_of(fit, "d") == 0);
 }
 
 static void the_rate_is_stable_on_the_longest_row(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "a,y\n");
     for (int i = 0; i < 200; i++)
         lr_buffer_format(&csv, "%d,%d\n", i == 100 ? 1000 : i % 3, i % 11);
     lrtrain_settings settings = linear(LRTRAIN_STOCHASTIC);
     settings.schedule = LRTRAIN_CONSTANT;
     settings.epochs = 20;
-    const lrtrain_result *fit = fit_buffer(&csv, NULL, &settings);
+    const lrtrain_result *fit = fit_buffer(&csv, nullptr, &settings);
     CHECK(fit && fit->cost < fit->curve[0].cost);
 }
 
@@ -284,11 +285,11 @@ static void the_rate_is_stable_on_the_longest_row(void) {
 static void a_late_step_proves_overlap_only_if_it_is_tiny(void) {
     const lrtrain_settings settings = lrtrain_default_settings();
     Study study;
-    Trial trial = {0};
-    REQUIRE(
-        lr_study_open(&study, &context, read_text("x,y\n1,0\n2,1\n3,0\n4,1\n", NULL), &settings) &&
-        lr_trial_open(&trial, &study, study.split.training, NULL) &&
-        lr_drive(&trial.driver, &trial.problem));
+    Trial trial = {};
+    REQUIRE(lr_study_open(&study, &context, read_text("x,y\n1,0\n2,1\n3,0\n4,1\n", nullptr),
+                          &settings) &&
+            lr_trial_open(&trial, &study, study.split.training, nullptr) &&
+            lr_drive(&trial.driver, &trial.problem));
     const Monitor *monitor = &trial.driver.monitor.monitor;
     double step[VECTOR_WIDTH] = {0.01};
     Iterate iterate = {&trial.driver.fit.solution.at, 5, true, .newton_step = step};
@@ -303,7 +304,7 @@ static void a_late_step_proves_overlap_only_if_it_is_tiny(void) {
 
 /* The powers of `since` span what the year's do, and the last has the same θ. */
 static void firths_leverages_keep_their_digits_on_a_years_cube(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "year,since,y\n");
     for (int i = 0; i < 400; i++)
         lr_buffer_format(&csv, "%d,%d,%d\n", 2000 + i % 20, i % 20, normal() < i % 20 / 20.0);
@@ -319,18 +320,17 @@ static void firths_leverages_keep_their_digits_on_a_years_cube(void) {
     CHECK_NEAR(fit->terms[3].value, twin->terms[3].value, 1e-6);
 }
 
-static Verdict never_settled(const Monitor *self, const Iterate *iterate) {
-    (void)self;
+static Verdict never_settled(const Monitor *, const Iterate *iterate) {
     return iterate->seems_done ? VERDICT_LOOK_CLOSER : VERDICT_GO_ON;
 }
 
 static void closer_looks_come_to_an_end(void) {
     const lrtrain_settings settings = logistic(LRTRAIN_LBFGS, LRTRAIN_CROSS_ENTROPY);
     Study study;
-    Trial trial = {0};
-    REQUIRE(
-        lr_study_open(&study, &context, read_text("x,y\n1,0\n2,1\n3,0\n4,1\n", NULL), &settings) &&
-        lr_trial_open(&trial, &study, study.split.training, NULL));
+    Trial trial = {};
+    REQUIRE(lr_study_open(&study, &context, read_text("x,y\n1,0\n2,1\n3,0\n4,1\n", nullptr),
+                          &settings) &&
+            lr_trial_open(&trial, &study, study.split.training, nullptr));
     trial.design.matrix_room = 0;
     Fit *fit = &trial.driver.fit;
     REQUIRE(lr_driver_prepare(&trial.driver, &trial.problem));

@@ -4,7 +4,7 @@
 /* The same model twice, as `near` is d / 10,000 plus a number for each level. Some have one class.
  */
 static void sure_rows_do_not_hold_back_a_large_coefficient(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,d,near,y\n");
     for (size_t i = 0; i < 12300; i++) {
         const double d = round(normal());
@@ -27,7 +27,7 @@ static void sure_rows_do_not_hold_back_a_large_coefficient(void) {
 
 /* Pairs as in a matched study, after a baseline person and a firm that have only one class. */
 static void a_sure_baseline_and_a_term_of_the_levels_spoil_nothing(void) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,firm,age,x,y\na,f0,1,0,1\na,f1,1,1,1\n");
     for (int p = 0; p < 4500; p++)
         lr_buffer_format(&csv, "p%d,f%d,%d,0,%d\np%d,f%d,%d,1,%d\n", p, p / 30, p % 50, p % 5 < 2,
@@ -45,7 +45,7 @@ static void a_sure_baseline_and_a_term_of_the_levels_spoil_nothing(void) {
 /* Pairs of people, each at a firm of their own. With `has_links`, rows of one class lead from each
  * firm to the next, some by way of a person who has no others. Every level has both classes. */
 static const lrtrain_table *make_chains(bool has_links) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "who,firm,x,y\n");
     for (int p = 0; p < 6000; p++) {
         const int firm = p / 10;
@@ -78,7 +78,7 @@ static void levels_that_separate_together_are_found(void) {
 static void and_so_they_are_with_no_memory_for_the_links(void) {
     const lrtrain_table *table = make_chains(true);
     context.memory = MIB;
-    const lrtrain_result *fit = train(table, NULL);
+    const lrtrain_result *fit = train(table, nullptr);
     CHECK(fit && fit->status == LRTRAIN_SEPARATED);
 }
 
@@ -86,8 +86,10 @@ static void and_so_they_are_with_no_memory_for_the_links(void) {
  * is. The crossers' rows, all positive, have only an odd firm. `tilt` and `lean` are a number for
  * each person, plus 1 on the positive rows of a few: with the baseline, and without. */
 static const lrtrain_table *make_triples(const char *formula, size_t crossers) {
-    enum { PEOPLE = 4000, HALF = 52, ROWS = 4 * PEOPLE };
-    Buffer csv = {0};
+    constexpr int PEOPLE = 4000;
+    constexpr int HALF = 52;
+    constexpr int ROWS = 4 * PEOPLE;
+    Buffer csv = {};
     generator = (Random){5};
     lr_buffer_put(&csv, "who,firm,site,x,tilt,lean,y\n");
     for (size_t i = 0; i < ROWS + crossers; i++) {
@@ -117,7 +119,7 @@ static void three_categories_that_separate_together_are_found(void) {
 }
 
 static void a_number_that_separates_within_levels_is_found(void) {
-    const lrtrain_result *fit = train(make_triples("y ~ x + tilt + who + firm", 0), NULL);
+    const lrtrain_result *fit = train(make_triples("y ~ x + tilt + who + firm", 0), nullptr);
     CHECK(fit && fit->status == LRTRAIN_SEPARATED);
     lrtrain_settings settings = lrtrain_default_settings();
     settings.mode = LRTRAIN_LBFGS;
@@ -127,8 +129,8 @@ static void a_number_that_separates_within_levels_is_found(void) {
 
 /* After these rows, ordinary people, who each have a row of each class at x = 0. */
 static const lrtrain_result *fit_with_extremes(const char *extreme) {
-    enum { PEOPLE = 400 };
-    Buffer csv = {0};
+    constexpr int PEOPLE = 400;
+    Buffer csv = {};
     generator = (Random){9};
     lr_buffer_format(&csv, "who,x,y\n%s", extreme);
     for (size_t i = 0; i < 8 * PEOPLE; i++) {
@@ -137,7 +139,7 @@ static const lrtrain_result *fit_with_extremes(const char *extreme) {
                          i < 2 * PEOPLE ? i < PEOPLE : x > normal());
     }
     const lrtrain_result *fit =
-        train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + who"}), NULL);
+        train(read_text(csv.data, &(lrtrain_read_options){.formula = "y ~ x + who"}), nullptr);
     lr_buffer_free(&csv);
     return fit;
 }

@@ -41,17 +41,17 @@ static void put_field(Buffer *csv, const Person *person, char column, Style styl
                  column == 'w'   ? person->weight
                  : column == 'y' ? person->y
                                  : person->x[column - 'a']);
-    char *point = style.delimiter == ';' ? strchr(text, '.') : NULL;
+    char *point = style.delimiter == ';' ? strchr(text, '.') : nullptr;
     if (point)
         *point = ',';
     lr_buffer_format(csv, style.quoted ? "\"%s\"" : "%s", text);
 }
 
 const char *as_csv(People people, Style style) {
-    Buffer csv = {0};
+    Buffer csv = {};
     for (size_t line = 0; line <= people.count; line++) {
         for (const char *column = style.columns; *column; column++) {
-            put_field(&csv, line ? &people.rows[line - 1] : NULL, *column, style);
+            put_field(&csv, line ? &people.rows[line - 1] : nullptr, *column, style);
             lr_buffer_add(&csv, column[1] ? &style.delimiter : "\n", 1);
         }
     }
@@ -61,5 +61,5 @@ const char *as_csv(People people, Style style) {
 }
 
 lrtrain_table *read_people(People people) {
-    return read_text(as_csv(people, (Style){.columns = "abcgy", .delimiter = ','}), NULL);
+    return read_text(as_csv(people, (Style){.columns = "abcgy", .delimiter = ','}), nullptr);
 }

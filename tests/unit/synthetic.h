@@ -4,7 +4,7 @@
 
 #include "check.h"
 
-enum { NUMBERS = 3 };
+constexpr int NUMBERS = 3;
 
 typedef struct {
     double x[NUMBERS], y;

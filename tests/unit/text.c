@@ -48,7 +48,7 @@ static void long_text_is_cut_between_characters(void) {
 static void json_strings_round_trip(void) {
     const char *awkward = "\"q\" \\ \n\t\x01\x7f é 😀";
     JsonWriter json = {.out = &notes};
-    lr_json_strings(&json, NULL, &awkward, 1);
+    lr_json_strings(&json, nullptr, &awkward, 1);
     const Json *list = lr_json_parse(text_of(notes.data), "x", &arena, &context.error);
     REQUIRE(list && list->count == 1);
     CHECK(strcmp(list->first->string, awkward) == 0);
@@ -69,7 +69,7 @@ static void bad_json_is_refused_with_its_line(void) {
 }
 
 static void distinct_values_are_counted_and_then_estimated(void) {
-    Distinct distinct = {0};
+    Distinct distinct = {};
     for (uint64_t i = 0; i < 200000; i++)
         lr_distinct_add(&distinct, i / 2);
     CHECK(distinct_count(&distinct) == 100000);

@@ -4,7 +4,7 @@
 /* `since` is the year less 2018, so its powers span what the year's do. Two kinds have a row each,
  * in one year. */
 static const lrtrain_result *fit_years(const char *terms, bool is_robust, const char *cluster) {
-    Buffer csv = {0};
+    Buffer csv = {};
     lr_buffer_put(&csv, "year,since,kind,shop,firm,y\n");
     for (int i = 0; i < 1000; i++) {
         const int since = i < 2 ? 0 : (int)random_below(&generator, 6) - 3;
@@ -24,7 +24,7 @@ static const lrtrain_result *fit_years(const char *terms, bool is_robust, const 
 
 static void check_same_tests(const char *terms, const char *twin) {
     for (int errors = 0; errors < 3; errors++) {
-        const char *cluster = errors == 2 ? "firm" : NULL;
+        const char *cluster = errors == 2 ? "firm" : nullptr;
         const Random start = generator;
         const lrtrain_result *fit = fit_years(terms, errors > 0, cluster);
         generator = start;
@@ -43,12 +43,12 @@ static void powers_of_a_year_test_as_those_of_a_small_number_do(void) {
 
 /* The difference of the two lone kinds has no robust variance. */
 static void a_singular_sandwich_gives_no_test(void) {
-    const lrtrain_result *usual = fit_years("kind", false, NULL),
-                         *robust = fit_years("kind", true, NULL);
+    const lrtrain_result *usual = fit_years("kind", false, nullptr),
+                         *robust = fit_years("kind", true, nullptr);
     REQUIRE(usual && robust && !robust->no_stats);
     CHECK(usual->test_count == 1 && robust->test_count == 0);
     for (int table = 0; table < 24; table++) {
-        robust = fit_years("kind + poly(year, 2)", true, NULL);
+        robust = fit_years("kind + poly(year, 2)", true, nullptr);
         CHECK(robust && robust->test_count == 1 && isnan(robust->training.metrics.f_statistic));
     }
 }

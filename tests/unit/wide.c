@@ -4,7 +4,10 @@
  * θ by k. So a narrow table, which is solved with its Hessian, tells what a wide one must give. */
 #include "check.h"
 
-enum { ROWS = 45, COLUMNS = 24, COPIES = 32, MANY_COPIES = 256 };
+constexpr int ROWS = 45;
+constexpr int COLUMNS = 24;
+constexpr int COPIES = 32;
+constexpr int MANY_COPIES = 256;
 
 /* Each column is the last plus `roughness` times noise. One cell is missing. */
 static lrtrain_arrays make_narrow(double roughness, bool has_classes) {
@@ -125,7 +128,7 @@ static void a_perfect_fit_converges(void) {
 }
 
 static void a_conjugate_step_that_rounding_spoils_is_not_the_end(void) {
-    enum { EPOCHS = 100 };
+    constexpr int EPOCHS = 100;
     for (size_t rows = 4; rows < 12; rows++) {
         const lrtrain_result *fit = fit_without_ridge(rows, 1e-7, EPOCHS);
         CHECK(fit && (fit->status == LRTRAIN_CONVERGED || fit->epochs == EPOCHS));
