@@ -83,7 +83,9 @@ bool lr_system_same_file(const char *first, const char *second) {
                 a_state.size == b_state.size && a_state.size > 0;
     for (uint64_t i = 0; same && i < a_state.size; i++) {
         const int byte = getc(a);
-        same = byte != EOF && byte == getc(b);
+        same = byte == getc(b);
+        if (byte == EOF) /* files that both fail here may still be one */
+            break;
     }
     if (a)
         fclose(a);
