@@ -45,8 +45,8 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(Q)$(COMPILE) -MMD -MP -c $< -o $@
 
 # One clear error for an old compiler, in place of one for each line of C23.
-CHECK_COMPILER = printf '%b\n' '\0043if !__clang__ && __GNUC__ && __GNUC__ < 16' '\0043error too old' \
-        '\0043endif' 'constexpr bool is_c23 = true;' | $(CC) -std=c23 -fsyntax-only -x c - || \
+CHECK_COMPILER = printf '%s\n' '\#if !__clang__ && __GNUC__ && __GNUC__ < 16' '\#error too old' \
+        '\#endif' 'constexpr bool is_c23 = true;' | $(CC) -std=c23 -fsyntax-only -x c - || \
     { echo 'lrtrain needs GCC 16 or later, or another compiler of C23; name one with CC=' >&2; exit 1; }
 
 # Changes only when the compiler or its flags do, and then everything is rebuilt.

@@ -7,7 +7,7 @@
 #include "design/feeder.h"
 #include "diagnosis/separation.h"
 
-constexpr int BYTES_PER_LINK = 64;
+constexpr int BYTES_PER_LINK = 64; /* with room to spare */
 
 /* Indices count from 1, so that 0 is none. */
 typedef struct {
